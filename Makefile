@@ -1,0 +1,42 @@
+# Everything here needs only Go and make, except dist, which also needs git and tar.
+TOOL = go tool -modfile=$(CURDIR)/tools/go.mod
+PLATFORMS = linux-amd64 linux-arm64 darwin-amd64 darwin-arm64
+DATA = ../shared/data/HR-ShanghaiTech.zip
+
+.PHONY: build demo test bench generate lint dist model
+
+build:
+	go build -o bin/ ./cmd/...
+
+demo: build
+	bin/skelwatch demo
+
+test:
+	go test ./...
+
+bench:
+	go run ./internal/bench
+
+generate:
+	$(TOOL) buf generate
+	go generate ./...
+
+lint:
+	$(TOOL) golangci-lint run ./...
+	cd internal/kernel/gen && $(TOOL) golangci-lint run ./...
+	$(TOOL) buf lint
+
+# Go stamps the commit into each program, so --version needs no flag here.
+dist:
+	rm -rf dist
+	set -e; for platform in $(PLATFORMS); do \
+		name=skelwatch-$$platform; \
+		CGO_ENABLED=0 GOOS=$${platform%-*} GOARCH=$${platform#*-} \
+			go build -buildvcs=true -trimpath -ldflags='-s -w' -o dist/$$name/ ./cmd/...; \
+		cp -R LICENSE README.md docs deploy dist/$$name/; \
+		tar -C dist -czf dist/$$name.tar.gz $$name; \
+		rm -r dist/$$name; \
+	done
+
+model:
+	go run ./cmd/skelwatch-train fit $(DATA) --resolution 856x480 --no-camera-calibrations --out model/default.safetensors

@@ -1,0 +1,57 @@
+package tracker
+
+import "math"
+
+// fit is how a detection lies on a track.
+type fit struct {
+	position vector  // where it puts the track
+	variance float32 // of position
+	surprise vector  // position, less the one expected
+	spread   float32 // the variance of surprise
+}
+
+// expectation is where a track is looked for.
+type expectation struct {
+	position vector
+	variance float32
+}
+
+// cost is roughly the log odds against b being the person of k. Below zero, it beats calling b a newcomer.
+func (k *track) cost(b *body, expected expectation) (float32, fit) {
+	var f fit
+	f.position, f.variance = k.locate(b)
+	f.surprise, f.spread = f.position.minus(expected.position), f.variance+expected.variance
+	area := k.size * k.size
+
+	// Student's t, here and for the joints: people do jump, and estimators do misplace a limb.
+	tail := 1 + f.surprise.square()/(placeTail*f.spread)
+	cost := spreadWeight*log(f.spread/area) + placeWeight*log(tail) - newcomerCost
+	cost += poseWeight * k.poseCost(b, f.position) / (float32(b.count) + poseDamping)
+	cost += overlapWeight * (1 - overlap(moved(k.box, expected.position), b.box))
+	cost += directionWeight * k.turn(f.position)
+
+	growth := (b.size - k.size) * (b.size - k.size) / (b.size * k.size)
+	cost += sizeWeight * b.certainty * growth
+	if k.missed > 1 {
+		cost += missedCost
+	}
+	return cost + unprovenCost/float32(k.seen), f
+}
+
+// poseCost sums, over the joints of b, the log odds that a stranger rather than k would hold the joint there.
+func (k *track) poseCost(b *body, position vector) float32 {
+	scale := 1 / (jointTail * k.size * k.size)
+	odds := 1.0 // a product, so that one logarithm serves all joints
+	for _, p := range b.present() {
+		joint := &k.joints[p.joint]
+		tail := 1 + p.minus(position).minus(joint.vector).square()*joint.weight*scale
+		odds *= float64(tail * tail / (joint.weight * strangerVariety * anatomy[p.joint].freedom))
+	}
+	return float32(math.Log(odds))
+}
+
+// turn is near 1 if reaching position reverses a brisk movement, near -1 if it continues one, and 0 at rest.
+func (k *track) turn(position vector) float32 {
+	step, area := position.minus(k.lastPosition), k.size*k.size
+	return -step.dot(k.velocity) / (sqrt(step.square()+stillStep*area) * sqrt(k.velocity.square()+stillSpeed*area))
+}

@@ -1,0 +1,33 @@
+package tracker
+
+import (
+	"math"
+
+	"github.com/skelwatch/skelwatch/pose"
+)
+
+type vector struct{ x, y float32 }
+
+func (a vector) plus(b vector) vector   { return vector{a.x + b.x, a.y + b.y} }
+func (a vector) minus(b vector) vector  { return vector{a.x - b.x, a.y - b.y} }
+func (a vector) times(k float32) vector { return vector{a.x * k, a.y * k} }
+func (a vector) dot(b vector) float32   { return a.x*b.x + a.y*b.y }
+func (a vector) square() float32        { return a.dot(a) }
+
+func sqrt(x float32) float32 { return float32(math.Sqrt(float64(x))) }
+func log(x float32) float32  { return float32(math.Log(float64(x))) }
+
+func moved(b pose.Box, by vector) pose.Box {
+	return pose.Box{Left: b.Left + by.x, Top: b.Top + by.y, Right: b.Right + by.x, Bottom: b.Bottom + by.y}
+}
+
+// overlap is the intersection of two boxes over their union.
+func overlap(a, b pose.Box) float32 {
+	width := min(a.Right, b.Right) - max(a.Left, b.Left)
+	height := min(a.Bottom, b.Bottom) - max(a.Top, b.Top)
+	if width <= 0 || height <= 0 {
+		return 0
+	}
+	both := width * height
+	return both / (a.Width()*a.Height() + b.Width()*b.Height() - both)
+}

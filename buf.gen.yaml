@@ -15,3 +15,4 @@ plugins:
       # Pooled messages keep their memory when they are reset, so a stream decodes into the same one again and again.
       - pool=github.com/skelwatch/skelwatch/api/skelwatchv1.Frame
       - pool=github.com/skelwatch/skelwatch/api/skelwatchv1.Detection
+      - pool=github.com/skelwatch/skelwatch/api/skelwatchv1.StreamRequest

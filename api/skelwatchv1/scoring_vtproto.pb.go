@@ -13,6 +13,7 @@ import (
 	timestamppb1 "google.golang.org/protobuf/types/known/timestamppb"
 	io "io"
 	math "math"
+	sync "sync"
 )
 
 const (
@@ -857,6 +858,27 @@ func (m *GetModelResponse) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	return len(dAtA) - i, nil
 }
 
+var vtprotoPool_StreamRequest = sync.Pool{
+	New: func() interface{} {
+		return &StreamRequest{}
+	},
+}
+
+func (m *StreamRequest) ResetVT() {
+	if m != nil {
+		m.Frame.ReturnToVTPool()
+		m.Reset()
+	}
+}
+func (m *StreamRequest) ReturnToVTPool() {
+	if m != nil {
+		m.ResetVT()
+		vtprotoPool_StreamRequest.Put(m)
+	}
+}
+func StreamRequestFromVTPool() *StreamRequest {
+	return vtprotoPool_StreamRequest.Get().(*StreamRequest)
+}
 func (m *StreamRequest) SizeVT() (n int) {
 	if m == nil {
 		return 0
@@ -1279,7 +1301,7 @@ func (m *StreamRequest) UnmarshalVT(dAtA []byte) error {
 				return io.ErrUnexpectedEOF
 			}
 			if m.Frame == nil {
-				m.Frame = &Frame{}
+				m.Frame = FrameFromVTPool()
 			}
 			if err := m.Frame.UnmarshalVT(dAtA[iNdEx:postIndex]); err != nil {
 				return err

@@ -1,0 +1,49 @@
+package wire
+
+import (
+	"google.golang.org/grpc/encoding"
+	"google.golang.org/grpc/encoding/proto"
+	"google.golang.org/grpc/mem"
+)
+
+// Codec is gRPC's protobuf codec, made several times faster for this API's messages by their generated
+// methods. Pass it to grpc.ForceCodecV2 or grpc.ForceServerCodecV2. It does not check that strings are UTF-8.
+type Codec struct{}
+
+type generated interface {
+	SizeVT() int
+	MarshalToSizedBufferVT([]byte) (int, error)
+	UnmarshalVT([]byte) error
+}
+
+// Name is that of the stock codec, because the bytes are the same.
+func (Codec) Name() string { return proto.Name }
+
+// Marshal encodes a message.
+func (Codec) Marshal(v any) (mem.BufferSlice, error) {
+	message, ok := v.(generated)
+	if !ok {
+		return encoding.GetCodecV2(proto.Name).Marshal(v)
+	}
+	size := message.SizeVT()
+	if mem.IsBelowBufferPoolingThreshold(size) {
+		data := make([]byte, size)
+		_, err := message.MarshalToSizedBufferVT(data)
+		return mem.BufferSlice{mem.SliceBuffer(data)}, err
+	}
+	pool := mem.DefaultBufferPool()
+	data := pool.Get(size)
+	_, err := message.MarshalToSizedBufferVT(*data)
+	return mem.BufferSlice{mem.NewBuffer(data, pool)}, err
+}
+
+// Unmarshal decodes data into a message, which must be empty.
+func (Codec) Unmarshal(data mem.BufferSlice, v any) error {
+	message, ok := v.(generated)
+	if !ok {
+		return encoding.GetCodecV2(proto.Name).Unmarshal(data, v)
+	}
+	buffer := data.MaterializeToBuffer(mem.DefaultBufferPool())
+	defer buffer.Free()
+	return message.UnmarshalVT(buffer.ReadOnlyData())
+}

@@ -21,7 +21,7 @@ import (
 )
 
 // DefaultServer is where skelwatchd listens unless it is told otherwise.
-const DefaultServer = "127.0.0.1:7470"
+const DefaultServer = "127.0.0.1:7420"
 
 // Options says how to reach a server. The zero value reaches DefaultServer, without TLS or a token.
 // The tags make them the connection flags of every command.

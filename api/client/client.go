@@ -44,7 +44,7 @@ type Client struct {
 }
 
 // Dial checks the options. The first call makes the connection.
-func Dial(options Options, extra ...grpc.DialOption) (*Client, error) {
+func Dial(options Options) (*Client, error) {
 	transport, err := options.transport()
 	if err != nil {
 		return nil, err
@@ -64,7 +64,7 @@ func Dial(options Options, extra ...grpc.DialOption) (*Client, error) {
 	if options.Token != "" {
 		dial = append(dial, grpc.WithPerRPCCredentials(bearer(options.Token)))
 	}
-	conn, err := grpc.NewClient(cmp.Or(options.Server, DefaultServer), append(dial, extra...)...)
+	conn, err := grpc.NewClient(cmp.Or(options.Server, DefaultServer), dial...)
 	if err != nil {
 		return nil, fmt.Errorf("server %q: %w", options.Server, err)
 	}

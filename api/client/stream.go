@@ -10,11 +10,13 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/proto"
 
 	"github.com/skelwatch/skelwatch/api/skelwatchv1"
+	"github.com/skelwatch/skelwatch/api/wire"
 )
 
 // queueLength is how many frames, and how many replies, wait between the caller and the connection.
@@ -122,7 +124,7 @@ func (s *Stream) Reconnects() int { return int(s.reconnects.Load()) }
 
 func (s *Stream) open(ctx context.Context) (call, error) {
 	ctx, cancel := context.WithCancel(ctx)
-	stream, err := s.client.Stream(ctx)
+	stream, err := s.client.Stream(ctx, grpc.ForceCodecV2(wire.Codec{}))
 	if err == nil {
 		// Recv tells why a Send failed, and why there are no headers.
 		_ = stream.Send(s.first)

@@ -1,0 +1,165 @@
+package posefile
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/klauspost/compress/zip"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// A zip may unpack to zipAllowance bytes plus zipRatio times its size. Poses shrink about tenfold.
+const (
+	zipRatio     = 200
+	zipAllowance = 64 << 20
+	bufferSize   = 64 << 10
+)
+
+// File is one file of an input.
+type File struct {
+	// Path is the file's place within the input, with forward slashes.
+	Path string
+	// Name is what messages call it.
+	Name string
+	Open func() (io.ReadCloser, error)
+
+	size int64
+	// pipe is set for what can be read only once.
+	pipe *bufio.Reader
+}
+
+// list fills in.Files from a file, a folder, a zip, or "-" for standard input.
+func (in *Input) list(name string) error {
+	if name == "-" {
+		in.addPipe("stdin", os.Stdin)
+		return nil
+	}
+	f, err := os.Open(name) //nolint:gosec // Reading the user's file is the job.
+	if err != nil {
+		return err
+	}
+	in.closer = f
+	info, err := f.Stat()
+	switch {
+	case err != nil:
+		return err
+	case info.IsDir():
+		return in.listFolder(name, "", []fs.FileInfo{info})
+	case !info.Mode().IsRegular():
+		in.addPipe(name, f)
+		return nil
+	}
+	magic := make([]byte, 4)
+	if _, err := f.ReadAt(magic, 0); err == nil && bytes.HasPrefix(magic, []byte("PK")) && magic[2] < ' ' {
+		return in.listZip(name, f, info.Size())
+	}
+	in.single = true
+	in.addFile(filepath.Base(name), name, info.Size())
+	return nil
+}
+
+func (in *Input) addFile(within, name string, size int64) {
+	open := func() (io.ReadCloser, error) { return os.Open(name) } //nolint:gosec // As above.
+	in.Files = append(in.Files, &File{Path: within, Name: name, Open: open, size: size})
+}
+
+func (in *Input) addPipe(name string, r io.Reader) {
+	in.single = true
+	in.Files = []*File{{Path: filepath.Base(name), Name: name, size: bufferSize, pipe: bufio.NewReaderSize(decode(r), maxHead)}}
+}
+
+// listFolder follows links, as data sets are often put together from them, but not those that lead back up.
+func (in *Input) listFolder(folder, within string, parents []fs.FileInfo) error {
+	entries, err := os.ReadDir(folder)
+	if err != nil {
+		return err
+	}
+	for _, entry := range entries {
+		if hidden(entry.Name()) {
+			continue
+		}
+		name, place := filepath.Join(folder, entry.Name()), path.Join(within, entry.Name())
+		info, err := os.Stat(name)
+		switch {
+		case err != nil:
+			in.options.warn(fmt.Errorf("%w; left out", err))
+		case info.Mode().IsRegular():
+			in.addFile(place, name, info.Size())
+		case info.IsDir() && !slices.ContainsFunc(parents, func(parent fs.FileInfo) bool { return os.SameFile(parent, info) }):
+			if err := in.listFolder(name, place, append(parents, info)); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (in *Input) listZip(name string, r io.ReaderAt, size int64) error {
+	archive, err := zip.NewReader(r, size)
+	if err != nil && !errors.Is(err, zip.ErrInsecurePath) { // Nothing is unpacked to disk, so any path will do.
+		return fmt.Errorf("%s: %w", name, err)
+	}
+	room := zipAllowance + zipRatio*float64(size)
+	for _, entry := range archive.File {
+		// Windows PowerShell writes backslashes.
+		within := strings.ReplaceAll(entry.Name, `\`, "/")
+		if strings.HasSuffix(within, "/") {
+			continue
+		}
+		within = path.Clean("/" + within)[1:]
+		if within == "xl/workbook.xml" {
+			return fmt.Errorf("%s is an Excel workbook: save it as CSV", name)
+		}
+		if slices.ContainsFunc(strings.Split(within, "/"), hidden) {
+			continue
+		}
+		if room -= float64(entry.UncompressedSize64); room < 0 {
+			return fmt.Errorf("%s unpacks to more than %d times its size, which is the limit: if it does hold poses, unpack it first", name, zipRatio)
+		}
+		size := int64(entry.UncompressedSize64) //nolint:gosec // It fitted the room.
+		in.Files = append(in.Files, &File{Path: within, Name: name + "/" + within, Open: entry.Open, size: size})
+	}
+	return nil
+}
+
+func hidden(name string) bool { return strings.HasPrefix(name, ".") || name == "__MACOSX" }
+
+// decode drops a byte order mark, and turns UTF-16 that has one into UTF-8.
+func decode(r io.Reader) io.Reader {
+	return transform.NewReader(r, unicode.BOMOverride(transform.Nop))
+}
+
+// withText calls use with the file's text.
+func (f *File) withText(use func(io.Reader) error) error {
+	if f.pipe != nil {
+		return use(f.pipe)
+	}
+	content, err := f.Open()
+	if err != nil {
+		return fmt.Errorf("%s: %w", f.Name, err)
+	}
+	defer content.Close() //nolint:errcheck // Only read.
+	if f.size > bufferSize {
+		return use(decode(bufio.NewReaderSize(content, bufferSize)))
+	}
+	return use(decode(content))
+}
+
+// stem is a file's name without its folder and extension.
+func stem(name string) string {
+	name = path.Base(name)
+	if extension := path.Ext(name); strings.Trim(extension, ".0123456789") != "" {
+		return strings.TrimSuffix(name, extension)
+	}
+	return name
+}

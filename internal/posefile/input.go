@@ -1,0 +1,200 @@
+package posefile
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// Input is an open file, folder or zip.
+type Input struct {
+	// Videos are in the order of their paths. There is at least one.
+	Videos []*Video
+	// Files lists everything in the input, pose file or not.
+	Files []*File
+
+	name    string
+	options Options
+	single  bool
+	closer  io.Closer
+	upright struct {
+		sync.Once
+		found bool
+	}
+}
+
+// Open finds the videos in a file, a folder or a zip, or on standard input when name is "-".
+// It reads only as much as it takes to recognise them.
+func Open(name string, options Options) (*Input, error) {
+	if err := options.check(); err != nil {
+		return nil, err
+	}
+	in := &Input{name: name, options: options}
+	err := in.list(name)
+	if err == nil {
+		err = in.findVideos()
+	}
+	if err != nil {
+		return nil, errors.Join(err, in.Close())
+	}
+	return in, nil
+}
+
+// Close ends all reading from the input.
+func (in *Input) Close() error {
+	if in.closer == nil {
+		return nil
+	}
+	return in.closer.Close()
+}
+
+// One returns the input's only video, or an error that says how to choose among several.
+func (in *Input) One() (*Video, error) {
+	if len(in.Videos) > 1 {
+		return nil, fmt.Errorf("%s holds %d videos: choose one with --video, such as %s", in.name, len(in.Videos), in.Videos[0].Path)
+	}
+	return in.Videos[0], nil
+}
+
+// NewVideo returns a video in which nobody was seen.
+func (in *Input) NewVideo(camera, name string) *Video {
+	return &Video{
+		Camera: camera, Name: name, Path: path.Join(camera, name),
+		Resolution: in.options.Resolution, FPS: cmp.Or(in.options.FPS, DefaultFPS),
+		input: in, kind: kind{format: paperFormat},
+	}
+}
+
+var poseExtensions = []string{".json", ".jsonl", ".ndjson", ".csv", ".tsv", ".txt"}
+
+func (in *Input) findVideos() error {
+	var unread []error
+	trajectories := map[string]*Video{}
+	filesIn := map[string]int{}
+	all := in.series()
+	for _, series := range all {
+		filesIn[path.Dir(series[0].Path)] += len(series)
+	}
+	for _, series := range all {
+		for i, file := range series {
+			k, err := recognise(file, formatByName(in.options.Format))
+			if err != nil {
+				// An empty file is a frame without people, or a track without rows.
+				if !errors.Is(err, errEmpty) || len(in.Files) == 1 {
+					unread = append(unread, err)
+				}
+				continue
+			}
+			folder := path.Dir(file.Path)
+			switch {
+			case k.format == paperFormat && trajectories[folder] != nil:
+				trajectories[folder].files = append(trajectories[folder].files, series[i:]...)
+			case k.format == paperFormat:
+				trajectories[folder] = in.addVideo(k, folder, "", slices.Clone(series[i:]))
+			case k.oneFrame:
+				name := seriesName(file)
+				if filesIn[folder] == len(series) && folder != "." && !plainFolder.MatchString(path.Base(folder)) {
+					name = "" // The folder is the video.
+				}
+				in.addVideo(k, folder, name, series)
+			default:
+				in.addVideo(k, folder, stem(file.Path), series[i:i+1])
+				continue
+			}
+			break
+		}
+	}
+	if len(in.Videos) == 0 && len(unread) > 0 {
+		return unread[0]
+	}
+	for _, err := range unread {
+		in.options.warn(fmt.Errorf("%w; left out", err))
+	}
+	if len(in.Videos) == 0 {
+		return fmt.Errorf("%s %w: no file in it that ends in %s has any", in.name, errEmpty, strings.Join(poseExtensions, " "))
+	}
+	slices.SortStableFunc(in.Videos, func(a, b *Video) int { return compareNames(a.Path, b.Path) })
+	if want, first := in.options.Video, in.Videos[0]; want != "" {
+		in.Videos = slices.DeleteFunc(in.Videos, func(v *Video) bool { return v.Name != want && v.ID() != want && v.Path != want })
+		if len(in.Videos) == 0 {
+			return fmt.Errorf("--video %q: %s has no such video; its first is %s", want, in.name, first.Path)
+		}
+	}
+	return nil
+}
+
+// series groups the files whose names differ only in a number, in the order of that number.
+func (in *Input) series() [][]*File {
+	type key struct{ folder, name, extension string }
+	type member struct {
+		file  *File
+		label label
+	}
+	var keys []key
+	members := map[key][]member{}
+	for _, file := range in.Files {
+		k := key{path.Dir(file.Path), "", strings.ToLower(path.Ext(file.Path))}
+		if !in.single && !slices.Contains(poseExtensions, k.extension) {
+			continue
+		}
+		if k.name = seriesName(file); members[k] == nil {
+			keys = append(keys, k)
+		}
+		members[k] = append(members[k], member{file, nameLabel(file.Path)})
+	}
+	series := make([][]*File, len(keys))
+	for i, k := range keys {
+		slices.SortStableFunc(members[k], func(a, b member) int { return a.label.compare(b.label) })
+		for _, m := range members[k] {
+			series[i] = append(series[i], m.file)
+		}
+	}
+	return series
+}
+
+// seriesName is a file's name up to its frame number or time.
+func seriesName(file *File) string {
+	l := nameLabel(file.Path)
+	if digit := strings.IndexAny(l.prefix, "0123456789"); l.stamp && digit >= 0 {
+		l.prefix = l.prefix[:digit]
+	}
+	return strings.TrimRight(l.prefix, "_-. ")
+}
+
+var (
+	cameraAndVideo = regexp.MustCompile(`^(\d+)_(\d+)$`)
+	// plainFolder matches folders that are part of a layout, and so are no camera.
+	plainFolder = regexp.MustCompile(`(?i)^(\.|train(ing)?|test(ing)?|poses?|trajectories|labels|predictions|json)$`)
+)
+
+// addVideo names a video after its files or, when name is empty, after their folder.
+func (in *Input) addVideo(k kind, folder, name string, files []*File) *Video {
+	name = strings.TrimSuffix(name, "_alphapose_tracked_person")
+	place := path.Join(folder, name)
+	if name == "" {
+		folder, name = path.Dir(folder), path.Base(folder)
+	}
+	if name == "." {
+		absolute, _ := filepath.Abs(in.name)
+		name = stem(filepath.ToSlash(absolute))
+		place = name
+	}
+	camera := DefaultCamera
+	if m := cameraAndVideo.FindStringSubmatch(name); m != nil && k.format != paperFormat {
+		camera, name = m[1], m[2]
+	} else if !plainFolder.MatchString(path.Base(folder)) {
+		camera = path.Base(folder)
+	}
+	v := in.NewVideo(cmp.Or(k.header.Camera, camera), name)
+	v.Path, v.kind, v.files = place, k, files
+	v.Resolution, v.FPS = cmp.Or(in.options.Resolution, k.header.Resolution), cmp.Or(in.options.FPS, k.header.FPS, DefaultFPS)
+	in.Videos = append(in.Videos, v)
+	return v
+}

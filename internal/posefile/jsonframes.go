@@ -1,0 +1,311 @@
+package posefile
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"strconv"
+	"time"
+
+	"github.com/valyala/fastjson"
+
+	"github.com/skelwatch/skelwatch/pose"
+)
+
+// jsonState is the reader's place in a JSON file.
+type jsonState struct {
+	jsonStream
+	// unit and n say which line or entry is being read.
+	unit string
+	n    int
+	// implied is the label of the next frame that gives none: the file's name tells the first.
+	implied label
+	// image is the last image name read and imageLabel its label, kept because everybody in a frame repeats it.
+	image      []byte
+	imageLabel label
+}
+
+// parseJSON reads all the JSON formats. They differ in the names of members, and in what holds a frame's people:
+// an object, a bare array, or nothing but the image_id that each person carries.
+func (r *reader) parseJSON(text io.Reader) error {
+	s := &r.json
+	s.reset(text)
+	s.unit, s.n, s.implied = "entry", 0, label{}
+	if r.video.kind.oneFrame && r.file.pipe == nil {
+		s.implied = nameLabel(r.file.Path)
+	}
+	var err error
+	if r.video.kind.lines && !r.video.kind.oneFrame || r.video.Live() {
+		err = r.jsonLines()
+	} else {
+		for _, more := s.peek(); more && err == nil; _, more = s.peek() {
+			err = r.jsonDocument()
+		}
+	}
+	if err == nil && !errors.Is(s.err, io.EOF) {
+		err = s.failure("")
+	}
+	switch {
+	case err == nil || errors.As(err, new(halt)):
+		return err
+	case r.video.kind.oneFrame: // A damaged file is one faulty frame.
+		return r.jsonRow(err)
+	}
+	return r.haltf("%w", err)
+}
+
+func (r *reader) jsonRow(err error) error { return r.row(r.json.unit, max(r.json.n, 1), err) }
+
+func (r *reader) jsonLines() error {
+	s := &r.json
+	s.unit = "line"
+	for line, more := s.line(); more; line, more = s.line() {
+		if s.n++; len(bytes.TrimSpace(line)) == 0 {
+			continue
+		}
+		v, err := s.parseText(line)
+		if err == nil {
+			err = r.jsonValue(v)
+		}
+		if err != nil {
+			if err := r.jsonRow(err); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// jsonDocument reads one top-level value, which may be larger than memory.
+func (r *reader) jsonDocument() error {
+	s := &r.json
+	first, _ := s.peek()
+	switch {
+	case r.video.kind.format == trackedPersonFormat:
+		return r.trackedPeople()
+	case first == '[':
+		return r.jsonArray()
+	case r.video.kind.format == mmPoseFormat && r.video.kind.wrapped:
+		return s.members(func(key string) error {
+			if key == "instance_info" {
+				return r.jsonArray()
+			}
+			v, err := s.value()
+			if err == nil && key == "meta_info" {
+				err = r.mmPoseSkeleton(v)
+			}
+			return err
+		})
+	case first != '{':
+		return s.failure("[ or {")
+	}
+	s.n++
+	v, err := s.value()
+	if err != nil {
+		return err
+	}
+	if err := r.jsonValue(v); err != nil {
+		return r.jsonRow(err)
+	}
+	return nil
+}
+
+// jsonArray streams an array of frames, or of one frame's people.
+func (r *reader) jsonArray() error {
+	s := &r.json
+	before, people := s.n, false
+	err := s.each("[]", func() error {
+		s.n++
+		v, err := s.value()
+		if err != nil {
+			return err
+		}
+		if s.n == before+1 && r.isBarePerson(v) {
+			if people, err = true, r.frame(r.impliedLabel()); err != nil {
+				return halt{err}
+			}
+		}
+		if people {
+			return r.jsonRow(r.jsonPerson(v, new(pose.Detection)))
+		}
+		if err := r.jsonValue(v); err != nil {
+			return r.jsonRow(err)
+		}
+		return nil
+	})
+	if err == nil && s.n == before && r.video.kind.people != "" {
+		return r.frame(r.impliedLabel())
+	}
+	return err
+}
+
+// isBarePerson reports whether v is a person whose frame is the array around it.
+func (r *reader) isBarePerson(v *fastjson.Value) bool {
+	return r.video.kind.people != "" && v.Exists("keypoints") && !v.Exists("image_id")
+}
+
+func (r *reader) impliedLabel() label {
+	r.json.implied.number++
+	l := r.json.implied
+	l.number--
+	return l
+}
+
+// jsonValue reads a frame, a list of frames, or a person who names a frame.
+func (r *reader) jsonValue(v *fastjson.Value) error {
+	member := r.video.kind.people
+	list := v.GetArray()
+	switch {
+	case v.Type() == fastjson.TypeArray && (len(list) == 0 || r.isBarePerson(list[0])):
+		return r.jsonFrame(r.impliedLabel(), time.Time{}, list)
+	case v.Type() == fastjson.TypeArray:
+	case member == "":
+		return r.imagePerson(v)
+	case r.video.kind.format == deepStreamFormat && v.Exists("batches"):
+		list = v.GetArray("batches")
+	case r.video.kind.format == ownFormat && v.Exists("skelwatch") && !v.Exists(member):
+		return nil // The header was read when the file was opened.
+	default:
+		return r.frameObject(v, member)
+	}
+	for _, item := range list {
+		if err := r.jsonValue(item); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *reader) frameObject(v *fastjson.Value, member string) error {
+	people := v.Get(member)
+	number := firstMember(v, "frame", "frame_id", "frame_num")
+	if people == nil && (number == nil || r.video.kind.format != deepStreamFormat) {
+		return fmt.Errorf("no %q, which %s has for each frame", member, r.video.kind.name)
+	}
+	if people != nil && people.Type() != fastjson.TypeArray && people.Type() != fastjson.TypeNull {
+		return fmt.Errorf("%s: want an array", member)
+	}
+	if source := firstMember(v, "source_id", "batch_id"); source != nil {
+		if wanted, err := r.wanted(source.String()); !wanted {
+			return err
+		}
+	}
+	l, err := r.impliedLabel(), error(nil)
+	if number != nil {
+		if l, err = r.jsonLabel(number); err != nil {
+			return err
+		}
+		r.json.implied = label{l.prefix, l.number + 1, l.stamp}
+	}
+	var captured time.Time
+	if text := v.Get("time"); text != nil && r.video.kind.format == ownFormat {
+		if captured, err = time.Parse(time.RFC3339Nano, string(text.GetStringBytes())); err != nil {
+			return fmt.Errorf("time: %.60s is not a time such as \"2026-05-01T12:00:00.04Z\"", text)
+		}
+	}
+	return r.jsonFrame(l, captured, people.GetArray())
+}
+
+func (r *reader) jsonFrame(l label, captured time.Time, people []*fastjson.Value) error {
+	if err := r.frame(l); err != nil {
+		return err
+	}
+	r.current.Time, r.faultRun = captured, 0
+	for i, person := range people {
+		if err := r.jsonPerson(person, new(pose.Detection)); err != nil {
+			if err := r.jsonRow(fmt.Errorf("person %d: %w", i+1, err)); err != nil {
+				return err
+			}
+		}
+	}
+	return r.frameEnds()
+}
+
+// imagePerson reads an entry of AlphaPose's or COCO's results.
+func (r *reader) imagePerson(v *fastjson.Value) error {
+	image := v.Get("image_id")
+	if image == nil {
+		return fmt.Errorf("no \"image_id\", which %s has for each person", r.video.kind.name)
+	}
+	l, err := r.jsonLabel(image)
+	if err == nil {
+		err = r.frame(l)
+	}
+	if err == nil {
+		err = r.jsonPerson(v, new(pose.Detection))
+	}
+	if err == nil {
+		r.faultRun = 0
+	}
+	return err
+}
+
+func (r *reader) jsonLabel(v *fastjson.Value) (label, error) {
+	s := &r.json
+	if name := v.GetStringBytes(); len(name) > 0 {
+		if !bytes.Equal(name, s.image) {
+			s.image, s.imageLabel = append(s.image[:0], name...), nameLabel(string(name))
+		}
+		return s.imageLabel, nil
+	}
+	number, err := v.Float64()
+	if err != nil {
+		return label{}, fmt.Errorf("frame %.40s is neither a number nor an image's name", v)
+	}
+	l, err := numberLabel(number)
+	if number > pose.MaxFrameNumber && !r.video.Live() {
+		return l, r.haltf("%s %d: %w", s.unit, s.n, err)
+	}
+	return l, err
+}
+
+// trackedPeople reads {track: {frame: person}}.
+func (r *reader) trackedPeople() error {
+	s := &r.json
+	return s.members(func(track string) error {
+		return s.members(func(frame string) error {
+			s.n++
+			v, err := s.value()
+			if err != nil {
+				return err
+			}
+			var d pose.Detection
+			r.setNamedTrack(&d, track)
+			if err = r.frame(nameLabel(frame)); err == nil {
+				err = r.jsonPerson(v, &d)
+			}
+			if err != nil && !errors.As(err, new(halt)) {
+				err = fmt.Errorf("track %.20q, frame %.20q: %w", track, frame, err)
+			}
+			return r.jsonRow(err)
+		})
+	})
+}
+
+// mmPoseSkeleton takes the layout from the joints' names in meta_info.
+func (r *reader) mmPoseSkeleton(meta *fastjson.Value) error {
+	byID := meta.GetObject("keypoint_id2name")
+	if byID == nil || r.video.input.options.Layout.Size > 0 {
+		return nil
+	}
+	names := make([]string, min(byID.Len(), 2000))
+	for i := range names {
+		names[i] = string(byID.Get(strconv.Itoa(i)).GetStringBytes())
+	}
+	layout, err := pose.LayoutFromNames(names)
+	if err != nil {
+		return r.haltf("meta_info: the skeleton %.40q is unknown: %w; name its joints with --layout", meta.GetStringBytes("dataset_name"), err)
+	}
+	r.layout = &layout
+	return nil
+}
+
+func firstMember(v *fastjson.Value, keys ...string) *fastjson.Value {
+	for _, key := range keys {
+		if member := v.Get(key); member != nil {
+			return member
+		}
+	}
+	return nil
+}

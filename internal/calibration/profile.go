@@ -1,0 +1,232 @@
+// Package calibration learns what is normal on one camera, and says how rare an observation is there.
+//
+// An observation has three factors: the model's prediction error, the body's motion and its gait.
+// Each becomes a rarity, minus the decimal log of the share of normal observations that are worse.
+// Their weighted sum becomes a rarity in turn, and that is the score.
+//
+// A Profile is a fixed summary of normal observations. A Camera starts from one and keeps learning.
+package calibration
+
+import (
+	"errors"
+	"math"
+	"math/rand/v2"
+	"sync"
+	"time"
+)
+
+// Interval is the time between two observations of one person that are learned from.
+// Closer ones would repeat each other.
+const Interval = 200 * time.Millisecond
+
+// Observation is what is measured of one person at one moment. Lengths are in body heights, times in seconds.
+type Observation struct {
+	// Error is the natural log of the model's prediction error.
+	Error float32
+	// Motion is the velocity in x and y, the log of the body's size in the image, and that log's rate of change.
+	Motion Point
+	// Gait is the velocity again, the log of the joints' speed about the body, and the log of width over height.
+	Gait Point
+	// Place is x and y in image heights, the log of the size and the log of width over height.
+	// People may walk anywhere, so it tells drift only and is no part of the score.
+	Place Point
+}
+
+// The factors of an observation. All but the last have a mixture.
+const (
+	motion = iota
+	gait
+	place
+	prediction
+	factors
+)
+
+func (o *Observation) points() [prediction]*Point {
+	return [...]*Point{motion: &o.Motion, gait: &o.Gait, place: &o.Place}
+}
+
+const (
+	gaitWeight = 0.5
+	// errorOffset and sumScale bring those values into a histogram's range.
+	errorOffset = 20
+	sumScale    = 2
+	// Past this rarity the score grows as a logarithm: the data cannot tell one in a million from one in
+	// a billion, and a single wild skeleton should not outweigh seconds of evidence.
+	softLimit = 5
+)
+
+// Profile sums up normal observations. Its weights are seconds of one person in view.
+type Profile struct {
+	Mixtures [prediction]mixture `json:"mixtures"`
+	Factors  [factors]histogram  `json:"factors"`
+	Sums     histogram           `json:"sums"`
+	// Seconds is how much it was learned from.
+	Seconds float64 `json:"seconds"`
+}
+
+func (p *Profile) weight() float64 { return p.Sums.total() }
+
+func (p *Profile) scale(factor float64) {
+	for i := range p.Mixtures {
+		p.Mixtures[i].scale(factor)
+	}
+	for i := range p.Factors {
+		p.Factors[i].scale(factor)
+	}
+	p.Sums.scale(factor)
+}
+
+// weighing returns a copy that counts as so many seconds.
+func (p *Profile) weighing(seconds float64) Profile {
+	scaled := *p
+	scaled.scale(seconds / p.weight())
+	return scaled
+}
+
+// validate refuses stored numbers that no learning could have made, since they would give NaN scores.
+func (p *Profile) validate() error {
+	if p == nil {
+		return errors.New("it is missing")
+	}
+	const most = 1e12
+	sound := p.Seconds >= 0 && p.Seconds < most
+	for _, h := range append(p.Factors[:], p.Sums) {
+		sound = sound && h.total() > 1e-3 && h.total() < most
+		for _, weight := range h {
+			sound = sound && weight >= 0
+		}
+	}
+	for i := range p.Mixtures {
+		all := p.Mixtures[i].total()
+		sound = sound && all.Weight > 1e-3 && all.Weight < most
+		for _, m := range p.Mixtures[i] {
+			sound = sound && m.Weight >= 0
+		}
+		d := p.Mixtures[i].density()
+		costs, _ := d.costs(&Point{1, 1, 1, 1})
+		for _, cost := range costs {
+			sound = sound && cost < most
+		}
+	}
+	if !sound {
+		return errors.New("its statistics are missing or out of range")
+	}
+	return nil
+}
+
+// judge is a Profile, ready to rate observations.
+type judge struct {
+	densities [prediction]density
+	factors   [factors]tail
+	sums      tail
+}
+
+func (p *Profile) judge() (j judge) {
+	for i := range p.Mixtures {
+		j.densities[i] = p.Mixtures[i].density()
+	}
+	for i := range p.Factors {
+		j.factors[i] = p.Factors[i].tail()
+	}
+	j.sums = p.Sums.tail()
+	return j
+}
+
+// value is a factor's raw measure: the higher, the more unusual.
+func (j *judge) value(factor int, o *Observation) float32 {
+	if factor == prediction {
+		return o.Error + errorOffset
+	}
+	return j.densities[factor].cost(o.points()[factor])
+}
+
+func (j *judge) factor(factor int, o *Observation) float32 {
+	return soften(j.factors[factor].rarity(j.value(factor, o)))
+}
+
+func (j *judge) sum(o *Observation) float32 {
+	return sumScale * (j.factor(prediction, o) + j.factor(motion, o) + gaitWeight*j.factor(gait, o))
+}
+
+func (j *judge) rarity(o *Observation) float32 { return soften(j.sums.rarity(j.sum(o))) }
+
+func soften(rarity float32) float32 {
+	if rarity <= softLimit {
+		return rarity
+	}
+	return softLimit + float32(math.Log1p(float64(rarity-softLimit)))
+}
+
+func (p *Profile) addPoints(o *Observation, weight float64, j *judge) {
+	for i, point := range o.points() {
+		p.Mixtures[i].add(point, weight, &j.densities[i])
+	}
+}
+
+func (p *Profile) addFactors(o *Observation, weight float64, j *judge) {
+	for i := range p.Factors {
+		p.Factors[i].add(j.value(i, o), weight)
+	}
+}
+
+// priorSeconds is what the general profile counts for in a camera's own.
+const priorSeconds = 10
+
+// Fit sums up observations of normal movement, taken Interval apart. There must be at least one.
+// A general profile, if there is one, fills in where they are few.
+func Fit(observations []Observation, general *Profile) *Profile {
+	const rounds, enough = 30, 20000
+	var prior Profile
+	if general != nil {
+		prior = general.weighing(priorSeconds)
+	}
+	p := prior
+	p.Seconds = float64(len(observations)) * Interval.Seconds()
+
+	// The first round has one component, which takes every point.
+	var j judge
+	for i := range j.densities {
+		j.densities[i].used = 1
+	}
+	if general != nil {
+		j = general.judge()
+	}
+	step := 1 + len(observations)/enough
+	for round := range rounds {
+		p.Mixtures = prior.Mixtures
+		for i := round % step; i < len(observations); i += step {
+			p.addPoints(&observations[i], float64(step)*Interval.Seconds(), &j)
+		}
+		for i := range p.Mixtures {
+			if round < rounds/2 {
+				p.Mixtures[i].revive()
+			}
+			j.densities[i] = p.Mixtures[i].density()
+		}
+	}
+	for i := range observations {
+		p.addFactors(&observations[i], Interval.Seconds(), &j)
+	}
+	j = p.judge()
+	for i := range observations {
+		p.Sums.add(j.sum(&observations[i]), Interval.Seconds())
+	}
+	return &p
+}
+
+// guess stands in for a checkpoint that has no calibration: upright people of any size, who stand or walk.
+var guess = sync.OnceValue(func() *Profile {
+	random := rand.New(rand.NewPCG(1, 1)) //nolint:gosec // It must be the same in every process.
+	normal := func(mean, deviation float64) float32 { return float32(mean + deviation*random.NormFloat64()) }
+	observations := make([]Observation, 500)
+	for i := range observations {
+		x, y, size, shape := normal(0, 0.45), normal(0, 0.2), normal(-1.5, 0.8), normal(-1.2, 0.4)
+		observations[i] = Observation{
+			Error:  normal(-5, 1.5),
+			Motion: Point{x, y, size, normal(0, 0.15)},
+			Gait:   Point{x, y, normal(-0.8, 0.6), shape},
+			Place:  Point{normal(0.9, 0.45), normal(0.5, 0.25), size, shape},
+		}
+	}
+	return Fit(observations, nil)
+})

@@ -1,0 +1,119 @@
+package kernel
+
+import (
+	"math"
+	"unsafe"
+)
+
+// Activation is what a layer applies to its sums.
+type Activation int
+
+// The activations.
+const (
+	Linear Activation = iota
+	ReLU
+	Gate // the hard sigmoid, clip(0.2x + 0.5, 0, 1)
+	Tanh
+)
+
+func (a Activation) apply(x float32) float32 {
+	switch a {
+	case ReLU:
+		return max(x, 0)
+	case Gate:
+		return min(max(0.2*x+0.5, 0), 1)
+	case Tanh:
+		return float32(math.Tanh(float64(x)))
+	default:
+		return x
+	}
+}
+
+// Term is an input tile and the weights that it is multiplied by.
+type Term struct{ Input, Weights []float32 }
+
+// Layer is Out = Activation(start + Σ Input·Weights).
+// The start is Bias, one value an output; or Addend, a tile that may be Out itself; or zero.
+type Layer struct {
+	Out          []float32
+	Bias, Addend []float32
+	Terms        []Term
+	Activation   Activation
+}
+
+// term is a Term as the assembly reads it.
+type term struct {
+	input, weights *float32
+	rows           int
+}
+
+// The assembly's startKind.
+const (
+	startAtZero = iota
+	startAtBias
+	startAtTile
+)
+
+// Dense returns the call that computes a layer.
+func (s *Set) Dense(l Layer, lanes int) func() {
+	outputs := s.rowsOf(l.Out, lanes)
+	terms := make([]term, len(l.Terms))
+	for i, t := range l.Terms {
+		rows := s.rowsOf(t.Input, lanes)
+		mustHave(rows*outputs, t.Weights)
+		terms[i] = term{&t.Input[0], &t.Weights[0], rows}
+	}
+	startKind := startAtZero
+	if l.Bias != nil {
+		mustHave(outputs, l.Bias)
+		startKind = startAtBias
+	} else if l.Addend != nil {
+		mustHave(len(l.Out), l.Addend)
+		startKind = startAtTile
+	}
+	if s.simd == nil {
+		return func() { plainDense(&l, outputs, lanes) }
+	}
+
+	termBytes := (*byte)(unsafe.Pointer(unsafe.SliceData(terms)))
+	return func() {
+		for lane := 0; lane < lanes; {
+			strip, width := s.simd.denseWide, 3*s.Width
+			if lanes-lane < width {
+				strip, width = s.simd.denseNarrow, s.Width
+			}
+			start := unsafe.SliceData(l.Bias)
+			if startKind == startAtTile {
+				start = &l.Addend[lane]
+			}
+			strip(&l.Out[lane], start, termBytes, len(terms), outputs, lanes*floatBytes, lane*floatBytes, startKind, int(l.Activation))
+			lane += width
+		}
+	}
+}
+
+func plainDense(l *Layer, outputs, lanes int) {
+	for j := range outputs {
+		for lane := 0; lane < lanes; lane += 8 {
+			var s [8]float32
+			if l.Bias != nil {
+				b := l.Bias[j]
+				s = [8]float32{b, b, b, b, b, b, b, b}
+			} else if l.Addend != nil {
+				s = [8]float32(l.Addend[j*lanes+lane:])
+			}
+			// Eight named sums stay in registers, which an array's elements do not.
+			s0, s1, s2, s3, s4, s5, s6, s7 := s[0], s[1], s[2], s[3], s[4], s[5], s[6], s[7]
+			for _, t := range l.Terms {
+				for at, from := j, lane; at < len(t.Weights); at, from = at+outputs, from+lanes {
+					w, x := t.Weights[at], (*[8]float32)(t.Input[from:from+8])
+					s0, s1, s2, s3 = s0+w*x[0], s1+w*x[1], s2+w*x[2], s3+w*x[3]
+					s4, s5, s6, s7 = s4+w*x[4], s5+w*x[5], s6+w*x[6], s7+w*x[7]
+				}
+			}
+			for i, sum := range [8]float32{s0, s1, s2, s3, s4, s5, s6, s7} {
+				l.Out[j*lanes+lane+i] = l.Activation.apply(sum)
+			}
+		}
+	}
+}

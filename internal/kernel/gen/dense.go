@@ -1,0 +1,139 @@
+package main
+
+import (
+	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+// The layout of kernel.term.
+const (
+	termInput   = 0
+	termWeights = 8
+	termRows    = 16
+	termBytes   = 24
+)
+
+// dense emits a layer over one strip of lanes, the given number of vectors wide.
+// Sums stay in registers from the bias to the activation, a block of outputs at a time.
+func (s isa) dense(name string, vectors, largestBlock int) {
+	s.begin(name, "func(out, start *float32, terms *byte, count, outputs, stride, offset, startKind, activation int)")
+	d := denseStrip{isa: s, vectors: vectors, out: load("out"), start: load("start"), stride: load("stride"), column: GP64()}
+	remaining := load("outputs")
+	d.weightStride = copyOf(remaining)
+	SHLQ(U8(2), d.weightStride)
+	XORQ(d.column, d.column)
+	for i := range d.scratch {
+		d.scratch[i] = s.vector(vectors*largestBlock + i)
+	}
+	for block := largestBlock; block > 0; block /= 2 {
+		d.block = block
+		whileAtLeast(remaining, block, func() {
+			choose("startKind", d.startAtZero, d.startAtBias, d.startAtTile)
+			d.addTerms()
+			choose("activation", func() {}, d.relu, d.gate, d.tanh)
+			d.eachRow(d.out, func(sum reg.Register, at Mem) { VMOVUPS(sum, at) })
+			ADDQ(U8(4*block), d.column)
+		})
+	}
+	end()
+}
+
+type denseStrip struct {
+	isa
+	vectors, block       int
+	out, start           reg.Register
+	stride, weightStride reg.Register
+	column               reg.Register // the block's first output, in bytes
+	scratch              [4]reg.Register
+}
+
+func (d *denseStrip) sum(output, vector int) reg.Register { return d.vector(output*d.vectors + vector) }
+
+func (d *denseStrip) eachSum(body func(sum reg.Register)) {
+	for i := range d.block * d.vectors {
+		body(d.vector(i))
+	}
+}
+
+// eachRow pairs the sums with their places in a tile, and moves the pointer past them.
+func (d *denseStrip) eachRow(pointer reg.Register, body func(sum reg.Register, at Mem)) {
+	for output := range d.block {
+		for v := range d.vectors {
+			body(d.sum(output, v), Mem{Base: pointer, Disp: v * d.bytes})
+		}
+		ADDQ(d.stride, pointer)
+	}
+}
+
+func (d *denseStrip) startAtZero() { d.eachSum(func(sum reg.Register) { VXORPS(sum, sum, sum) }) }
+
+func (d *denseStrip) startAtBias() {
+	for output := range d.block {
+		VBROADCASTSS(Mem{Base: d.start, Index: d.column, Scale: 1, Disp: 4 * output}, d.sum(output, 0))
+		for v := 1; v < d.vectors; v++ {
+			VMOVAPS(d.sum(output, 0), d.sum(output, v))
+		}
+	}
+}
+
+func (d *denseStrip) startAtTile() {
+	d.eachRow(d.start, func(sum reg.Register, at Mem) { VMOVUPS(at, sum) })
+}
+
+func (d *denseStrip) addTerms() {
+	term, count := load("terms"), load("count")
+	whileAtLeast(count, 1, func() {
+		input := load("offset")
+		ADDQ(Mem{Base: term, Disp: termInput}, input)
+		weights := copyOf(Mem{Base: term, Disp: termWeights})
+		ADDQ(d.column, weights)
+		rows := copyOf(Mem{Base: term, Disp: termRows})
+		for _, unroll := range []int{4, 1} {
+			whileAtLeast(rows, unroll, func() {
+				for range unroll {
+					d.addRow(input, weights)
+				}
+			})
+		}
+		ADDQ(U8(termBytes), term)
+	})
+}
+
+func (d *denseStrip) addRow(input, weights reg.Register) {
+	weight := d.scratch[3]
+	for v := range d.vectors {
+		VMOVUPS(Mem{Base: input, Disp: v * d.bytes}, d.scratch[v])
+	}
+	for output := range d.block {
+		VBROADCASTSS(Mem{Base: weights, Disp: 4 * output}, weight)
+		for v := range d.vectors {
+			VFMADD231PS(d.scratch[v], weight, d.sum(output, v))
+		}
+	}
+	ADDQ(d.stride, input)
+	ADDQ(d.weightStride, weights)
+}
+
+func (d *denseStrip) relu() {
+	zero := d.scratch[0]
+	VXORPS(zero, zero, zero)
+	d.eachSum(func(sum reg.Register) { VMAXPS(zero, sum, sum) })
+}
+
+func (d *denseStrip) gate() {
+	slope, half, zero, one := d.scratch[0], d.scratch[1], d.scratch[2], d.scratch[3]
+	VMOVUPS(constant(0.2), slope)
+	VMOVUPS(constant(0.5), half)
+	VXORPS(zero, zero, zero)
+	VMOVUPS(constant(1), one)
+	d.eachSum(func(sum reg.Register) {
+		VFMADD213PS(half, slope, sum)
+		VMAXPS(zero, sum, sum)
+		VMINPS(one, sum, sum)
+	})
+}
+
+func (d *denseStrip) tanh() {
+	d.eachSum(func(sum reg.Register) { tanh(sum, d.scratch[0], d.scratch[1], d.scratch[2]) })
+}

@@ -1,0 +1,103 @@
+package model
+
+import (
+	"slices"
+
+	"github.com/skelwatch/skelwatch/internal/kernel"
+	"github.com/skelwatch/skelwatch/internal/nn"
+)
+
+// servingGraph is the network with its output layers folded, and the two programs that it is cut into.
+type servingGraph struct {
+	*unrolled
+	graph *nn.Graph
+	// embed turns a row's features into its embedding; fields reads a window whose rows have theirs.
+	embed  nn.Program
+	fields map[*nn.Node]int
+}
+
+func (m *Model) servingGraph() *servingGraph {
+	m.serving.once.Do(func() {
+		n := newNetwork(m.Shape, &layout{graph: nn.NewGraph(), weights: m.Weights})
+		n.fold()
+		u := n.unroll()
+		s := &servingGraph{unrolled: u, graph: n.graph, fields: fieldsOf(u.rows, m.RowSize())}
+		for t, embeddings := range u.embeddings {
+			s.embed = nn.Program{Fields: fieldsOf(u.rows[t:t+1], 0), Outputs: embeddings}
+			offset := t*m.RowSize() + FeatureSize
+			for _, node := range embeddings {
+				s.fields[node] = offset
+				offset += nn.Rows(node)
+			}
+		}
+		m.serving.graph = s
+	})
+	return m.serving.graph
+}
+
+// Engine runs a model for one goroutine. Once warm, it does not allocate.
+type Engine struct {
+	embedder, scorer runner
+	results          Results
+}
+
+// NewEngine returns an engine whose results hold the step errors and the details asked for.
+// The model must not change from here on.
+func (m *Model) NewEngine(details Detail) *Engine {
+	s := m.servingGraph()
+	e := &Engine{results: Results{shape: m.Shape}}
+	e.embedder = runner{graph: s.graph, program: s.embed, width: kernel.Current().Width}
+	e.scorer = runner{graph: s.graph, program: nn.Program{Fields: s.fields, Outputs: e.results.choose(s.unrolled, details)}, width: e.embedder.width}
+	return e
+}
+
+// Embed completes rows whose features are written. Each slice is one row.
+func (e *Engine) Embed(rows [][]float32) {
+	size := e.results.shape.RowSize()
+	if size == FeatureSize {
+		return
+	}
+	for tile := range slices.Chunk(rows, tileVectors*e.embedder.width) {
+		values, stride := e.embedder.run(tile)
+		for i, row := range tile {
+			copy(row[FeatureSize:size], values[i*stride:])
+		}
+	}
+}
+
+// Run scores windows of embedded rows, from any mix of people. The results are valid until the next Run.
+// It is fastest on multiples of TileSize.
+func (e *Engine) Run(windows [][]float32) *Results {
+	e.results.values, e.results.stride = e.scorer.run(windows)
+	return &e.results
+}
+
+// TileSize is the number of windows that an engine computes at once.
+func TileSize() int { return tileVectors * kernel.Current().Width }
+
+const tileVectors = 3
+
+// runner runs a program on any number of records, on the narrowest machines that hold them.
+type runner struct {
+	graph    *nn.Graph
+	program  nn.Program
+	width    int
+	machines [tileVectors]*nn.Machine // by vectors, less one; compiled on first use
+	values   []float32
+}
+
+func (r *runner) run(records [][]float32) (values []float32, stride int) {
+	r.values = r.values[:0]
+	for tile := range slices.Chunk(records, tileVectors*r.width) {
+		i := (len(tile) - 1) / r.width
+		if r.machines[i] == nil {
+			r.machines[i] = r.graph.Compile(r.program, (i+1)*r.width)
+		}
+		m, start := r.machines[i], len(r.values)
+		stride = m.ResultSize()
+		r.values = slices.Grow(r.values, len(tile)*stride)[:start+len(tile)*stride]
+		m.Run(tile)
+		m.Results(r.values[start:])
+	}
+	return r.values, stride
+}

@@ -1,0 +1,113 @@
+package model
+
+import (
+	"encoding/json"
+	"os"
+	"slices"
+	"testing"
+
+	"gorgonia.org/gorgonia"
+	"gorgonia.org/tensor"
+
+	"github.com/skelwatch/skelwatch/internal/nn"
+	"github.com/skelwatch/skelwatch/internal/shareddata"
+)
+
+func TestEngineMatchesTheAuthorsWindow(t *testing.T) {
+	for _, name := range []string{"hr-shanghaitech", "hr-avenue"} {
+		m, err := Load(shareddata.Path(t, "reference/"+name+".safetensors"))
+		must(t, err)
+		data, err := os.ReadFile(shareddata.Path(t, "reference/"+name+"-window.json"))
+		must(t, err)
+		var want struct {
+			Scaled, Reconstructed, Predicted map[string][][]float32
+			ReconstructionError              []float32 `json:"reconstruction_error"`
+			PredictionError                  []float32 `json:"prediction_error"`
+		}
+		must(t, json.Unmarshal(data, &want))
+
+		onEveryKernel(t, func(t *testing.T) {
+			window := make([]float32, (m.Window+m.Horizon)*m.RowSize())
+			for p := range parts {
+				for step, values := range want.Scaled[p.String()] {
+					copy(p.Of(window[step*m.RowSize():]), values)
+				}
+			}
+			engine := m.NewEngine(Outputs)
+			embedAll(engine, window)
+			got := engine.Run([][]float32{window})
+			for p := range parts {
+				wantClose(t, name+" reconstructed "+p.String(), got.Reconstructed(0, p), slices.Concat(want.Reconstructed[p.String()]...))
+				wantClose(t, name+" predicted "+p.String(), got.Predicted(0, p), slices.Concat(want.Predicted[p.String()]...))
+			}
+			reconstruction, prediction := got.Errors(0)
+			wantClose(t, name+" errors", slices.Concat(reconstruction, prediction), slices.Concat(want.ReconstructionError, want.PredictionError))
+		})
+	}
+}
+
+// The tape machine runs the whole graph from the features on: nothing is cut, cached or reused.
+func TestEngineMatchesGorgoniasTapeMachine(t *testing.T) {
+	for name, shape := range testShapes {
+		t.Run(name, func(t *testing.T) {
+			onEveryKernel(t, func(t *testing.T) {
+				m := randomModel(t, shape)
+				windows := randomWindows(m, nn.TapeLanes, m.RowSize())
+				engine := m.NewEngine(PartErrors | States | Outputs)
+				for _, window := range windows {
+					embedAll(engine, window)
+				}
+				got := engine.Run(windows)
+
+				served := m.servingGraph()
+				for node, offset := range fieldsOf(served.rows, m.RowSize()) {
+					tile := make([]float32, node.DataSize())
+					for i := range tile {
+						if window := windows[i%nn.TapeLanes]; offset < len(window) {
+							tile[i] = window[offset+i/nn.TapeLanes]
+						}
+					}
+					must(t, gorgonia.Let(node, tensor.New(tensor.WithShape(node.Shape()...), tensor.WithBacking(tile))))
+				}
+				tape := gorgonia.NewTapeMachine(served.graph.Expr)
+				must(t, tape.RunAll())
+				for lane := range windows {
+					var want []float32
+					for _, node := range engine.scorer.program.Outputs {
+						for row := range nn.Rows(node) {
+							want = append(want, node.Value().(*tensor.Dense).Float32s()[row*nn.TapeLanes+lane])
+						}
+					}
+					wantClose(t, "outputs", got.at(lane, span{0, len(want)}), want)
+				}
+				must(t, tape.Close())
+			})
+		})
+	}
+}
+
+func TestAWindowScoresAlikeInAnyCompany(t *testing.T) {
+	onEveryKernel(t, func(t *testing.T) {
+		m := randomModel(t, testShapes["mped"])
+		windows := randomWindows(m, 2*TileSize()+1, m.RowSize())
+		engine := m.NewEngine(0)
+		var alone [][]float32
+		for _, window := range windows {
+			embedAll(engine, window)
+			reconstruction, prediction := engine.Run([][]float32{window}).Errors(0)
+			alone = append(alone, slices.Concat(reconstruction, prediction))
+		}
+		for count := range len(windows) + 1 {
+			results := engine.Run(windows[:count])
+			for i := range count {
+				if reconstruction, prediction := results.Errors(i); !slices.Equal(slices.Concat(reconstruction, prediction), alone[i]) {
+					t.Fatalf("window %d of %d: errors %v %v, but alone %v", i, count, reconstruction, prediction, alone[i])
+				}
+			}
+		}
+		rows := [][]float32{windows[0]}
+		if allocations := testing.AllocsPerRun(3, func() { engine.Embed(rows); engine.Run(windows) }); allocations > 0 {
+			t.Errorf("a warm engine allocated %v times", allocations)
+		}
+	})
+}

@@ -1,0 +1,125 @@
+package model
+
+import (
+	"slices"
+
+	"gonum.org/v1/gonum/blas"
+	"gonum.org/v1/gonum/blas/blas32"
+
+	"github.com/skelwatch/skelwatch/internal/kernel"
+	"github.com/skelwatch/skelwatch/internal/nn"
+)
+
+// dense is a layer over one or more inputs, joined end to end.
+type dense struct {
+	bias    *nn.Node
+	weights []*nn.Node // for each input
+}
+
+func newDense(l *layout, name string, outputs int, inputs ...int) dense {
+	return newColumns(l, name, 1, outputs, inputs)[0]
+}
+
+// newColumns splits a tensor's outputs among several layers of equal size.
+func newColumns(l *layout, name string, count, outputs int, inputs []int) []dense {
+	rows := 0
+	for _, size := range inputs {
+		rows += size
+	}
+	bias := l.tensor(name+".bias", 0, count*outputs)
+	var weight tensorSpec
+	if rows > 0 {
+		weight = l.tensor(name+".weight", rows, count*outputs)
+	}
+	layers := make([]dense, count)
+	for i := range layers {
+		layers[i].bias = l.add(block{bias, 0, 1, i * outputs, outputs})
+		row := 0
+		for _, size := range inputs {
+			layers[i].weights = append(layers[i].weights, l.add(block{weight, row, size, i * outputs, outputs}))
+			row += size
+		}
+	}
+	return layers
+}
+
+func (d dense) apply(g *nn.Graph, activation kernel.Activation, inputs ...*nn.Node) *nn.Node {
+	terms := make([]nn.Term, len(inputs))
+	for i, input := range inputs {
+		terms[i] = nn.Term{Input: input, Weights: d.weights[i]}
+	}
+	return g.Dense(activation, d.bias, terms...)
+}
+
+// after returns the single layer that does what d does to the outputs of linear layers, one for each of its inputs.
+// It copies the weights, so it is for serving only.
+func (d dense) after(g *nn.Graph, inner ...dense) dense {
+	matrix := func(n *nn.Node) blas32.General {
+		shape := n.Shape()
+		return blas32.General{Rows: shape[0], Cols: shape[1], Stride: shape[1], Data: g.Values(n)}
+	}
+	bias := matrix(d.bias)
+	bias.Data = slices.Clone(bias.Data)
+	var folded dense
+	for i, layer := range inner {
+		first, second := matrix(layer.weights[0]), matrix(d.weights[i])
+		product := blas32.General{Rows: first.Rows, Cols: second.Cols, Stride: second.Cols, Data: make([]float32, first.Rows*second.Cols)}
+		blas32.Gemm(blas.NoTrans, blas.NoTrans, 1, first, second, 0, product)
+		blas32.Gemm(blas.NoTrans, blas.NoTrans, 1, matrix(layer.bias), second, 1, bias)
+		folded.weights = append(folded.weights, g.Weights(product.Rows, product.Cols, product.Data))
+	}
+	folded.bias = g.Weights(1, bias.Cols, bias.Data)
+	return folded
+}
+
+// A GRU's gates, in the order of its tensors' columns.
+const (
+	updateGate = iota
+	resetGate
+	candidateGate
+	gates
+)
+
+// gru is a recurrent cell whose input is an embedded row, a message, both in that order, or neither.
+type gru struct {
+	input     []dense // for each gate
+	recurrent [gates]*nn.Node
+}
+
+func newGRU(l *layout, name string, hidden int, inputs []int) gru {
+	cell := gru{input: newColumns(l, name, gates, hidden, inputs)}
+	recurrent := l.tensor(name+".recurrent", hidden, gates*hidden)
+	for i := range gates {
+		cell.recurrent[i] = l.add(block{recurrent, 0, hidden, i * hidden, hidden})
+	}
+	return cell
+}
+
+// embedding is a row's share of each gate's sum, bias included. It does not depend on the window.
+type embedding [gates]*nn.Node
+
+func (c gru) project(g *nn.Graph, embedded *nn.Node) (e embedding) {
+	for i := range e {
+		e[i] = c.input[i].apply(g, nn.Linear, embedded)
+	}
+	return e
+}
+
+// step returns the next state. The embedding is empty in a decoder, and the message nil without messages.
+func (c gru) step(g *nn.Graph, state *nn.Node, e embedding, message *nn.Node) *nn.Node {
+	gate := func(i int, activation kernel.Activation, recurring *nn.Node) *nn.Node {
+		start, weights := e[i], c.input[i].weights
+		if start == nil {
+			start = c.input[i].bias
+		}
+		var terms []nn.Term
+		if message != nil {
+			terms = append(terms, nn.Term{Input: message, Weights: weights[len(weights)-1]})
+		}
+		return g.Dense(activation, start, append(terms, nn.Term{Input: recurring, Weights: c.recurrent[i]})...)
+	}
+	reset := gate(resetGate, nn.Gate, state)
+	update := gate(updateGate, nn.Gate, state)
+	candidate := gate(candidateGate, nn.Tanh, g.Product(reset, state))
+	return g.Blend(update, state, candidate)
+}

@@ -1,0 +1,89 @@
+package model
+
+import "github.com/skelwatch/skelwatch/internal/nn"
+
+// Detail is what an Engine computes besides the step errors of the scored part. Details combine with |.
+type Detail uint
+
+// The details. Each costs a few percent.
+const (
+	PartErrors  Detail = 1 << iota // the step errors of every part
+	States                         // the encoder's last states
+	Predictions                    // the scored part's predicted rows
+	Outputs                        // every part's reconstructed and predicted rows
+)
+
+// Results are what an Engine computed, by the window's index. Steps run oldest first, and rows are
+// scaled features, end to end. What the network lacks, or the engine was not asked for, is empty.
+type Results struct {
+	shape  Shape
+	values []float32
+	stride int
+
+	reconstructionErrors, predictionErrors [parts]span
+	reconstructed, predicted               [parts]span
+	state                                  span
+}
+
+// span is a place within one window's values.
+type span struct{ start, end int }
+
+func (r *Results) at(window int, s span) []float32 {
+	return r.values[window*r.stride:][s.start:s.end:s.end]
+}
+
+// Errors returns the scored part's step errors. A future row that the window does not hold has error 0.
+func (r *Results) Errors(window int) (reconstruction, prediction []float32) {
+	return r.PartErrors(window, r.shape.Scored())
+}
+
+// PartErrors is Errors for any part.
+func (r *Results) PartErrors(window int, p Part) (reconstruction, prediction []float32) {
+	return r.at(window, r.reconstructionErrors[p]), r.at(window, r.predictionErrors[p])
+}
+
+// Reconstructed returns a part of the window's rows as the network recalls them.
+func (r *Results) Reconstructed(window int, p Part) []float32 {
+	return r.at(window, r.reconstructed[p])
+}
+
+// Predicted returns a part of the rows that the network expects after the window.
+func (r *Results) Predicted(window int, p Part) []float32 { return r.at(window, r.predicted[p]) }
+
+// State returns the encoder's last states, global before local.
+func (r *Results) State(window int) []float32 { return r.at(window, r.state) }
+
+// choose returns the nodes that the details need, and notes where each will be.
+func (r *Results) choose(u *unrolled, details Detail) (outputs []*nn.Node) {
+	size := 0
+	add := func(nodes []*nn.Node) span {
+		start := size
+		for _, n := range present(nodes) {
+			outputs, size = append(outputs, n), size+nn.Rows(n)
+		}
+		return span{start, size}
+	}
+	for p := range parts {
+		addSteps := func(steps []step) span {
+			nodes := make([]*nn.Node, len(steps))
+			for t := range steps {
+				nodes[t] = steps[t][p]
+			}
+			return add(nodes)
+		}
+		scored, window := p == r.shape.Scored(), r.shape.Window
+		if scored || details&PartErrors != 0 {
+			r.reconstructionErrors[p], r.predictionErrors[p] = addSteps(u.errors[:window]), addSteps(u.errors[window:])
+		}
+		if details&Outputs != 0 {
+			r.reconstructed[p] = addSteps(u.outputs[:window])
+		}
+		if details&Outputs != 0 || scored && details&Predictions != 0 {
+			r.predicted[p] = addSteps(u.outputs[window:])
+		}
+	}
+	if details&States != 0 {
+		r.state = add(u.encoded[:])
+	}
+	return outputs
+}

@@ -15,6 +15,8 @@ type Dataset struct {
 	// Videos under a folder named training or train, testing or test, go by that.
 	// Any other is a testing video if it has a mask.
 	Training, Testing []*Video
+	// EmptyFolders holds the paths of folders with nothing in them, such as a class without clips.
+	EmptyFolders []string
 
 	input *posefile.Input
 }
@@ -36,7 +38,7 @@ func Open(name string, options posefile.Options) (*Dataset, error) {
 	if err != nil {
 		return nil, err
 	}
-	d := &Dataset{input: input}
+	d := &Dataset{input: input, EmptyFolders: input.EmptyFolders()}
 	var candidates []*Video
 	for _, video := range withoutRepeatedCamera(input.Videos) {
 		if v := (&Video{Video: video}); split(video.Path) == "train" {

@@ -3,6 +3,7 @@ package posefile
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -96,6 +97,7 @@ func (in *Input) listFolder(folder, within string, parents []fs.FileInfo) error 
 		case info.Mode().IsRegular():
 			in.addFile(place, name, info.Size())
 		case info.IsDir() && !slices.ContainsFunc(parents, func(parent fs.FileInfo) bool { return os.SameFile(parent, info) }):
+			in.folders = append(in.folders, place)
 			if err := in.listFolder(name, place, append(parents, info)); err != nil {
 				return err
 			}
@@ -109,18 +111,25 @@ func (in *Input) listZip(name string, r io.ReaderAt, size int64) error {
 	if err != nil && !errors.Is(err, zip.ErrInsecurePath) { // Nothing is unpacked to disk, so any path will do.
 		return fmt.Errorf("%s: %w", name, err)
 	}
+	// The zips that skelwatch exports say in their comment how to read them.
+	var told Options
+	if _, err := fmt.Sscanf(archive.Comment, "--resolution %dx%d --fps %g", &told.Resolution.Width, &told.Resolution.Height, &told.FPS); err == nil && told.check() == nil {
+		in.options.Resolution, in.options.FPS = cmp.Or(in.options.Resolution, told.Resolution), cmp.Or(in.options.FPS, told.FPS)
+	}
 	room := zipAllowance + zipRatio*float64(size)
 	for _, entry := range archive.File {
 		// Windows PowerShell writes backslashes.
 		within := strings.ReplaceAll(entry.Name, `\`, "/")
-		if strings.HasSuffix(within, "/") {
-			continue
-		}
+		isFolder := strings.HasSuffix(within, "/")
 		within = path.Clean("/" + within)[1:]
 		if within == "xl/workbook.xml" {
 			return fmt.Errorf("%s is an Excel workbook: save it as CSV", name)
 		}
 		if slices.ContainsFunc(strings.Split(within, "/"), hidden) {
+			continue
+		}
+		if isFolder {
+			in.folders = append(in.folders, within)
 			continue
 		}
 		if room -= float64(entry.UncompressedSize64); room < 0 {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net/url"
 	"path"
 	"path/filepath"
 	"regexp"
@@ -19,6 +20,8 @@ type Input struct {
 	Videos []*Video
 	// Files lists everything in the input, pose file or not.
 	Files []*File
+	// folders lists the paths of the folders, as far as a zip names them.
+	folders []string
 
 	name    string
 	options Options
@@ -61,6 +64,20 @@ func (in *Input) One() (*Video, error) {
 		return nil, fmt.Errorf("%s holds %d videos: choose one with --video, such as %s", in.name, len(in.Videos), in.Videos[0].Path)
 	}
 	return in.Videos[0], nil
+}
+
+// EmptyFolders returns the paths of the folders that hold neither a file nor a folder.
+func (in *Input) EmptyFolders() []string {
+	used := map[string]bool{}
+	for _, file := range in.Files {
+		for folder := path.Dir(file.Path); folder != "." && !used[folder]; folder = path.Dir(folder) {
+			used[folder] = true
+		}
+	}
+	for _, folder := range in.folders {
+		used[path.Dir(folder)] = true
+	}
+	return slices.DeleteFunc(slices.Clone(in.folders), func(folder string) bool { return used[folder] })
 }
 
 // NewVideo returns a video in which nobody was seen.
@@ -191,6 +208,9 @@ func (in *Input) addVideo(k kind, folder, name string, files []*File) *Video {
 		camera, name = m[1], m[2]
 	} else if !plainFolder.MatchString(path.Base(folder)) {
 		camera = path.Base(folder)
+		if unescaped, err := url.PathUnescape(camera); err == nil {
+			camera = unescaped
+		}
 	}
 	v := in.NewVideo(cmp.Or(k.header.Camera, camera), name)
 	v.Path, v.kind, v.files = place, k, files

@@ -161,12 +161,14 @@ func (s *survey) judge(v *Video, strict bool) (problems []error) {
 			v.warn(fmt.Errorf("%s: %w", v.place(), fmt.Errorf(format, arguments...)))
 		}
 	}
-	if s.joints == 0 {
-		doubt("every joint is missing, or has a confidence below --min-confidence")
-		return nil
-	}
 	if s.oddThirds*5 > s.thirds && options.MinConfidence == nil {
 		problem("the joints look 3-D: their third numbers are no confidences. Only 2-D image coordinates can be scored; if these are such, pass --min-confidence")
+	}
+	if s.joints == 0 {
+		if problems == nil {
+			doubt("every joint is missing, or has a confidence below --min-confidence")
+		}
+		return problems
 	}
 	if s.units == fractions && options.Units == "" && s.negative*3 > s.joints {
 		problem("the coordinates lie around zero, as 3-D or body-centred ones do. Only image coordinates can be scored; if they run from -1 to 1 across the image, pass --units signed")

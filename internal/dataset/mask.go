@@ -98,6 +98,7 @@ func parseMask(data []byte) (mask []bool, err error) {
 		return nil, fmt.Errorf("not a NumPy array: %w", err)
 	}
 	described := array.Header.Descr
+	described.Type = strings.Trim(described.Type, "'")
 	kind := numberType.FindStringSubmatch(described.Type)
 	if kind == nil {
 		return nil, fmt.Errorf("a mask holds numbers, not values of type %q", described.Type)

@@ -1,9 +1,9 @@
-# Everything here needs only Go and make, except dist, which also needs git and tar.
+# These need only Go and make, except dist (git, tar) and generate-python (grpcio-tools).
 TOOL = go tool -modfile=$(CURDIR)/tools/go.mod
 PLATFORMS = linux-amd64 linux-arm64 darwin-amd64 darwin-arm64
 DATA = ../shared/data/HR-ShanghaiTech.zip
 
-.PHONY: build demo test bench generate lint dist model
+.PHONY: build demo test bench generate generate-python lint dist model
 
 build:
 	go build -o bin/ ./cmd/...
@@ -20,6 +20,10 @@ bench:
 generate:
 	$(TOOL) buf generate
 	go generate ./...
+
+generate-python:
+	python -m grpc_tools.protoc -I proto --python_out=api/python --pyi_out=api/python \
+		$(patsubst %,skelwatch/v1/%.proto,pose findings scoring events)
 
 lint:
 	$(TOOL) golangci-lint run ./...

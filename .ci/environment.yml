@@ -3,14 +3,14 @@ channels: [conda-forge]
 dependencies:
   - python=3.12
   - grpcio
-  - grpcio-tools
+  - grpcio-tools=1.78.1 # what the committed Python code was generated with
   - protobuf
   - numpy
   - pip
   - setuptools
   - pytest
-  - mypy
-  - ruff
+  - mypy=1.20
+  - ruff=0.16
   - types-protobuf
   - grpcurl
   - kubernetes-helm

@@ -89,6 +89,11 @@ func (s *Stream) Score(frame *skelwatchv1.Frame) (*skelwatchv1.StreamResponse, e
 // Send queues a frame, and waits while the server or the receiver is behind.
 // The frame's detections must stay unchanged until it is answered.
 func (s *Stream) Send(frame *skelwatchv1.Frame) error {
+	select {
+	case <-s.done:
+		return s.err
+	default:
+	}
 	// The numbers are ours, since another replica would count from 0 again.
 	if frame.Number == nil {
 		frame = &skelwatchv1.Frame{Number: new(s.nextNumber), Time: frame.Time, Detections: frame.Detections}

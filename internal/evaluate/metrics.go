@@ -5,6 +5,8 @@ package evaluate
 import (
 	"cmp"
 	"slices"
+
+	"github.com/skelwatch/skelwatch/internal/render"
 )
 
 // Scored is one test video's frame scores beside its labels. The slices are indexed by frame number.
@@ -16,6 +18,8 @@ type Scored struct {
 	Labels []bool
 	// Ignored is true where a frame is left out of every figure. It may be nil.
 	Ignored []bool
+	// Clip holds the skeletons when Options.KeepClips asks for them.
+	Clip *render.Clip
 }
 
 // Counts reports whether the frame takes part in the figures.

@@ -114,3 +114,10 @@ func TestCompareIsPaired(t *testing.T) {
 		t.Errorf("a model against itself gives %+v", *d.Interval)
 	}
 }
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}

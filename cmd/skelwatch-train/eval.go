@@ -1,0 +1,79 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/skelwatch/skelwatch/internal/dataset"
+	"github.com/skelwatch/skelwatch/internal/evaluate"
+	"github.com/skelwatch/skelwatch/internal/posefile"
+	"github.com/skelwatch/skelwatch/internal/report"
+	"github.com/skelwatch/skelwatch/model"
+)
+
+func init() { register("eval", "Measure a model on labelled test videos.", &evalCommand{}) }
+
+type evalCommand struct {
+	Data       string           `arg:"" help:"A folder or zip with testing/trajectories and testing/frame_level_masks."`
+	Model      string           `placeholder:"FILE" help:"The checkpoint (default: the embedded one)."`
+	Baseline   string           `placeholder:"FILE" help:"Compare with this checkpoint, or with \"embedded\", on the same videos."`
+	Ignore     string           `placeholder:"CSV" help:"Frames to leave out, as rows of camera,video,first,last."`
+	Evaluation evaluate.Options `embed:""`
+	Input      posefile.Options `embed:""`
+	Report     string           `placeholder:"FILE" help:"Also write an HTML report."`
+	JSON       bool             `help:"Print the figures as JSON."`
+}
+
+func (c *evalCommand) Run(ctx context.Context) error {
+	data, err := dataset.Open(c.Data, c.Input)
+	if err != nil {
+		return err
+	}
+	defer data.Close()
+	if c.Ignore != "" {
+		if err := data.Ignore(c.Ignore); err != nil {
+			return err
+		}
+	}
+	c.Evaluation.KeepClips = c.Report != ""
+	id, videos, err := c.score(ctx, data, c.Model)
+	if err != nil {
+		return err
+	}
+	result, err := evaluate.NewResult(id, c.Evaluation, videos)
+	if err != nil {
+		return err
+	}
+	if c.Baseline != "" {
+		if c.Baseline == "embedded" {
+			c.Baseline = ""
+		}
+		c.Evaluation.KeepClips = false
+		id, baseline, err := c.score(ctx, data, c.Baseline)
+		if err != nil {
+			return fmt.Errorf("baseline: %w", err)
+		}
+		result.SetBaseline(id, videos, baseline)
+	}
+	if c.JSON {
+		err = json.NewEncoder(os.Stdout).Encode(result)
+	} else {
+		err = result.WriteText(os.Stdout)
+	}
+	if err != nil || c.Report == "" {
+		return err
+	}
+	return report.WriteEvaluation(c.Report, filepath.Base(c.Data), result, videos)
+}
+
+func (c *evalCommand) score(ctx context.Context, data *dataset.Dataset, checkpoint string) (id string, videos []evaluate.Scored, err error) {
+	m, err := model.Load(checkpoint)
+	if err != nil {
+		return "", nil, err
+	}
+	videos, err = evaluate.Score(ctx, data, m, c.Evaluation)
+	return m.ID(), videos, err
+}

@@ -33,19 +33,19 @@ func (k *track) cost(b *body, expected expectation) (float32, fit) {
 	growth := (b.size - k.size) * (b.size - k.size) / (b.size * k.size)
 	cost += sizeWeight * b.certainty * growth
 	if k.missed > 1 {
-		cost += missedCost
+		cost += missedCost + lostCost*float32(k.unseen.Seconds())
 	}
 	return cost + unprovenCost/float32(k.seen), f
 }
 
 // poseCost sums, over the joints of b, the log odds that a stranger rather than k would hold the joint there.
 func (k *track) poseCost(b *body, position vector) float32 {
-	scale := 1 / (jointTail * k.size * k.size)
+	scale := 1 / (jointTail * k.size * k.size * k.looseness)
 	odds := 1.0 // a product, so that one logarithm serves all joints
 	for _, p := range b.present() {
 		joint := &k.joints[p.joint]
 		tail := 1 + p.minus(position).minus(joint.vector).square()*joint.weight*scale
-		odds *= float64(tail * tail / (joint.weight * strangerVariety * anatomy[p.joint].freedom))
+		odds *= float64(tail * tail * k.looseness / (joint.weight * strangerVariety * anatomy[p.joint].freedom))
 	}
 	return float32(math.Log(odds))
 }

@@ -17,6 +17,8 @@ func (a vector) square() float32        { return a.dot(a) }
 func sqrt(x float32) float32 { return float32(math.Sqrt(float64(x))) }
 func log(x float32) float32  { return float32(math.Log(float64(x))) }
 
+func clamp(x, least, most float32) float32 { return max(least, min(x, most)) }
+
 func moved(b pose.Box, by vector) pose.Box {
 	return pose.Box{Left: b.Left + by.x, Top: b.Top + by.y, Right: b.Right + by.x, Bottom: b.Bottom + by.y}
 }

@@ -45,10 +45,19 @@ type track struct {
 	box    pose.Box
 	center vector
 
+	temper
 	size, sizeWeight float32
 	lastPosition     vector
 	unseen           time.Duration
 	seen, missed     int // frames in all, and frames since the last
+}
+
+// temper is how far a person departs from what is predicted, as multiples of the variances in
+// settings.go. It is learned, because a stroller seen by a good estimator and a sprinter
+// seen by a poor one cannot share one tolerance.
+type temper struct {
+	agility   float32 // of the whole body
+	looseness float32 // of the joints
 }
 
 type trackJoint struct {
@@ -57,9 +66,9 @@ type trackJoint struct {
 	weight   float32 // the inverse variance of its next measurement
 }
 
-func (k *track) start(id int64, b *body, velocity vector) {
-	*k = track{id: id, size: b.size, motion: motion{position: b.center, velocity: velocity}}
-	k.positionVariance, k.velocityVariance = placeNoise*b.size*b.size, newcomerSpeed*b.size*b.size
+func (k *track) start(id int64, b *body, velocity vector, usual temper) {
+	*k = track{id: id, temper: usual, size: b.size, motion: motion{position: b.center, velocity: velocity}}
+	k.positionVariance, k.velocityVariance = placeNoise*b.size*b.size, newcomerSpeed*b.size*b.size*max(1, k.agility)
 	for j := range k.joints {
 		k.joints[j] = trackJoint{vector: vector{0, anatomy[j].y * b.size}, variance: poseVariety * anatomy[j].freedom}
 	}
@@ -71,7 +80,7 @@ func (k *track) start(id int64, b *body, velocity vector) {
 
 func (k *track) predict(dt float32) {
 	k.before = k.motion
-	k.motion.predict(dt, k.size*k.size)
+	k.motion.predict(dt, k.size*k.size*k.agility)
 	k.missed++
 	growth := dt * (poseChange + poseSpeed*dt)
 	for j := range k.joints {
@@ -93,17 +102,26 @@ func (k *track) locate(b *body) (position vector, variance float32) {
 		weights += joint.weight
 	}
 	share := 1 / weights
-	return position.times(share), (placeNoise + placeSpread*share) * k.size * k.size
+	return position.times(share), (placeNoise + placeSpread*share*k.looseness) * k.size * k.size
 }
 
 // follow continues the track with b, for which locate gave position and variance.
 func (k *track) follow(b *body, position vector, variance float32) {
+	jump := position.minus(k.position).square() / (k.positionVariance + variance)
+	k.agility = clamp(jump*k.agility*agilityScale, leastAgility, mostAgility)
 	k.correct(position, variance)
+	var change float32
 	for _, p := range b.present() {
 		joint := &k.joints[p.joint]
 		gain := joint.variance * joint.weight
-		joint.vector = joint.plus(p.minus(position).minus(joint.vector).times(gain))
+		step := p.minus(position).minus(joint.vector)
+		change += step.square() * joint.weight
+		joint.vector = joint.plus(step.times(gain))
 		joint.variance = gain * jointNoise
+	}
+	if b.count > 1 {
+		change /= float32(b.count-1) * k.size * k.size
+		k.looseness = clamp(change*loosenessScale, leastLooseness, mostLooseness)
 	}
 	k.sizeWeight /= 1 + sizeChange*float32(k.unseen.Seconds())
 	k.remember(b, position)

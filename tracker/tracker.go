@@ -40,6 +40,7 @@ type Tracker struct {
 	tracks    []*track // oldest first
 	camera    camera
 	usualSize float32
+	usual     temper
 
 	// Memory that each frame reuses.
 	unused        []*track
@@ -56,7 +57,7 @@ type Tracker struct {
 func New(config Config) *Tracker {
 	config.MaxGap = cmp.Or(config.MaxGap, 2*time.Second)
 	config.StartConfidence = cmp.Or(config.StartConfidence, 0.3)
-	return &Tracker{config: config, usualSize: 100, best: new(pairing), spare: new(pairing)}
+	return &Tracker{config: config, usualSize: 100, usual: temper{1, 1}, best: new(pairing), spare: new(pairing)}
 }
 
 // Update takes the next frame, captured at the given time since any fixed start, and labels
@@ -138,6 +139,8 @@ func (t *Tracker) continueTracks(detections []pose.Detection) {
 			}
 			k.follow(b, f.position, f.variance)
 			t.usualSize += (b.size - t.usualSize) * b.certainty * usualSizeGain
+			t.usual.agility += (k.agility - t.usual.agility) * usualGain
+			t.usual.looseness += (k.looseness - t.usual.looseness) * usualGain
 		}
 	}
 }
@@ -174,7 +177,7 @@ func (t *Tracker) startTracks(detections []pose.Detection, dt float32) {
 		k := t.unused[len(t.unused)-1]
 		t.unused, t.tracks = t.unused[:len(t.unused)-1], append(t.tracks, k)
 		t.lastID++
-		k.start(t.lastID, b, velocity)
+		k.start(t.lastID, b, velocity, t.usual)
 		t.labels[i] = Label{Track: k.id, Fresh: true}
 	}
 }

@@ -13,6 +13,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
+	"syscall"
 
 	"github.com/klauspost/compress/zip"
 	"golang.org/x/text/encoding/unicode"
@@ -23,7 +25,6 @@ import (
 const (
 	zipRatio     = 200
 	zipAllowance = 64 << 20
-	bufferSize   = 64 << 10
 )
 
 // File is one file of an input.
@@ -34,7 +35,8 @@ type File struct {
 	Name string
 	Open func() (io.ReadCloser, error)
 
-	size int64
+	// label is read from the name of a pose file.
+	label label
 	// pipe is set for what can be read only once.
 	pipe *bufio.Reader
 }
@@ -65,18 +67,19 @@ func (in *Input) list(name string) error {
 		return in.listZip(name, f, info.Size())
 	}
 	in.single = true
-	in.addFile(filepath.Base(name), name, info.Size())
+	in.addFile(filepath.Base(name), name)
 	return nil
 }
 
-func (in *Input) addFile(within, name string, size int64) {
-	open := func() (io.ReadCloser, error) { return os.Open(name) } //nolint:gosec // As above.
-	in.Files = append(in.Files, &File{Path: within, Name: name, Open: open, size: size})
+func (in *Input) addFile(within, name string) {
+	// O_NONBLOCK means nothing to a regular file, and spares os.OpenFile four system calls.
+	open := func() (io.ReadCloser, error) { return os.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0) } //nolint:gosec // As above.
+	in.Files = append(in.Files, &File{Path: within, Name: name, Open: open})
 }
 
 func (in *Input) addPipe(name string, r io.Reader) {
 	in.single = true
-	in.Files = []*File{{Path: filepath.Base(name), Name: name, size: bufferSize, pipe: bufio.NewReaderSize(decode(r), maxHead)}}
+	in.Files = []*File{{Path: filepath.Base(name), Name: name, pipe: bufio.NewReaderSize(decode(r), maxHead)}}
 }
 
 // listFolder follows links, as data sets are often put together from them, but not those that lead back up.
@@ -90,12 +93,16 @@ func (in *Input) listFolder(folder, within string, parents []fs.FileInfo) error 
 			continue
 		}
 		name, place := filepath.Join(folder, entry.Name()), path.Join(within, entry.Name())
+		if entry.Type().IsRegular() {
+			in.addFile(place, name)
+			continue
+		}
 		info, err := os.Stat(name)
 		switch {
 		case err != nil:
 			in.options.warn(fmt.Errorf("%w; left out", err))
 		case info.Mode().IsRegular():
-			in.addFile(place, name, info.Size())
+			in.addFile(place, name)
 		case info.IsDir() && !slices.ContainsFunc(parents, func(parent fs.FileInfo) bool { return os.SameFile(parent, info) }):
 			in.folders = append(in.folders, place)
 			if err := in.listFolder(name, place, append(parents, info)); err != nil {
@@ -135,8 +142,7 @@ func (in *Input) listZip(name string, r io.ReaderAt, size int64) error {
 		if room -= float64(entry.UncompressedSize64); room < 0 {
 			return fmt.Errorf("%s unpacks to more than %d times its size, which is the limit: if it does hold poses, unpack it first", name, zipRatio)
 		}
-		size := int64(entry.UncompressedSize64) //nolint:gosec // It fitted the room.
-		in.Files = append(in.Files, &File{Path: within, Name: name + "/" + within, Open: entry.Open, size: size})
+		in.Files = append(in.Files, &File{Path: within, Name: name + "/" + within, Open: entry.Open})
 	}
 	return nil
 }
@@ -149,7 +155,7 @@ func decode(r io.Reader) io.Reader {
 }
 
 // withText calls use with the file's text.
-func (f *File) withText(use func(io.Reader) error) error {
+func (f *File) withText(use func(*bufio.Reader) error) error {
 	if f.pipe != nil {
 		return use(f.pipe)
 	}
@@ -157,12 +163,19 @@ func (f *File) withText(use func(io.Reader) error) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", f.Name, err)
 	}
-	defer content.Close() //nolint:errcheck // Only read.
-	if f.size > bufferSize {
-		return use(decode(bufio.NewReaderSize(content, bufferSize)))
+	defer content.Close()                 //nolint:errcheck // Only read.
+	text := buffers.Get().(*bufio.Reader) //nolint:errcheck,forcetypeassert // The pool holds nothing else.
+	defer buffers.Put(text)
+	text.Reset(content)
+	// Decoding copies each byte twice, so it is left to files that start as a byte order mark does.
+	if first, _ := text.Peek(1); len(first) > 0 && first[0] >= 0xEF {
+		return use(bufio.NewReaderSize(decode(text), maxHead))
 	}
-	return use(decode(content))
+	return use(text)
 }
+
+// buffers spares a data set of thousands of small files a buffer for each.
+var buffers = sync.Pool{New: func() any { return bufio.NewReaderSize(nil, maxHead) }}
 
 // stem is a file's name without its folder and extension.
 func stem(name string) string {

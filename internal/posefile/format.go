@@ -88,11 +88,10 @@ var (
 
 // recognise tells a file's kind from its start. It waits for no more of a pipe than it needs.
 func recognise(file *File, forced *format) (k kind, err error) {
-	err = file.withText(func(text io.Reader) error {
-		start := bufio.NewReaderSize(text, int(min(file.size*2+1, maxHead)))
+	err = file.withText(func(start *bufio.Reader) error {
 		want := minHead
 		if file.pipe != nil {
-			start, want = file.pipe, 1
+			want = 1
 		}
 		for {
 			head, err := start.Peek(want)
@@ -156,7 +155,7 @@ func kindOf(head []byte, whole bool, name string, forced *format) (kind, error) 
 }
 
 // parse hands the content of one file to the reader.
-func (r *reader) parse(text io.Reader) error {
+func (r *reader) parse(text *bufio.Reader) error {
 	switch r.video.kind.format {
 	case paperFormat:
 		return r.parsePaper(text)

@@ -150,35 +150,30 @@ func (in *Input) findVideos() error {
 // series groups the files whose names differ only in a number, in the order of that number.
 func (in *Input) series() [][]*File {
 	type key struct{ folder, name, extension string }
-	type member struct {
-		file  *File
-		label label
-	}
 	var keys []key
-	members := map[key][]member{}
+	members := map[key][]*File{}
 	for _, file := range in.Files {
 		k := key{path.Dir(file.Path), "", strings.ToLower(path.Ext(file.Path))}
 		if !in.single && !slices.Contains(poseExtensions, k.extension) {
 			continue
 		}
+		file.label = nameLabel(file.Path)
 		if k.name = seriesName(file); members[k] == nil {
 			keys = append(keys, k)
 		}
-		members[k] = append(members[k], member{file, nameLabel(file.Path)})
+		members[k] = append(members[k], file)
 	}
 	series := make([][]*File, len(keys))
 	for i, k := range keys {
-		slices.SortStableFunc(members[k], func(a, b member) int { return a.label.compare(b.label) })
-		for _, m := range members[k] {
-			series[i] = append(series[i], m.file)
-		}
+		slices.SortStableFunc(members[k], func(a, b *File) int { return a.label.compare(b.label) })
+		series[i] = members[k]
 	}
 	return series
 }
 
 // seriesName is a file's name up to its frame number or time.
 func seriesName(file *File) string {
-	l := nameLabel(file.Path)
+	l := file.label
 	if digit := strings.IndexAny(l.prefix, "0123456789"); l.stamp && digit >= 0 {
 		l.prefix = l.prefix[:digit]
 	}

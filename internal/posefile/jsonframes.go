@@ -16,6 +16,7 @@ import (
 // jsonState is the reader's place in a JSON file.
 type jsonState struct {
 	jsonStream
+	numbers numbers
 	// unit and n say which line or entry is being read.
 	unit string
 	n    int
@@ -33,7 +34,7 @@ func (r *reader) parseJSON(text io.Reader) error {
 	s.reset(text)
 	s.unit, s.n, s.implied = "entry", 0, label{}
 	if r.video.kind.oneFrame && r.file.pipe == nil {
-		s.implied = nameLabel(r.file.Path)
+		s.implied = r.file.label
 	}
 	var err error
 	if r.video.kind.lines && !r.video.kind.oneFrame || r.video.Live() {

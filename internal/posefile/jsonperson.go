@@ -4,8 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"unsafe"
 
 	"github.com/valyala/fastjson"
+	"github.com/valyala/fastjson/fastfloat"
 
 	"github.com/skelwatch/skelwatch/pose"
 )
@@ -43,7 +45,7 @@ func (r *reader) jsonPerson(v *fastjson.Value, d *pose.Detection) error {
 		r.jsonTrack(d, id)
 	}
 	if r.video.kind.format == ownFormat {
-		var n numbers
+		n := &r.json.numbers
 		values := flow.GetArray()
 		for i := 0; i < len(values); i += 2 {
 			d.Flow = append(d.Flow, pose.Vector{X: n.at(values, i), Y: n.at(values, i+1)})
@@ -70,7 +72,8 @@ func (r *reader) jsonTrack(d *pose.Detection, id *fastjson.Value) {
 
 // jsonSkeleton reads joints in any of three shapes: {x: [], y: [], visible: []}, [[x, y], ...] and [x, y, c, ...].
 func (r *reader) jsonSkeleton(skeleton *pose.Skeleton, points, scores *fastjson.Value, withDepth bool) error {
-	var n numbers
+	n := &r.json.numbers
+	n.err = nil
 	list := points.GetArray()
 	switch {
 	case points.Type() == fastjson.TypeObject:
@@ -142,7 +145,10 @@ func (r *reader) third(confidence float32) float32 {
 }
 
 // numbers reads the numbers of arrays and keeps the first error.
-type numbers struct{ err error }
+type numbers struct {
+	text []byte
+	err  error
+}
 
 // at returns list[i], which is NaN for null.
 func (n *numbers) at(list []*fastjson.Value, i int) float32 {
@@ -150,12 +156,14 @@ func (n *numbers) at(list []*fastjson.Value, i int) float32 {
 		n.err = fmt.Errorf("an array of %d numbers is too short", len(list))
 		return 0
 	}
-	number, err := list[i].Float64()
+	if list[i].Type() == fastjson.TypeNull {
+		return float32(math.NaN())
+	}
+	n.text = list[i].MarshalTo(n.text[:0])
+	text := unsafe.String(unsafe.SliceData(n.text), len(n.text)) //nolint:gosec // Parse keeps no part of it.
+	number, err := fastfloat.Parse(text[:enoughDigits(text)])
 	if err != nil {
-		if list[i].Type() == fastjson.TypeNull {
-			return float32(math.NaN())
-		}
-		n.err = fmt.Errorf("%.40s is not a number", list[i])
+		n.err = fmt.Errorf("%.40s is not a number", text)
 	}
 	return float32(number)
 }

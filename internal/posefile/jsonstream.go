@@ -40,7 +40,7 @@ func (s *jsonStream) fill() bool {
 			s.err = fmt.Errorf("one frame or person takes more than %d MB, which is the limit", maxValueBytes>>20)
 			return false
 		}
-		if size := 2*len(kept) + bufferSize/2; size > cap(s.buffer) {
+		if size := 2*len(kept) + 32<<10; size > cap(s.buffer) {
 			s.buffer = make([]byte, 0, size)
 		}
 		s.buffer, s.at, s.dropped = append(s.buffer[:0], kept...), 0, s.dropped+int64(s.at)

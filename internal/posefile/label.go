@@ -47,30 +47,34 @@ func compareNames(a, b string) int {
 }
 
 var (
-	clockName = regexp.MustCompile(`((19|20)\d\d\D?[01]\d\D?[0-3]\d\D{0,4}[0-2]\d\D?[0-5]\d\D?[0-5]\d(\D?\d{1,9})?|\d\d[-:.]\d\d[-:.]\d\d(\D\d{1,9})?)\D*$`)
+	// A number after an underscore is a frame of a video that is named by its time, and so is no fraction of a second.
+	clockName = regexp.MustCompile(`((19|20)\d\d\D?(0[1-9]|1[0-2])\D?(0[1-9]|[1-3]\d)\D{0,4}[0-2]\d\D?[0-5]\d\D?[0-5]\d|\d\d[-:.]\d\d[-:.]\d\d)(\.?\d{1,9})?$`)
 	epochName = regexp.MustCompile(`(?:^|\D)1\d{9}(?:\d{3}|\d{6}|\d{9}|(\.\d{1,9}))?$`)
 )
 
 // nameLabel reads the name of an image, or of a file that holds one frame.
 func nameLabel(name string) label {
 	name = stem(strings.ReplaceAll(name, `\`, "/"))
-	if len(name) >= len("00-00-00") {
-		if m := epochName.FindStringSubmatch(name); m != nil {
-			if m[1] != "" { // Padded, or .5 would come before .25.
-				name += strings.Repeat("0", 10-len(m[1]))
-			}
-			return label{prefix: name, stamp: true}
-		}
-		if clockName.MatchString(name) {
-			return label{prefix: name, stamp: true}
-		}
-	}
 	numbered := strings.TrimRightFunc(name, func(r rune) bool { return r < '0' || r > '9' })
-	prefix := strings.TrimRight(numbered, "0123456789")
 	if numbered == "" {
 		return label{prefix: name, stamp: true}
 	}
-	number, _ := strconv.ParseInt(numbered[len(prefix):], 10, 64) // An overflow gives the largest number, which is refused later.
+	prefix := strings.TrimRight(numbered, "0123456789")
+	digits := numbered[len(prefix):]
+	number, _ := strconv.ParseInt(digits, 10, 64) // An overflow gives the largest number, which is refused later.
+	// Few names need the patterns, which take as long as reading a small file.
+	if number < 1e9 && (len(digits) < 6 || len(digits) > 9 || len(prefix) < len("yyyymmdd")) && strings.TrimRight(prefix, "-:.") == prefix {
+		return label{prefix: prefix, number: number}
+	}
+	if m := epochName.FindStringSubmatch(numbered); m != nil {
+		if m[1] != "" { // Padded, or .5 would come before .25.
+			numbered += strings.Repeat("0", 10-len(m[1]))
+		}
+		return label{prefix: numbered, stamp: true}
+	}
+	if clockName.MatchString(numbered) {
+		return label{prefix: numbered, stamp: true}
+	}
 	return label{prefix: prefix, number: number}
 }
 

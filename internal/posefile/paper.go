@@ -101,7 +101,7 @@ func (t *rows) readPaperRow(row *paperRow) (err error) {
 
 // fileTrack is the number in the file's name or, where that does not tell people apart, a new id.
 func (r *reader) fileTrack() int64 {
-	l := nameLabel(r.file.Path)
+	l := r.file.label
 	number := strconv.FormatInt(l.number, 10)
 	if _, taken := r.names[number]; l.stamp || taken {
 		number, l.number = r.file.Path, firstNamedTrack+int64(len(r.names))

@@ -33,7 +33,7 @@ type rows struct {
 
 func (t *rows) reset(text io.Reader) {
 	if t.buffer == nil {
-		t.buffer = make([]byte, bufferSize/4)
+		t.buffer = make([]byte, 16<<10)
 	}
 	t.scanner, t.line, t.separator = bufio.NewScanner(text), 0, 0
 	t.scanner.Buffer(t.buffer, maxLineBytes)
@@ -149,7 +149,7 @@ func (t *rows) number(column int, first *error) float64 {
 		return math.NaN()
 	}
 	cell := t.cells[column]
-	number, err := fastfloat.Parse(cell)
+	number, err := fastfloat.Parse(cell[:enoughDigits(cell)])
 	if err == nil {
 		return number
 	}
@@ -160,34 +160,6 @@ func (t *rows) number(column int, first *error) float64 {
 		*first = fmt.Errorf("column %d: %w", column+1, err)
 	}
 	return number
-}
-
-var (
-	thousandsOrDecimals = regexp.MustCompile(`^\s*-?[1-9]\d{0,2},\d{3}\s*$`)
-	numberSpelling      = strings.NewReplacer(" ", "", "\u00a0", "", "\u202f", "", "'", "", "’", "", "−", "-")
-	noValue             = []string{"", "-", "na", "n/a", "#n/a", "null", "none"}
-)
-
-// parseNumber reads a number as any spreadsheet writes it. A cell without a value gives NaN.
-func parseNumber(cell string) (float64, error) {
-	text := strings.TrimPrefix(strings.TrimSpace(cell), "+")
-	comma, point := strings.LastIndexByte(text, ','), strings.LastIndexByte(text, '.')
-	if comma > point { // Whichever comes last marks the decimals.
-		text = strings.Replace(strings.ReplaceAll(text, ".", ""), ",", ".", 1)
-	} else if comma >= 0 {
-		text = strings.ReplaceAll(text, ",", "")
-	}
-	number, err := fastfloat.Parse(text)
-	if err != nil {
-		number, err = fastfloat.Parse(numberSpelling.Replace(text))
-	}
-	switch {
-	case err == nil:
-		return number, nil
-	case slices.Contains(noValue, strings.ToLower(text)):
-		return math.NaN(), nil
-	}
-	return 0, fmt.Errorf("%.40q is not a number", cell)
 }
 
 var trackFileName = regexp.MustCompile(`(?i)^(person|track|id)?[-_ ]?\d+$`)

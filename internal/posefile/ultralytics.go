@@ -57,7 +57,7 @@ func (r *reader) parseUltralytics(text io.Reader) error {
 	if repeats > 0 {
 		r.fault(fmt.Errorf("%s: %d of its lines repeat an earlier one, as when a second run is appended to the file", r.file.Name, repeats))
 	}
-	if err := r.frame(nameLabel(r.file.Path)); err != nil {
+	if err := r.frame(r.file.label); err != nil {
 		return r.row("line", 1, err)
 	}
 	for i := range people {

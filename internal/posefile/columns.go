@@ -27,8 +27,8 @@ type columns struct {
 	joint  int
 	single point
 	depth  bool
-	// twice is a column that the header has twice.
-	twice string
+	// fault is what is wrong with the header.
+	fault error
 }
 
 // The names of the columns that are no coordinates, best first, without case or punctuation.
@@ -66,7 +66,7 @@ func findColumns(header []string) (c columns, ok bool) {
 		if column != nil && *column < 0 {
 			*column = i
 		} else if column != nil && axis != "c" && name != "" {
-			c.twice = cell
+			c.fault = fmt.Errorf("the header has the column %.40q twice", cell)
 		}
 	}
 	find := func(names []string) int {
@@ -101,6 +101,9 @@ func (c *columns) sortPoints(points map[string]*point) {
 	named, series := map[int]point{}, map[string]map[int]point{}
 	for _, name := range slices.Sorted(maps.Keys(points)) {
 		p, words := *points[name], strings.Fields(name)
+		if _, joint := pose.JointByName(name); joint && (p.x < 0) != (p.y < 0) {
+			c.fault = fmt.Errorf("the header has only one of x and y for %s", name)
+		}
 		if p.x < 0 || p.y < 0 || len(words) == 0 {
 			continue
 		}

@@ -62,8 +62,8 @@ func (t *table) readHeader() (err error) {
 	t.rows.lockSeparator()
 	t.width = t.rows.filled()
 	switch {
-	case t.twice != "":
-		err = fmt.Errorf("the header has the column %.40q twice", t.twice)
+	case t.columns.fault != nil:
+		err = t.columns.fault
 	case t.columns.frame < 0 && t.time < 0 && t.joint >= 0:
 		err = errors.New("the header has no column named frame")
 	case t.joint < 0:

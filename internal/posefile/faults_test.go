@@ -40,6 +40,8 @@ func TestMisreadingsAreRefusedAndFlagsMendThem(t *testing.T) {
 		{"a hand", "skeleton \"own\" is unknown", mmPoseWithNames(frames, strings.Fields("wrist thumb1 thumb2")), sized, nil},
 		{"other format", `no "people"`, alphaPose(frames, coco, jpg, number), *with(func(o *posefile.Options) { o.Format = "openpose" }), nil},
 		{"no poses", "not a pose file", files{"a.csv": "name,age\nAda,36\n"}, sized, nil},
+		{"half a joint", "only one of x and y for nose", wideCSV(frames, coco, "xy", byName).edit(func(s string) string { return strings.Replace(s, "nose_y", "note", 1) }), sized, nil},
+		{"only a header", "holds no poses", wideCSV(nil, coco, "xy", byName), sized, nil},
 		{"empty", "holds no poses", files{"a.json": "[]"}, sized, nil},
 		{"cut short", "cut short", alphaPose(frames, coco, jpg, number).edit(func(s string) string { return s[:len(s)/2] }), sized, nil},
 		{"far frame", "would be empty", alphaPose(frames, coco, func(n int64) any { return jpg(n + n/12*1e8) }, number), sized, nil},

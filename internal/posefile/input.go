@@ -189,6 +189,9 @@ var (
 // addVideo names a video after its files or, when name is empty, after their folder.
 func (in *Input) addVideo(k kind, folder, name string, files []*File) *Video {
 	name = strings.TrimSuffix(name, "_alphapose_tracked_person")
+	if name == "alphapose-results" && folder != "." { // AlphaPose calls every video's file so.
+		name = ""
+	}
 	place := path.Join(folder, name)
 	if name == "" {
 		folder, name = path.Dir(folder), path.Base(folder)

@@ -92,6 +92,9 @@ func (r *reader) readFiles() error {
 	if err := r.release(); err != nil {
 		return err
 	}
+	if r.yielded == 0 && len(r.video.files) > 0 && len(r.video.input.Videos) == 1 {
+		return fmt.Errorf("%s: %w", r.video.place(), errEmpty)
+	}
 	if r.faulty > namedFaults && !r.video.Live() {
 		r.video.warn(fmt.Errorf("%s: %d faulty rows in all were left out", r.video.place(), r.faulty))
 	}

@@ -162,7 +162,10 @@ func (t *rows) number(column int, first *error) float64 {
 	return number
 }
 
-var trackFileName = regexp.MustCompile(`(?i)^(person|track|id)?[-_ ]?\d+$`)
+var (
+	trackFileName = regexp.MustCompile(`(?i)^(person|track|id)?[-_ ]?\d+$`)
+	jsonStart     = regexp.MustCompile(`^(\{|\[\s*([{\[]|$))`)
+)
 
 // tableFormat recognises a table by its header or its first rows of numbers.
 func tableFormat(head []byte, whole bool, name string) (*format, error) {
@@ -173,6 +176,9 @@ func tableFormat(head []byte, whole bool, name string) (*format, error) {
 	t.reset(bytes.NewReader(head))
 	cause := errors.New("it has no header that names joints' coordinates, such as nose_x and nose_y")
 	for t.next() && t.line <= maxTitleRows {
+		if text := strings.TrimSpace(t.scanner.Text()); jsonStart.MatchString(text) {
+			return nil, fmt.Errorf("%w: line %d looks like JSON, but other text comes before it", errUnknownFormat, t.line)
+		}
 		if !t.numeric() {
 			if c, ok := findColumns(t.cells); ok && c.inPaperOrder() && trackFileName.MatchString(stem(name)) {
 				return paperFormat, nil

@@ -35,7 +35,7 @@ func (c *convertCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	defer input.Close() //nolint:errcheck // Only read.
+	defer input.Close()
 	video, err := input.One()
 	if err != nil {
 		return err
@@ -72,7 +72,7 @@ func (c *convertCommand) writePaper(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	defer data.Close() //nolint:errcheck // Only read.
+	defer data.Close()
 	trajectories := func(video *posefile.Video) ([]pose.Trajectory, error) {
 		return posefile.Group(c.frames(ctx, video, true))
 	}

@@ -23,7 +23,7 @@ func (c *inspectCommand) Run() error {
 	if err != nil {
 		return err
 	}
-	defer input.Close() //nolint:errcheck // Only read.
+	defer input.Close()
 	for i, video := range input.Videos {
 		found, err := video.Inspect()
 		switch {

@@ -15,11 +15,11 @@ var ignoreColumns = []string{"camera", "video", "first", "last"}
 
 // Ignore marks the frames that a CSV file lists, as camera, video, and first and last frame (inclusive).
 func (d *Dataset) Ignore(name string) error {
-	f, err := os.Open(name) //nolint:gosec // Reading the user's file is the job.
+	f, err := os.Open(name)
 	if err != nil {
 		return err
 	}
-	defer f.Close() //nolint:errcheck // Only read.
+	defer f.Close()
 	columns, started := []int{0, 1, 2, 3}, false
 	err = posefile.EachRow(f, func(cells []string) error {
 		header := make([]int, len(ignoreColumns))

@@ -106,7 +106,7 @@ func TestALyingPersonAmongOtherVideosIsRead(t *testing.T) {
 	}
 	input, err := posefile.Open(f.path(t), posefile.Options{})
 	must(t, err)
-	defer input.Close() //nolint:errcheck // Only read.
+	defer input.Close()
 	if trajectories, err := posefile.Group(input.Videos[0].Frames()); err != nil || len(trajectories) != 2 {
 		t.Errorf("%d trajectories, error %v", len(trajectories), err)
 	}

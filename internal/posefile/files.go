@@ -47,7 +47,7 @@ func (in *Input) list(name string) error {
 		in.addPipe("stdin", os.Stdin)
 		return nil
 	}
-	f, err := os.Open(name) //nolint:gosec // Reading the user's file is the job.
+	f, err := os.Open(name)
 	if err != nil {
 		return err
 	}
@@ -73,7 +73,7 @@ func (in *Input) list(name string) error {
 
 func (in *Input) addFile(within, name string) {
 	// O_NONBLOCK means nothing to a regular file, and spares os.OpenFile four system calls.
-	open := func() (io.ReadCloser, error) { return os.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0) } //nolint:gosec // As above.
+	open := func() (io.ReadCloser, error) { return os.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0) }
 	in.Files = append(in.Files, &File{Path: within, Name: name, Open: open})
 }
 
@@ -163,8 +163,8 @@ func (f *File) withText(use func(*bufio.Reader) error) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", f.Name, err)
 	}
-	defer content.Close()                 //nolint:errcheck // Only read.
-	text := buffers.Get().(*bufio.Reader) //nolint:errcheck,forcetypeassert // The pool holds nothing else.
+	defer content.Close()                
+	text := buffers.Get().(*bufio.Reader)
 	defer buffers.Put(text)
 	text.Reset(content)
 	// Decoding copies each byte twice, so it is left to files that start as a byte order mark does.

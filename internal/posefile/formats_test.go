@@ -170,7 +170,7 @@ func TestWrittenFilesReadBack(t *testing.T) {
 	}
 	input, err := posefile.Open(name, posefile.Options{})
 	must(t, err)
-	defer input.Close() //nolint:errcheck // Only read.
+	defer input.Close()
 	video := input.Videos[0]
 	if video.Camera != "gate" || video.Resolution != resolution || video.FPS != 15 {
 		t.Errorf("camera %q, %v, %v a second", video.Camera, video.Resolution, video.FPS)

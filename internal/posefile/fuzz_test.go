@@ -16,7 +16,7 @@ func readsSafely(t *testing.T, name, format string, content []byte) {
 	if err != nil {
 		return
 	}
-	defer input.Close() //nolint:errcheck // Only read.
+	defer input.Close()
 	previous, count := int64(-1), 0
 	for frame, err := range input.Videos[0].Frames() {
 		if count++; err != nil || count > 1000 {

@@ -32,7 +32,7 @@ var standing = [pose.Joints][2]float32{
 
 // walk makes frames 1 to n of two tracked people who each lack a joint. Frame 4 is empty.
 func walk(n int) []pose.Frame {
-	random := rand.New(rand.NewPCG(1, 2)) //nolint:gosec // Seeded test data.
+	random := rand.New(rand.NewPCG(1, 2))
 	frames := make([]pose.Frame, n)
 	for i := range frames {
 		frames[i].Number = int64(i + 1)
@@ -106,7 +106,7 @@ func read(name string, options posefile.Options) (frames []pose.Frame, warnings 
 	if err != nil {
 		return nil, warnings, err
 	}
-	defer input.Close() //nolint:errcheck // Only read.
+	defer input.Close()
 	video, err := input.One()
 	if err != nil {
 		return nil, warnings, err

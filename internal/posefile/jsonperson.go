@@ -160,7 +160,7 @@ func (n *numbers) at(list []*fastjson.Value, i int) float32 {
 		return float32(math.NaN())
 	}
 	n.text = list[i].MarshalTo(n.text[:0])
-	text := unsafe.String(unsafe.SliceData(n.text), len(n.text)) //nolint:gosec // Parse keeps no part of it.
+	text := unsafe.String(unsafe.SliceData(n.text), len(n.text))
 	number, err := fastfloat.Parse(text[:enoughDigits(text)])
 	if err != nil {
 		n.err = fmt.Errorf("%.40s is not a number", text)

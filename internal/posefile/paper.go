@@ -136,7 +136,7 @@ func WriteTrajectories(folder string, trajectories []pose.Trajectory) error {
 	}
 	for _, trajectory := range trajectories {
 		name := filepath.Join(folder, fmt.Sprintf("%04d.csv", trajectory.Track))
-		f, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600) //nolint:gosec // The caller chose the folder.
+		f, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 		if err != nil {
 			return err
 		}

@@ -1,0 +1,177 @@
+package pipeline
+
+import (
+	"time"
+
+	"github.com/skelwatch/skelwatch/internal/calibration"
+	"github.com/skelwatch/skelwatch/model"
+	"github.com/skelwatch/skelwatch/pose"
+)
+
+const (
+	// liveMemory is the time, in seconds, over which the default score is averaged.
+	liveMemory = 0.25
+	// fadeTime is how long a frame still has a default score after the last person had one.
+	fadeTime = time.Second
+)
+
+// lane scores a stream with one model. A stream has two while it changes model.
+type lane struct {
+	scorer      *Scorer
+	config      *Config
+	calibration *calibration.Camera
+	// tracks goes by slot, and inView by detection, with nil for those that have no slot.
+	tracks, inView []*track
+	waiting        bool
+
+	result             Result
+	gain               float32
+	scoredAt, learnDue time.Duration
+}
+
+func (s *Scorer) newLane(config *Config, known *calibration.Camera) *lane {
+	if known == nil || known.Status().Model != s.id {
+		known = s.NewCalibration(config.Camera)
+	} else {
+		s.calibrations.Adopt(known)
+	}
+	return &lane{scorer: s, config: config, calibration: known, result: Result{Model: s.id}}
+}
+
+func (l *lane) prepare(frame *pose.Frame, in *intake, sightings []sighting) {
+	r := &l.result
+	r.Frame, r.Time, r.People, l.inView = frame.Number, in.now, r.People[:0], l.inView[:0]
+	l.gain, l.waiting = gainOver(in.elapsed.Seconds(), liveMemory), true
+	for len(l.tracks) < len(in.slots) {
+		l.tracks = append(l.tracks, new(track))
+	}
+	for i, s := range sightings {
+		var t *track
+		if s.slot != nobody {
+			t = l.tracks[s.slot]
+			t.feed(l, &frame.Detections[i].Skeleton, in.now, s.fresh)
+		}
+		r.People, l.inView = append(r.People, s.person()), append(l.inView, t)
+	}
+}
+
+// run scores the worker's lanes, which are this scorer's and all plain or all not, in one engine call.
+func (s *Scorer) run(w *worker, plain bool) (windows int) {
+	var details model.Detail
+	if plain {
+		details = model.Predictions
+	}
+	engine := w.engine(s.model, details)
+	for _, l := range w.lanes {
+		l.gather(w)
+	}
+	engine.Embed(w.rows)
+	for _, l := range w.lanes {
+		for _, t := range l.inView {
+			if t != nil && t.count == 1 && t.pending == 1 {
+				pad(t.rows, s.rowSize)
+			}
+		}
+	}
+	results := engine.Run(w.windows)
+	for _, l := range w.lanes {
+		if plain {
+			windows = l.scorePlain(results, windows)
+		} else {
+			windows = l.scoreRarity(results, windows)
+		}
+	}
+	w.lanes, w.rows, w.windows = emptied(w.lanes), emptied(w.rows), emptied(w.windows)
+	return windows
+}
+
+// gather lists the rows to embed and the windows to run.
+func (l *lane) gather(w *worker) {
+	s := l.scorer
+	for _, t := range l.inView {
+		if t == nil {
+			continue
+		}
+		for ago := range t.pending {
+			w.rows = append(w.rows, t.newest(s, ago, 1))
+		}
+		if l.config.Plain {
+			for ago := t.plainWindows(s) - 1; ago >= 0; ago-- {
+				w.windows = append(w.windows, t.newest(s, ago, s.model.Window))
+			}
+		} else if t.due() {
+			w.windows = append(w.windows, t.newest(s, 0, s.span))
+		}
+	}
+}
+
+// due reports whether the default score has something new to judge.
+func (t *track) due() bool { return t.pending > 0 && t.body.measured() }
+
+// scorePlain and scoreRarity read the results from index next on, and return where they stopped.
+func (l *lane) scorePlain(results *model.Results, next int) int {
+	r := &l.result
+	r.Score, r.Scored = 0, false
+	for i, t := range l.inView {
+		if t == nil {
+			continue
+		}
+		t.scorePlain(l.scorer, results, next)
+		next += t.plainWindows(l.scorer)
+		if t.scored {
+			r.People[i].Score, r.People[i].Scored = t.raw, true
+			r.Score, r.Scored = max(r.Score, t.raw), true
+		}
+	}
+	return next
+}
+
+func (l *lane) scoreRarity(results *model.Results, next int) int {
+	r := &l.result
+	var highest float32
+	crowd := 0
+	for i, t := range l.inView {
+		if t == nil {
+			continue
+		}
+		if t.due() {
+			t.observation = t.body.observation(&l.scorer.pace)
+			t.observation.Error = newestError(results, next)
+			t.raw, t.scored = l.calibration.Rarity(&t.observation), true
+			next++
+		}
+		if !t.scored {
+			continue
+		}
+		if r.People[i].Static {
+			t.smoothed = 0
+		} else {
+			t.smoothed = flushed(t.smoothed + l.gain*(t.raw-t.smoothed))
+			highest = max(highest, t.raw)
+			crowd++
+		}
+		r.People[i].Score, r.People[i].Scored = t.smoothed, true
+		r.Scored, l.scoredAt = true, r.Time
+	}
+	// The highest is averaged, not the highest average taken, so that a broken track loses no evidence.
+	r.Score = flushed(r.Score + l.gain*(highest-r.Score))
+	if r.Time-l.scoredAt > fadeTime {
+		r.Score, r.Scored = 0, false
+	}
+	r.WarmingUp = l.calibration.Status().WarmingUp
+	l.learn(crowd)
+	return next
+}
+
+func (l *lane) learn(crowd int) {
+	now := l.result.Time
+	if now-l.learnDue < 0 {
+		return
+	}
+	l.learnDue = max(l.learnDue+calibration.Interval, now)
+	for i, t := range l.inView {
+		if p := &l.result.People[i]; p.Scored && !p.Static {
+			l.calibration.Learn(&t.observation, &t.subject, crowd)
+		}
+	}
+}

@@ -1,10 +1,12 @@
 package render
 
 import (
+	"cmp"
 	"fmt"
 	"image"
 	"image/color"
 	"math"
+	"slices"
 	"time"
 
 	"git.sr.ht/~sbinet/gg"
@@ -68,9 +70,7 @@ func (p painter) clear() {
 }
 
 func (p painter) frame(frame *Frame) {
-	for i := range frame.People {
-		p.person(&frame.People[i])
-	}
+	p.people(frame.People)
 	width, bottom := float64(p.Width()), float64(p.Height()-captionHeight)
 	p.SetColor(blend(faint, 0.15))
 	p.DrawRectangle(0, bottom, width, captionHeight)
@@ -86,33 +86,61 @@ func (p painter) frame(frame *Frame) {
 	}
 }
 
-func (p painter) person(person *Person) {
-	box, present := person.Skeleton.Extent()
-	if present == 0 {
-		return
+// people draws the highest scores on top, and gives them first claim to the room for a label.
+func (p painter) people(people []Person) {
+	people = slices.SortedStableFunc(slices.Values(people), func(a, b Person) int { return cmp.Compare(b.Score, a.Score) })
+	for _, person := range slices.Backward(people) {
+		p.person(&person)
 	}
+	var taken []image.Rectangle
+	for _, person := range people {
+		label := fmt.Sprintf("#%d", person.Track)
+		if person.Scored {
+			label += " " + scoreText(person.Score)
+		}
+		if p.alarming(&person) {
+			label = "! " + label
+		}
+		box := p.box(&person.Skeleton)
+		width, height := p.MeasureString(label)
+		left := max(2, min((box.Min.X+box.Max.X-int(width))/2, p.Width()-int(width)-2))
+		bottom := max(int(height), box.Min.Y-5)
+		room := image.Rect(left, bottom-int(height), left+int(width)+4, bottom)
+		if box.Overlaps(p.Image().Bounds()) && !slices.ContainsFunc(taken, room.Overlaps) {
+			taken = append(taken, room)
+			p.SetColor(p.ink(&person))
+			p.DrawString(label, float64(left), float64(bottom))
+		}
+	}
+}
+
+func (p painter) person(person *Person) {
 	if person.Expected != nil {
 		p.SetDash(3, 3)
 		p.skeleton(person.Expected, expectedInk, 1)
 		p.SetDash()
 	}
-	left, top := p.place(box.Left, box.Top)
-	right, bottom := p.place(box.Right, box.Bottom)
-	label, thickness := fmt.Sprintf("#%d", person.Track), 2.0
-	if person.Scored {
-		label += " " + scoreText(person.Score)
+	if !p.alarming(person) {
+		p.skeleton(&person.Skeleton, p.ink(person), 2)
+		return
 	}
-	if p.alarming(person) {
-		label, thickness = "! "+label, 3
-		p.SetColor(p.ink(person))
-		p.SetLineWidth(1)
-		p.DrawRectangle(left-6, top-6, right-left+12, bottom-top+12)
-		p.Stroke()
+	p.skeleton(&person.Skeleton, p.ink(person), 3)
+	box := p.box(&person.Skeleton)
+	p.SetLineWidth(1)
+	p.DrawRectangle(float64(box.Min.X)+0.5, float64(box.Min.Y)+0.5, float64(box.Dx()), float64(box.Dy()))
+	p.Stroke()
+}
+
+// box surrounds a skeleton on the canvas. It is empty for one without joints.
+func (p painter) box(s *pose.Skeleton) image.Rectangle {
+	const margin = 6
+	extent, present := s.Extent()
+	if present == 0 {
+		return image.Rectangle{}
 	}
-	p.skeleton(&person.Skeleton, p.ink(person), thickness)
-	if room, _ := p.MeasureString(label); right > 0 && left < float64(p.Width()) {
-		p.DrawString(label, math.Round(max(2, min((left+right-room)/2, float64(p.Width())-room-2))), math.Round(max(14, top-11)))
-	}
+	left, top := p.place(extent.Left, extent.Top)
+	right, bottom := p.place(extent.Right, extent.Bottom)
+	return image.Rect(int(left), int(top), int(right), int(bottom)).Inset(-margin)
 }
 
 func (p painter) skeleton(s *pose.Skeleton, ink color.Color, thickness float64) {
@@ -166,7 +194,7 @@ func blend(ink color.RGBA, share float64) color.RGBA {
 
 // scoreText keeps both a rarity, such as 3.2, and a plain error, such as 0.00041, readable.
 func scoreText(score float32) string {
-	if score > 0 && score < 1 {
+	if score > 0 && score < 0.1 {
 		return fmt.Sprintf("%.2g", score)
 	}
 	return fmt.Sprintf("%.1f", score)

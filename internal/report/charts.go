@@ -7,6 +7,7 @@ import (
 	"image/color"
 	"math"
 	"slices"
+	"strconv"
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/font"
@@ -36,7 +37,7 @@ func timeline(clip *render.Clip, anomalous []span) figure {
 	}
 	chart, note := newChart(), "nobody scored"
 	level := float64(clip.Level)
-	top := 1.5 * level
+	top := 1.15 * level
 	if peak := clip.Frames[clip.Peak()]; peak.Scored {
 		top = max(top, float64(peak.Score))
 		note = fmt.Sprintf("peak %.3g in frame %d", peak.Score, peak.Number)
@@ -104,9 +105,20 @@ func newChart() *plot.Plot {
 	sans := font.Font{Typeface: "Liberation", Variant: "Sans", Size: 8}
 	for _, axis := range []*plot.Axis{&chart.X, &chart.Y} {
 		axis.Label.TextStyle.Font, axis.Tick.Label.Font = sans, sans
-		axis.Padding, axis.Tick.Length = 2, 3
+		axis.Padding, axis.Tick.Length, axis.Tick.Marker = 2, 3, plot.TickerFunc(shortTicks)
 	}
 	return chart
+}
+
+// shortTicks are the default ticks without their trailing zeros.
+func shortTicks(low, high float64) []plot.Tick {
+	ticks := plot.DefaultTicks{}.Ticks(low, high)
+	for i, tick := range ticks {
+		if !tick.IsMinor() {
+			ticks[i].Label = strconv.FormatFloat(tick.Value, 'f', -1, 32)
+		}
+	}
+	return ticks
 }
 
 func svg(chart *plot.Plot, width, height vg.Length) template.URL {

@@ -1,0 +1,180 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"time"
+
+	"google.golang.org/protobuf/types/known/fieldmaskpb"
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	"github.com/skelwatch/skelwatch/api/client"
+	pb "github.com/skelwatch/skelwatch/api/skelwatchv1"
+	"github.com/skelwatch/skelwatch/internal/alarm"
+	"github.com/skelwatch/skelwatch/internal/listing"
+)
+
+func init() { register("cameras", "Inspect and set up a server's cameras.", &camerasCommand{}) }
+
+type camerasCommand struct {
+	List   camerasList   `cmd:"" default:"withargs" help:"List the cameras."`
+	Show   camerasShow   `cmd:"" help:"Show a camera's calibration, alarm level and settings."`
+	Set    camerasSet    `cmd:"" help:"Change a camera's alarm rate, zones, schedule or recording."`
+	Mute   camerasMute   `cmd:"" help:"Turn a camera's alarms off for a while."`
+	Freeze camerasFreeze `cmd:"" help:"Stop a camera's calibration from adapting."`
+	Thaw   camerasThaw   `cmd:"" help:"Let it adapt again."`
+	Reset  camerasReset  `cmd:"" help:"Forget a camera's calibration and alarm level, so that it warms up anew."`
+	Delete camerasDelete `cmd:"" help:"Delete all that is held about a camera."`
+}
+
+type camerasList struct {
+	remote
+	JSON bool `help:"One JSON object a line."`
+}
+
+func (c *camerasList) Run(ctx context.Context) error {
+	return c.call(func(server *client.Client) error {
+		var cameras []*pb.CameraInfo
+		for request := (&pb.ListCamerasRequest{}); ; {
+			page, err := pb.NewCameraServiceClient(server).ListCameras(ctx, request)
+			if err != nil {
+				return err
+			}
+			cameras, request.PageToken = append(cameras, page.GetCameras()...), page.GetNextPageToken()
+			if request.PageToken == "" {
+				break
+			}
+		}
+		if c.JSON {
+			return printMessages(cameras...)
+		}
+		return listing.Cameras(os.Stdout, cameras)
+	})
+}
+
+// oneCamera is what the commands about one camera share.
+type oneCamera struct {
+	remote
+	Camera string `arg:"" help:"The camera's id."`
+	JSON   bool   `help:"Print the camera as JSON."`
+}
+
+// after makes a change, and shows the camera as it then is.
+func (c *oneCamera) after(ctx context.Context, change func(pb.CameraServiceClient) error) error {
+	return c.call(func(server *client.Client) error {
+		service := pb.NewCameraServiceClient(server)
+		if err := change(service); err != nil {
+			return err
+		}
+		response, err := service.GetCamera(ctx, &pb.GetCameraRequest{Camera: c.Camera})
+		if err != nil {
+			return err
+		}
+		if c.JSON {
+			return printMessages(response.GetCamera())
+		}
+		return listing.Camera(os.Stdout, response.GetCamera())
+	})
+}
+
+func (c *oneCamera) update(ctx context.Context, settings *pb.CameraSettings, fields ...string) error {
+	return c.after(ctx, func(service pb.CameraServiceClient) error {
+		_, err := service.UpdateCamera(ctx, &pb.UpdateCameraRequest{Camera: c.Camera, Settings: settings, UpdateMask: &fieldmaskpb.FieldMask{Paths: fields}})
+		return err
+	})
+}
+
+type camerasShow struct{ oneCamera }
+
+func (c *camerasShow) Run(ctx context.Context) error {
+	return c.after(ctx, func(pb.CameraServiceClient) error { return nil })
+}
+
+type camerasSet struct {
+	oneCamera
+	FalseAlarmsPerHour *float64     `placeholder:"RATE" help:"False alarms an hour to aim for; 0 is the server's default."`
+	Ignore             []alarm.Zone `xor:"zones" sep:"none" placeholder:"'X,Y X,Y ...'" help:"A zone to ignore, in shares of the image: a polygon's corners, or two opposite ones of a rectangle. Repeat it for more; they replace the old ones."`
+	IgnoreNothing      bool         `xor:"zones" help:"Remove the zones."`
+	Schedule           []string     `xor:"schedule" and:"schedule" sep:"none" placeholder:"PERIOD" help:"When alarms are on, such as 'Mon-Fri 18:00-07:00'. Repeat it for more; they replace the old ones."`
+	TimeZone           string       `and:"schedule" placeholder:"NAME" help:"The schedule's time zone, such as Europe/Lisbon or UTC."`
+	Always             bool         `xor:"schedule" help:"Remove the schedule."`
+	Record             *bool        `negatable:"" help:"Keep the camera's detections for export."`
+}
+
+func (c *camerasSet) Run(ctx context.Context) error {
+	var fields []string
+	settings := &pb.CameraSettings{}
+	if c.FalseAlarmsPerHour != nil {
+		fields, settings.FalseAlarmsPerHour = append(fields, "false_alarms_per_hour"), *c.FalseAlarmsPerHour
+	}
+	if c.Ignore != nil || c.IgnoreNothing {
+		fields = append(fields, "ignore_zones")
+	}
+	for _, zone := range c.Ignore {
+		message := &pb.Zone{}
+		for _, corner := range zone {
+			message.Corners = append(message.Corners, &pb.Point{X: corner.X, Y: corner.Y})
+		}
+		settings.IgnoreZones = append(settings.IgnoreZones, message)
+	}
+	if c.Schedule != nil || c.Always {
+		fields, settings.Schedule = append(fields, "schedule"), &pb.Schedule{Periods: c.Schedule, TimeZone: c.TimeZone}
+	}
+	if c.Record != nil {
+		fields, settings.Record = append(fields, "record"), *c.Record
+	}
+	if fields == nil {
+		return errors.New("nothing to set; see --help")
+	}
+	return c.update(ctx, settings, fields...)
+}
+
+type camerasMute struct {
+	oneCamera
+	For time.Duration `arg:"" help:"How long, such as 30m or 2h. 0 ends a mute."`
+}
+
+func (c *camerasMute) Run(ctx context.Context) error {
+	settings := &pb.CameraSettings{}
+	if c.For > 0 {
+		settings.MuteUntil = timestamppb.New(time.Now().Add(c.For))
+	}
+	return c.update(ctx, settings, "mute_until")
+}
+
+type camerasFreeze struct{ oneCamera }
+
+func (c *camerasFreeze) Run(ctx context.Context) error {
+	return c.update(ctx, &pb.CameraSettings{Frozen: true}, "frozen")
+}
+
+type camerasThaw struct{ oneCamera }
+
+func (c *camerasThaw) Run(ctx context.Context) error { return c.update(ctx, nil, "frozen") }
+
+type camerasReset struct{ oneCamera }
+
+func (c *camerasReset) Run(ctx context.Context) error {
+	return c.after(ctx, func(service pb.CameraServiceClient) error {
+		_, err := service.ResetCamera(ctx, &pb.ResetCameraRequest{Camera: c.Camera})
+		return err
+	})
+}
+
+type camerasDelete struct {
+	remote
+	Camera string `arg:"" help:"The camera's id."`
+	Yes    bool   `required:"" help:"Confirm: its calibrations, settings, events and recordings cannot be brought back."`
+}
+
+func (c *camerasDelete) Run(ctx context.Context) error {
+	return c.call(func(server *client.Client) error {
+		_, err := pb.NewCameraServiceClient(server).DeleteCamera(ctx, &pb.DeleteCameraRequest{Camera: c.Camera})
+		if err == nil {
+			fmt.Printf("Deleted camera %q.\n", c.Camera)
+		}
+		return err
+	})
+}

@@ -1,0 +1,63 @@
+package main
+
+import (
+	"archive/zip"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/google/renameio/v2"
+
+	"github.com/skelwatch/skelwatch/api/client"
+	pb "github.com/skelwatch/skelwatch/api/skelwatchv1"
+)
+
+func init() { register("export", "Write a server's recordings as training data.", &exportCommand{}) }
+
+type exportCommand struct {
+	remote
+	period
+	Camera string `placeholder:"ID" help:"Only this camera's."`
+	Out    string `required:"" type:"path" placeholder:"FILE.zip" help:"Where to write."`
+}
+
+func (c *exportCommand) Run(ctx context.Context) error {
+	return c.call(func(server *client.Client) error {
+		pieces, err := pb.NewCameraServiceClient(server).ExportRecordings(ctx, &pb.ExportRecordingsRequest{Camera: c.Camera, Since: c.Since.Timestamp, Until: c.Until.Timestamp})
+		if err != nil {
+			return err
+		}
+		return saveExport(c.Out, "fit", pieces.Recv)
+	})
+}
+
+// saveExport writes an export's pieces to path, whole or not at all, and prints the training command that reads it.
+func saveExport[Piece interface{ GetData() []byte }](path, command string, next func() (Piece, error)) error {
+	file, err := renameio.NewPendingFile(path)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = file.Cleanup() }()
+	for {
+		piece, err := next()
+		if errors.Is(err, io.EOF) {
+			break
+		}
+		if err == nil {
+			_, err = file.Write(piece.GetData())
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if err := file.CloseAtomicallyReplace(); err != nil {
+		return err
+	}
+	archive, err := zip.OpenReader(path)
+	if err != nil {
+		return err
+	}
+	fmt.Printf("Wrote %d trajectories. To train on them:\n  skelwatch-train %s %q %s --out model.safetensors\n", len(archive.File), command, path, archive.Comment)
+	return archive.Close()
+}

@@ -1,0 +1,150 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"math"
+	"net"
+	"os"
+	"path/filepath"
+	"strconv"
+	"sync/atomic"
+	"time"
+
+	"github.com/gofrs/flock"
+	"github.com/nats-io/nats-server/v2/server"
+)
+
+// embedded is a NATS server in this process, with no port, that alone holds its folder.
+type embedded struct {
+	dir    string
+	lock   *flock.Flock
+	log    *slog.Logger
+	server atomic.Pointer[server.Server]
+}
+
+// claim locks dir, or the default folder. A second process with no folder named gets a numbered one beside the default.
+func claim(dir string, log *slog.Logger) (*embedded, error) {
+	// A process that is being replaced may take a moment to let go.
+	const patience = time.Second
+	if dir != "" {
+		return claimFolder(dir, patience, log)
+	}
+	dir, err := defaultFolder()
+	if err != nil {
+		return nil, err
+	}
+	e, err := claimFolder(dir, patience, log)
+	for n := 2; errors.Is(err, errInUse); n++ {
+		if e, err = claimFolder(dir+"-"+strconv.Itoa(n), time.Millisecond, log); err == nil {
+			log.Warn("another skelwatchd holds the default state folder, so this one keeps its state apart; name a folder with --state-dir",
+				"default", dir, "folder", e.dir)
+		}
+	}
+	return e, err
+}
+
+func defaultFolder() (string, error) {
+	// The XDG specification has a relative path ignored.
+	if state := os.Getenv("XDG_STATE_HOME"); filepath.IsAbs(state) {
+		return filepath.Join(state, "skelwatch"), nil
+	}
+	home, err := os.UserHomeDir()
+	if err != nil {
+		return "", fmt.Errorf("no folder for state, name one with --state-dir: %w", err)
+	}
+	return filepath.Join(home, ".local", "state", "skelwatch"), nil
+}
+
+var errInUse = errors.New("another skelwatchd is using it; give each its own --state-dir, or share state through --nats-url")
+
+func claimFolder(dir string, patience time.Duration, log *slog.Logger) (*embedded, error) {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return nil, fmt.Errorf("state folder: %w", err)
+	}
+	lock := flock.New(filepath.Join(dir, "lock"))
+	held, err := lock.TryLock()
+	if !held && err == nil {
+		ctx, cancel := context.WithTimeout(context.Background(), patience)
+		defer cancel()
+		if _, err = lock.TryLockContext(ctx, 20*time.Millisecond); errors.Is(err, context.DeadlineExceeded) {
+			err = errInUse
+		}
+	}
+	if err != nil {
+		return nil, fmt.Errorf("state folder %s: %w", dir, err)
+	}
+	return &embedded{dir: dir, lock: lock, log: log}, nil
+}
+
+// InProcessConn connects to whichever server is running now, so that a client outlives a restart.
+func (e *embedded) InProcessConn() (net.Conn, error) {
+	if s := e.server.Load(); s != nil {
+		return s.InProcessConn()
+	}
+	return nil, errors.New("the embedded store is not running")
+}
+
+// ensureRunning starts the server, or restarts it if it has failed: after a
+// write error, such as a full disk, JetStream takes no more writes until then.
+func (e *embedded) ensureRunning() error {
+	running := e.server.Load()
+	if running != nil && running.JetStreamEnabled() && running.Healthz(nil).Error == "" {
+		return nil
+	}
+	// Recovery writes too, so it must not begin on a disk that is still full.
+	if err := e.checkRoom(); err != nil {
+		return err
+	}
+	e.stop()
+	s, err := server.NewServer(&server.Options{
+		DontListen: true, NoSigs: true,
+		JetStream: true, StoreDir: e.dir, SyncAlways: true,
+		// The streams have their own limits. Left unset, this one would refuse them on a disk smaller than their sum.
+		JetStreamMaxStore: math.MaxInt64 / 2, JetStreamMaxMemory: 256 * mib,
+	})
+	if err != nil {
+		return fmt.Errorf("embedded store: %w", err)
+	}
+	s.SetLogger(serverLog{e.log}, false, false)
+	s.Start()
+	e.server.Store(s)
+	if !s.JetStreamEnabled() {
+		return fmt.Errorf("the embedded store in %s did not start", e.dir)
+	}
+	return nil
+}
+
+func (e *embedded) checkRoom() error {
+	probe := filepath.Join(e.dir, "room")
+	return errors.Join(os.WriteFile(probe, make([]byte, mib), 0o600), os.RemoveAll(probe))
+}
+
+func (e *embedded) stop() {
+	if s := e.server.Swap(nil); s != nil {
+		s.Shutdown()
+		s.WaitForShutdown()
+	}
+}
+
+func (e *embedded) close() error {
+	e.stop()
+	return e.lock.Unlock()
+}
+
+// serverLog passes on the NATS server's warnings and errors.
+type serverLog struct{ log *slog.Logger }
+
+func (serverLog) Tracef(string, ...any)  {}
+func (serverLog) Debugf(string, ...any)  {}
+func (serverLog) Noticef(string, ...any) {}
+func (l serverLog) Warnf(format string, v ...any) {
+	l.log.Warn("embedded store", "message", fmt.Sprintf(format, v...))
+}
+
+func (l serverLog) Errorf(format string, v ...any) {
+	l.log.Error("embedded store", "message", fmt.Sprintf(format, v...))
+}
+func (l serverLog) Fatalf(format string, v ...any) { l.Errorf(format, v...) }

@@ -1,0 +1,186 @@
+package monitor
+
+import (
+	"context"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	pb "github.com/skelwatch/skelwatch/api/skelwatchv1"
+	"github.com/skelwatch/skelwatch/internal/alarm"
+	"github.com/skelwatch/skelwatch/internal/calibration"
+	"github.com/skelwatch/skelwatch/internal/footage"
+	"github.com/skelwatch/skelwatch/internal/pipeline"
+	"github.com/skelwatch/skelwatch/internal/store"
+	"github.com/skelwatch/skelwatch/pose"
+)
+
+// How long a stream's start and end wait for a store that is healthy but slow. Frames never wait.
+const (
+	loadPatience   = 500 * time.Millisecond
+	detachPatience = time.Second
+)
+
+// Camera is one live camera. Its methods are for one goroutine at a time, the stream's.
+type Camera struct {
+	monitor *Monitor
+	config  pipeline.Config
+	stream  *pipeline.Stream
+	// leave and left stop the caretaker, and tell when it has stopped. wake has it save at once.
+	leave      context.CancelFunc
+	left, wake chan struct{}
+	// unstored counts this camera's events in the outbox, and stored is signalled when one leaves it.
+	unstored atomic.Int32
+	stored   chan struct{}
+
+	// mu guards the rest, which the caretaker and the monitor's workers share. Nobody holds it across a request to the store.
+	mu          sync.Mutex
+	scorer      *pipeline.Scorer
+	calibration *calibration.Camera
+	settings    store.Settings
+	// loaded is set once the store has said what it knows of the camera. Saving before that could overwrite it.
+	loaded    bool
+	savedAt   time.Time
+	lastFrame time.Time
+	warmingUp bool
+	highest   float32 // since the last report
+	recent    []float32
+
+	detector  *alarm.Detector
+	tape      *footage.Tape
+	eventID   string
+	announced []*pb.Event
+
+	recorder footage.Recorder
+	videoID  string
+}
+
+// Attach starts a live stream, with the camera's stored calibration, alarm level and settings.
+// If the store is slow or down, the stream starts without them and takes them when they come.
+func (m *Monitor) Attach(ctx context.Context, scorer *pipeline.Scorer, config pipeline.Config) (*Camera, error) {
+	stream, err := scorer.NewStream(config)
+	if err != nil {
+		return nil, err
+	}
+	c := &Camera{
+		monitor: m, config: config, stream: stream, scorer: scorer, calibration: stream.Calibration(),
+		wake: make(chan struct{}, 1), stored: make(chan struct{}, 1), tape: footage.NewTape(config.Resolution),
+	}
+	c.detector = alarm.NewDetector(config.Resolution, c.rules(), alarm.History{})
+	c.detector.Explain = stream.Explain
+	c.Resume(ctx)
+	return c, nil
+}
+
+// Resume attaches a detached camera again, with its tracks.
+func (c *Camera) Resume(ctx context.Context) {
+	m := c.monitor
+	m.mu.Lock()
+	m.attached[store.Key(c.config.Camera)] = c
+	m.mu.Unlock()
+
+	attached, leave := context.WithCancel(m.running)
+	previous, left, loaded := c.left, make(chan struct{}), make(chan struct{})
+	c.leave, c.left = leave, left
+	m.caretakers.Go(func() {
+		defer close(left)
+		if previous != nil {
+			<-previous
+		}
+		c.takeCare(attached, loaded)
+	})
+	ctx, cancel := m.patience(ctx, loadPatience)
+	defer cancel()
+	select {
+	case <-loaded:
+	case <-ctx.Done():
+	}
+}
+
+// Detach ends an open event and saves the camera's state. It returns the events that are not announced yet.
+func (c *Camera) Detach(ctx context.Context) []*pb.Event {
+	m, key := c.monitor, store.Key(c.config.Camera)
+	m.mu.Lock()
+	if m.attached[key] == c {
+		delete(m.attached, key)
+	}
+	m.mu.Unlock()
+
+	c.mu.Lock()
+	c.raise(c.detector.End(), true)
+	c.flushRecording()
+	c.mu.Unlock()
+	c.leave()
+
+	ctx, cancel := m.patience(ctx, detachPatience)
+	defer cancel()
+	select {
+	case <-c.left:
+	case <-ctx.Done():
+	}
+	for c.unstored.Load() > 0 && ctx.Err() == nil {
+		select {
+		case <-c.stored:
+		case <-ctx.Done():
+		}
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.takeAnnounced()
+}
+
+// patience bounds a wait for the store. There is none for a store that is known to be failing.
+func (m *Monitor) patience(ctx context.Context, limit time.Duration) (context.Context, context.CancelFunc) {
+	if m.Health() != nil {
+		limit = 0
+	}
+	return context.WithTimeout(ctx, limit)
+}
+
+// Stream scores the camera's frames.
+func (c *Camera) Stream() *pipeline.Stream { return c.stream }
+
+// Level is the score at which an event starts, or +Inf while there is none.
+func (c *Camera) Level() float32 {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.detector.Level()
+}
+
+// Observe takes each frame with its result, before the stream prepares the next. It returns the events
+// that the store has confirmed since the last call: an event is announced only once a crash cannot lose it.
+func (c *Camera) Observe(frame *pose.Frame, result *pipeline.Result) []*pb.Event {
+	now := time.Now()
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.stream.Calibration() != c.calibration {
+		c.changeModel()
+	}
+	if c.lastFrame.IsZero() || c.warmingUp != result.WarmingUp {
+		signal(c.wake)
+	}
+	c.lastFrame, c.warmingUp, c.highest = now, result.WarmingUp, max(c.highest, result.Score)
+
+	c.tape.Add(frame, result)
+	c.raise(c.detector.Observe(frame, result, now), false)
+	if (c.monitor.options.Record || c.settings.GetRecord()) && c.recorder.Add(frame, result) {
+		c.flushRecording()
+	}
+	return c.takeAnnounced()
+}
+
+// changeModel follows the stream to a reloaded model. The old model's peaks say little about its scores.
+func (c *Camera) changeModel() {
+	if c.stream.Scorer().Model().ID() != c.scorer.Model().ID() {
+		c.detector.SetHistory(alarm.History{})
+	}
+	c.scorer, c.calibration = c.stream.Scorer(), c.stream.Calibration()
+	c.calibration.Freeze(c.settings.GetFrozen())
+	signal(c.wake)
+}
+
+func (c *Camera) takeAnnounced() []*pb.Event {
+	events := c.announced
+	c.announced = nil
+	return events
+}

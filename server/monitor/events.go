@@ -1,0 +1,102 @@
+package monitor
+
+import (
+	"cmp"
+	"context"
+
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	pb "github.com/skelwatch/skelwatch/api/skelwatchv1"
+	"github.com/skelwatch/skelwatch/internal/alarm"
+	"github.com/skelwatch/skelwatch/internal/pipeline"
+	"github.com/skelwatch/skelwatch/internal/store"
+)
+
+// What may wait for a stalled store. A clip is up to 500 KB, an event without a clip 2 KB.
+const (
+	queuedEvents = 10_000
+	queuedClips  = 200
+	// maxAnnounced bounds the events that wait for a stream's next reply.
+	maxAnnounced = 256
+)
+
+type queuedEvent struct {
+	camera *Camera
+	scorer *pipeline.Scorer
+	event  *pb.Event
+	clip   *pb.Clip
+}
+
+// raise hands the detector's events to the store. It is called with c.mu held.
+func (c *Camera) raise(events []alarm.Event, interrupted bool) {
+	m := c.monitor
+	for _, event := range events {
+		if event.Revision == 1 {
+			c.eventID = store.NewID(event.Start.Time)
+			m.metrics.events.Inc()
+		}
+		queued := queuedEvent{camera: c, scorer: c.scorer, event: eventMessage(event)}
+		queued.event.Id, queued.event.Camera, queued.event.Interrupted = c.eventID, c.config.Camera, interrupted
+		if m.events.waiting.Load() < queuedClips {
+			queued.clip = c.clip(c.tape.Cut(append([]int64{event.Track}, event.Tracks...)))
+		}
+		c.unstored.Add(1)
+		if !m.events.offer(queued) {
+			c.unstored.Add(-1)
+			m.metrics.droppedEvents.Inc()
+		}
+		c.tape.Hold(!event.Ended)
+	}
+}
+
+func (c *Camera) isOpenEvent(id string) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return id == c.eventID
+}
+
+func (c *Camera) clip(frames []*pb.ClipFrame) *pb.Clip {
+	return &pb.Clip{
+		Camera: c.config.Camera, Width: int32(c.config.Resolution.Width), Height: int32(c.config.Resolution.Height),
+		Fps: cmp.Or(c.config.FPS, c.scorer.Model().FPS), Frames: frames,
+	}
+}
+
+func eventMessage(e alarm.Event) *pb.Event {
+	phase := pb.EventPhase_EVENT_PHASE_UPDATE
+	if e.Ended {
+		phase = pb.EventPhase_EVENT_PHASE_END
+	} else if e.Revision == 1 {
+		phase = pb.EventPhase_EVENT_PHASE_START
+	}
+	return &pb.Event{
+		Revision: int32(e.Revision), Phase: phase, Track: e.Track, Tracks: e.Tracks,
+		StartFrame: e.Start.Frame, PeakFrame: e.Peak.Frame, EndFrame: e.Last.Frame,
+		StartTime: timestamppb.New(e.Start.Time), PeakTime: timestamppb.New(e.Peak.Time), EndTime: timestamppb.New(e.Last.Time),
+		PeakScore: e.Score, Level: e.Level, Model: e.Model, WarmingUp: e.WarmingUp,
+	}
+}
+
+// storeEvent classifies an event, stores it, and only then lets its stream announce it.
+func (m *Monitor) storeEvent(queued queuedEvent) {
+	c, event := queued.camera, queued.event
+	defer signal(c.stored)
+	defer c.unstored.Add(-1)
+	err := persist(m.running, func(ctx context.Context) error { return m.store.PutEvent(ctx, event, queued.clip) })
+	if err != nil {
+		m.metrics.droppedEvents.Inc()
+		m.log.Error("an event could not be stored", "camera", event.GetCamera(), "event", event.GetId(), "error", err)
+		return
+	}
+	if event.GetRevision() == 1 {
+		m.log.Info("event", "camera", event.GetCamera(), "event", event.GetId(), "score", event.GetPeakScore(), "level", event.GetLevel())
+	}
+	event.Clip = queued.clip
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	// Only the latest keeps its clip, so that a reply stays small whatever has piled up.
+	if n := len(c.announced); n > 0 {
+		c.announced[n-1].Clip = nil
+	}
+	c.announced = append(c.announced[max(0, len(c.announced)+1-maxAnnounced):], event)
+}

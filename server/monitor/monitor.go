@@ -1,0 +1,122 @@
+// Package monitor is all that the server does with a camera besides scoring it. It raises
+// and delivers events, records, keeps calibrations and settings in the store, and serves
+// the event and camera services. None of it makes a frame wait for the store.
+package monitor
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"log/slog"
+	"maps"
+	"os"
+	"slices"
+	"sync"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"google.golang.org/grpc"
+
+	pb "github.com/skelwatch/skelwatch/api/skelwatchv1"
+	"github.com/skelwatch/skelwatch/internal/alarm"
+	"github.com/skelwatch/skelwatch/internal/deliver"
+	"github.com/skelwatch/skelwatch/internal/store"
+)
+
+// Options are the monitor's flags. A zero field means its default.
+type Options struct {
+	FalseAlarmsPerHour float64         `group:"Alarms" placeholder:"0.1" help:"False alarms per camera-hour to aim for, on cameras that have no rate of their own."`
+	Deliver            deliver.Options `group:"Alarms" embed:""`
+	Record             bool            `group:"State" help:"Record every camera, not only those set to."`
+	Store              store.Options   `group:"State" embed:""`
+}
+
+// Monitor is safe for concurrent use.
+type Monitor struct {
+	options Options
+	log     *slog.Logger
+	metrics *metrics
+	store   *store.Store
+	replica string
+
+	events     *outbox[queuedEvent]
+	recordings *outbox[queuedRecording]
+
+	// running ends at Close, and with it the workers. watching ends sooner, at StopWatchers.
+	running, watching   context.Context
+	stop, stopWatching  context.CancelFunc
+	workers, caretakers sync.WaitGroup
+
+	mu       sync.Mutex
+	attached map[string]*Camera // by store.Key
+}
+
+// Open starts a monitor. It does not wait for the store or for any destination.
+func Open(options Options, log *slog.Logger, registerer prometheus.Registerer) (*Monitor, error) {
+	options.FalseAlarmsPerHour = cmp.Or(options.FalseAlarmsPerHour, alarm.DefaultPerHour)
+	if err := alarm.ValidateRate(options.FalseAlarmsPerHour); err != nil {
+		return nil, fmt.Errorf("--false-alarms-per-hour: %w", err)
+	}
+	destinations, err := deliver.Destinations(options.Deliver)
+	if err != nil {
+		return nil, err
+	}
+	m := &Monitor{options: options, log: log, attached: map[string]*Camera{}}
+	if m.store, err = store.Open(options.Store, log, slices.Collect(maps.Keys(destinations))...); err != nil {
+		return nil, err
+	}
+	// A status reads well enough without it.
+	m.replica, _ = os.Hostname()
+	m.running, m.stop = context.WithCancel(context.Background())
+	m.watching, m.stopWatching = context.WithCancel(m.running)
+	m.events, m.recordings = newOutbox[queuedEvent](queuedEvents), newOutbox[queuedRecording](queuedRecordings)
+	m.metrics = newMetrics(registerer, m)
+
+	m.workers.Go(func() { m.events.run(m.running, m.storeEvent) })
+	m.workers.Go(func() { m.recordings.run(m.running, m.storeRecording) })
+	m.workers.Go(m.followSettings)
+	for name, destination := range destinations {
+		m.workers.Go(func() { m.deliver(name, destination) })
+		m.workers.Go(func() { m.countUndelivered(name) })
+	}
+	return m, nil
+}
+
+// Register adds the event and camera services to a server.
+func (m *Monitor) Register(server grpc.ServiceRegistrar) {
+	pb.RegisterEventServiceServer(server, &eventService{store: m.store, watching: m.watching})
+	pb.RegisterCameraServiceServer(server, &cameraService{store: m.store})
+}
+
+// Health says why the store is stalled, full or out of reach, or returns nil. It does not block.
+func (m *Monitor) Health() error { return m.store.Health() }
+
+// StopWatchers ends every WatchEvents call, which would otherwise hold up a graceful stop.
+func (m *Monitor) StopWatchers() { m.stopWatching() }
+
+// Close stores what is still waiting, for as long as ctx lets it, and shuts down. Detach every camera first.
+func (m *Monitor) Close(ctx context.Context) error {
+	defer context.AfterFunc(ctx, m.stop)()
+	m.caretakers.Wait()
+	if lost := m.events.flush(m.running); lost > 0 {
+		m.log.Error("stopping with events that the store never took", "revisions", lost)
+	}
+	m.recordings.flush(m.running)
+	m.stop()
+	m.workers.Wait()
+	return m.store.Close()
+}
+
+// followSettings brings each change of settings, made on any replica, to the camera if it streams here.
+func (m *Monitor) followSettings() {
+	err := m.store.FollowSettings(m.running, func(settings store.Settings) {
+		m.mu.Lock()
+		camera := m.attached[settings.Key]
+		m.mu.Unlock()
+		if camera != nil {
+			camera.changeSettings(settings)
+		}
+	})
+	if m.running.Err() == nil {
+		m.log.Error("no longer following camera settings", "error", err)
+	}
+}

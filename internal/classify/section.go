@@ -43,6 +43,8 @@ type Section struct {
 	Augment []string `json:"augment"`
 	// Threshold is the score above which a training trajectory counted as abnormal, or 0 if none were relabelled.
 	Threshold float64 `json:"threshold,omitempty"`
+	// Data is a hash of the training trajectories.
+	Data string `json:"data"`
 	// Split is a hash of which video was held out in which fold.
 	Split string `json:"split"`
 }
@@ -59,6 +61,19 @@ func (s *Section) Attach(m *model.Model) (*model.Model, error) {
 	}
 	m.Sections[sectionName] = data
 	return m, nil
+}
+
+// Load opens a checkpoint that must have a classifier. An empty path means the embedded model.
+func Load(path string) (*model.Model, *Classifier, error) {
+	m, err := model.Load(path)
+	if err != nil {
+		return nil, nil, err
+	}
+	c, err := FromModel(m)
+	if err == nil && c == nil {
+		err = ErrNone
+	}
+	return m, c, err
 }
 
 // FromModel returns a checkpoint's classifier, or nil if it has none.

@@ -69,7 +69,6 @@ func (c Conditions) frames(video *dataset.Video) iter.Seq2[pose.Frame, error] {
 		}
 		random := rand.New(rand.NewPCG(uint64(len(video.Mask)), 0))
 		var sent int64
-		var lastTime time.Time
 		for frame, err := range labelledFrames(video) {
 			if err != nil {
 				yield(frame, err)
@@ -84,11 +83,6 @@ func (c Conditions) frames(video *dataset.Video) iter.Seq2[pose.Frame, error] {
 			if c.AsFPS != 0 || c.Jitter != 0 {
 				wrong := time.Duration((2*random.Float64() - 1) * float64(c.Jitter))
 				frame.Time = time.Unix(0, 0).Add(timeOf(frame.Number, video) + wrong)
-				// However wrong, a camera's clock does not go back.
-				if frame.Time.Before(lastTime) {
-					frame.Time = lastTime
-				}
-				lastTime = frame.Time
 			}
 			frame.Number = sent
 			sent++

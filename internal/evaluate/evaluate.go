@@ -9,6 +9,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/skelwatch/skelwatch/internal/dataset"
+	"github.com/skelwatch/skelwatch/internal/pipeline"
 	"github.com/skelwatch/skelwatch/internal/render"
 	"github.com/skelwatch/skelwatch/model"
 )
@@ -62,7 +63,13 @@ func Score(ctx context.Context, data *dataset.Dataset, m *model.Model, o Options
 		}
 		return frameErrors.Scores(o.Score)
 	}
-	return nil, fmt.Errorf("protocol %q is not available", o.Protocol)
+	scorer, err := pipeline.New(m)
+	if err != nil {
+		return nil, err
+	}
+	return eachVideo(ctx, data, o.Split, func(ctx context.Context, video *dataset.Video) (Scored, error) {
+		return scoreServed(ctx, scorer, video, o)
+	})
 }
 
 // eachVideo does work for each labelled test video of the split, on all cores, and returns the outcomes in order.

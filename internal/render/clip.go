@@ -4,6 +4,7 @@ package render
 import (
 	"time"
 
+	"github.com/skelwatch/skelwatch/internal/pipeline"
 	"github.com/skelwatch/skelwatch/pose"
 )
 
@@ -37,6 +38,30 @@ type Person struct {
 	Scored   bool
 	// Expected is the pose that the model expected instead. It may be nil.
 	Expected *pose.Skeleton
+}
+
+// Add appends a frame and what the pipeline made of it. It keeps neither.
+func (c *Clip) Add(frame *pose.Frame, result *pipeline.Result) {
+	people := make([]Person, 0, len(result.People))
+	for i, p := range result.People {
+		if p.Tracked {
+			people = append(people, Person{p.Track, frame.Detections[i].Skeleton, p.Score, p.Scored && !p.Static, expected(p.Explanation)})
+		}
+	}
+	c.Frames = append(c.Frames, Frame{frame.Number, result.Time, result.Score, result.Scored, people})
+}
+
+// expected is the pose that the model predicted or, failing that, reconstructed.
+func expected(e *pipeline.Explanation) *pose.Skeleton {
+	switch {
+	case e == nil:
+		return nil
+	case e.Predicted.Known:
+		return new(e.Predicted.Skeleton)
+	case e.Reconstructed.Known:
+		return new(e.Reconstructed.Skeleton)
+	}
+	return nil
 }
 
 // Peak returns the index of the frame with the highest score.

@@ -85,8 +85,8 @@ func (b *body) measure(s *pose.Skeleton, flow []pose.Vector, usualSize float32) 
 		confidence += s[j].Confidence
 	}
 	share := 1 / float32(n)
-	spread, modelSpread := squares-sum.square()*share, (modelSquares-modelSum*modelSum*share)*(1-share)
-	spread *= 1 - share
+	spread := (squares - sum.square()*share) * (1 - share)
+	modelSpread := (modelSquares - modelSum*modelSum*share) * (1 - share)
 	b.size = sqrt((spread + sizePrior*usualSize*usualSize) / (modelSpread + sizePrior))
 	b.certainty = modelSpread / (modelSpread + halfCertainSpread)
 	b.center = corner.plus(sum.times(share)).minus(vector{0, modelSum * share * b.size})
@@ -100,7 +100,7 @@ func (b *body) measure(s *pose.Skeleton, flow []pose.Vector, usualSize float32) 
 // sparser one are in both, at nearly the same places.
 func (b *body) duplicates(other *body) bool {
 	limit := duplicateDistance * max(b.size, other.size)
-	shared, close := 0, 0
+	shared, alike := 0, 0
 	for mine, theirs := b.present(), other.present(); len(mine) > 0 && len(theirs) > 0; {
 		switch {
 		case mine[0].joint < theirs[0].joint:
@@ -110,10 +110,10 @@ func (b *body) duplicates(other *body) bool {
 		default:
 			shared++
 			if mine[0].minus(theirs[0].vector).square() < limit*limit {
-				close++
+				alike++
 			}
 			mine, theirs = mine[1:], theirs[1:]
 		}
 	}
-	return 2*shared > min(b.count, other.count) && 4*close >= 3*shared
+	return 2*shared > min(b.count, other.count) && 4*alike >= 3*shared
 }

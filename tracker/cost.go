@@ -1,7 +1,5 @@
 package tracker
 
-import "math"
-
 // fit is how a detection lies on a track.
 type fit struct {
 	position vector  // where it puts the track
@@ -25,7 +23,7 @@ func (k *track) cost(b *body, expected expectation) (float32, fit) {
 
 	// Student's t, here and for the joints: people do jump, and estimators do misplace a limb.
 	tail := 1 + f.surprise.square()/(placeTail*f.spread)
-	cost := spreadWeight*log(f.spread/area) + placeWeight*log(tail) - newcomerCost
+	cost := spreadWeight*log(float64(f.spread/area)) + placeWeight*log(float64(tail)) - newcomerCost
 	cost += poseWeight * k.poseCost(b, f.position) / (float32(b.count) + poseDamping)
 	cost += overlapWeight * (1 - overlap(moved(k.box, expected.position), b.box))
 	cost += directionWeight * k.turn(f.position)
@@ -47,7 +45,7 @@ func (k *track) poseCost(b *body, position vector) float32 {
 		tail := 1 + p.minus(position).minus(joint.vector).square()*joint.weight*scale
 		odds *= float64(tail * tail * k.looseness / (joint.weight * strangerVariety * anatomy[p.joint].freedom))
 	}
-	return float32(math.Log(odds))
+	return log(odds)
 }
 
 // turn is near 1 if reaching position reverses a brisk movement, near -1 if it continues one, and 0 at rest.

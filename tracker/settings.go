@@ -75,7 +75,7 @@ const (
 	reachBodies       = 0.25 // a track reaches this far,
 	reachDeviations   = 5.0  // plus this many standard deviations of its position
 	topSpeed          = 8.0  // of a newcomer
-	duplicateDistance = 0.04 // joints this close are one joint found twice
+	duplicateDistance = 0.07 // joints this close are one joint found twice
 )
 
 // How the camera moves.

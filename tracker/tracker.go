@@ -194,7 +194,7 @@ func (t *Tracker) duplicate(i int) bool {
 	if b.flowed {
 		among = &t.flowed
 	}
-	for _, n := range among.near(b.center, reachBodies*b.size) {
+	for _, n := range among.near(b.center, b.size/2) {
 		if t.labels[n.body].Track != None && b.duplicates(&t.bodies[n.body]) {
 			return true
 		}

@@ -8,6 +8,7 @@ import (
 	"io"
 	"regexp"
 	"strings"
+	"unicode"
 )
 
 // format is one way of writing poses down.
@@ -142,7 +143,7 @@ func kindOf(head []byte, whole bool, name string, forced *format) (kind, error) 
 	if forced == nil && k.format == alphaPoseFormat && numberedImage.Match(text) && !bytes.Contains(text, []byte(`"idx"`)) {
 		k.format = cocoFormat
 	}
-	first, _, ended := bytes.Cut(bytes.TrimLeft(head, " \t\r\n"), []byte("\n"))
+	first, _, ended := bytes.Cut(bytes.TrimLeftFunc(head, unicode.IsSpace), []byte("\n"))
 	first = bytes.TrimSpace(first)
 	k.lines = ended && k.people != "" && k.format != mmPoseFormat && strings.IndexByte("]}", first[len(first)-1]) >= 0 &&
 		bytes.Count(first, []byte("[")) == bytes.Count(first, []byte("]"))

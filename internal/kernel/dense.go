@@ -30,7 +30,11 @@ func (a Activation) apply(x float32) float32 {
 }
 
 // Term is an input tile and the weights that it is multiplied by.
-type Term struct{ Input, Weights []float32 }
+type Term struct {
+	Input, Weights []float32
+	// Rows is nil, or what NonZeroRows gave for this input and layer.
+	Rows *RowList
+}
 
 // Layer is Out = Activation(start + Σ Input·Weights).
 // The start is Bias, one value an output; or Addend, a tile that may be Out itself; or zero.
@@ -44,7 +48,7 @@ type Layer struct {
 // term is a Term as the assembly reads it.
 type term struct {
 	input, weights *float32
-	rows           int
+	rows           *RowList
 }
 
 // The assembly's startKind.
@@ -61,7 +65,10 @@ func (s *Set) Dense(l Layer, lanes int) func() {
 	for i, t := range l.Terms {
 		rows := s.rowsOf(t.Input, lanes)
 		mustHave(rows*outputs, t.Weights)
-		terms[i] = term{&t.Input[0], &t.Weights[0], rows}
+		if t.Rows == nil {
+			t.Rows = allRows(rows, lanes, outputs)
+		}
+		terms[i] = term{&t.Input[0], &t.Weights[0], t.Rows}
 	}
 	startKind := startAtZero
 	if l.Bias != nil {
@@ -76,18 +83,22 @@ func (s *Set) Dense(l Layer, lanes int) func() {
 	}
 
 	termBytes := (*byte)(unsafe.Pointer(unsafe.SliceData(terms)))
+	var strips []func()
+	for lane := 0; lane < lanes; lane += len(s.simd.dense) * s.Width {
+		strip := s.simd.dense[min((lanes-lane)/s.Width, len(s.simd.dense))-1]
+		out, start, count, activation := &l.Out[lane], unsafe.SliceData(l.Bias), len(terms), int(l.Activation)
+		if startKind == startAtTile {
+			start = &l.Addend[lane]
+		}
+		stride, offset := lanes*floatBytes, lane*floatBytes
+		strips = append(strips, func() { strip(out, start, termBytes, count, outputs, stride, offset, startKind, activation) })
+	}
+	if len(strips) == 1 {
+		return strips[0]
+	}
 	return func() {
-		for lane := 0; lane < lanes; {
-			strip, width := s.simd.denseWide, 3*s.Width
-			if lanes-lane < width {
-				strip, width = s.simd.denseNarrow, s.Width
-			}
-			start := unsafe.SliceData(l.Bias)
-			if startKind == startAtTile {
-				start = &l.Addend[lane]
-			}
-			strip(&l.Out[lane], start, termBytes, len(terms), outputs, lanes*floatBytes, lane*floatBytes, startKind, int(l.Activation))
-			lane += width
+		for _, strip := range strips {
+			strip()
 		}
 	}
 }

@@ -23,10 +23,13 @@ func (r source) values(n int) []float32 {
 }
 
 // compare runs a kernel on every set, into guarded memory that starts as initial, and checks it against want.
-func compare(t *testing.T, name string, initial []float32, want func(at int) float64, run func(s *Set, out []float32)) {
+func compare(t *testing.T, name string, lanes int, initial []float32, want func(at int) float64, run func(s *Set, out []float32)) {
 	t.Helper()
 	const guard, sentinel = 19, 12345
 	for _, set := range sets {
+		if lanes%set.Width != 0 {
+			continue
+		}
 		padding := slices.Repeat([]float32{sentinel}, guard)
 		memory := slices.Concat(padding, initial, padding)
 		out := memory[guard : guard+len(initial)]
@@ -44,7 +47,7 @@ func compare(t *testing.T, name string, initial []float32, want func(at int) flo
 
 func eachShape(body func(r source, name string, rows, columns, lanes int)) {
 	r := source{rand.New(rand.NewPCG(1, 2))}
-	for _, lanes := range []int{16, 48, 64, 112} {
+	for _, lanes := range []int{8, 16, 24, 32, 48, 64, 112} {
 		for columns := 1; columns <= 17; columns++ {
 			rows := 1 + r.IntN(14)
 			body(r, fmt.Sprintf("%dx%d in %d lanes", rows, columns, lanes), rows, columns, lanes)
@@ -63,10 +66,17 @@ func TestDense(t *testing.T) {
 		for i := range 3 * len(activations) {
 			layer, start := Layer{Activation: Activation(i / 3)}, i%3
 			for n := range r.IntN(4) {
-				layer.Terms = append(layer.Terms, Term{r.values((rows + n) * lanes), r.values((rows + n) * outputs)})
+				input := r.values((rows + n) * lanes)
+				for row := range slices.Chunk(input, lanes) {
+					if kind := r.IntN(4); kind < 2 {
+						clear(row)
+						row[r.IntN(lanes)] = float32(kind)
+					}
+				}
+				layer.Terms = append(layer.Terms, Term{Input: input, Weights: r.values((rows + n) * outputs)})
 			}
 			initial, bias := r.values(outputs*lanes), r.values(outputs)
-			compare(t, fmt.Sprint(name, ", case ", i), initial, func(at int) float64 {
+			compare(t, fmt.Sprint(name, ", case ", i), lanes, initial, func(at int) float64 {
 				sum := float64([...]float32{0, bias[at/lanes], initial[at]}[start])
 				for _, term := range layer.Terms {
 					for k := range len(term.Input) / lanes {
@@ -78,6 +88,12 @@ func TestDense(t *testing.T) {
 				layer.Out = out
 				layer.Bias = [...][]float32{nil, bias, nil}[start]
 				layer.Addend = [...][]float32{nil, nil, out}[start]
+				if len(layer.Terms) > 1 {
+					var scan func()
+					if layer.Terms[0].Rows, scan = s.NonZeroRows(layer.Terms[0].Input, lanes, outputs); scan != nil {
+						scan()
+					}
+				}
 				s.Dense(layer, lanes)()
 			})
 		}
@@ -87,7 +103,7 @@ func TestDense(t *testing.T) {
 func TestAddOuter(t *testing.T) {
 	eachShape(func(r source, name string, rows, columns, lanes int) {
 		initial, x, y := r.values(rows*columns), r.values(rows*lanes), r.values(columns*lanes)
-		compare(t, name, initial, func(at int) float64 {
+		compare(t, name, lanes, initial, func(at int) float64 {
 			sum := float64(initial[at])
 			for lane := range lanes {
 				sum += float64(x[at/columns*lanes+lane]) * float64(y[at%columns*lanes+lane])
@@ -102,7 +118,7 @@ func TestElementwise(t *testing.T) {
 		n := rows * lanes
 		a, b, c := r.values(n), r.values(n), r.values(n)
 		for f := range formulaCount {
-			compare(t, fmt.Sprint(name, ", formula ", f), r.values(n),
+			compare(t, fmt.Sprint(name, ", formula ", f), lanes, r.values(n),
 				func(at int) float64 { return float64(plainFormulas[f](a[at], b[at], c[at])) },
 				func(s *Set, out []float32) { s.Elementwise(f, out, a, b, c)() })
 		}
@@ -136,10 +152,10 @@ func TestStepErrorAndItsGradient(t *testing.T) {
 				present[at%lanes]++
 			}
 		}
-		compare(t, name, r.values(lanes),
+		compare(t, name, lanes, r.values(lanes),
 			func(lane int) float64 { return squares[lane] / max(present[lane], 1) },
 			func(s *Set, out []float32) { s.StepError(out, output, target)() })
-		compare(t, name+", gradient", r.values(rows*lanes), func(at int) float64 {
+		compare(t, name+", gradient", lanes, r.values(rows*lanes), func(at int) float64 {
 			if target[at] == 0 {
 				return 0
 			}
@@ -154,7 +170,7 @@ func TestGather(t *testing.T) {
 		for i := range records[1:] {
 			records[i+1] = r.values(offset + rows - 1 + r.IntN(4))
 		}
-		compare(t, name, r.values(rows*lanes), func(at int) float64 {
+		compare(t, name, lanes, r.values(rows*lanes), func(at int) float64 {
 			if record := records[at%lanes]; len(record) >= offset+rows {
 				return float64(record[offset+at/lanes])
 			}

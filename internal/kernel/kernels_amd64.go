@@ -5,19 +5,31 @@
 package kernel
 
 //go:noescape
-func denseWideAVX2(out *float32, start *float32, terms *byte, count int, outputs int, stride int, offset int, startKind int, activation int)
+func dense1AVX2(out *float32, start *float32, terms *byte, count int, outputs int, stride int, offset int, startKind int, activation int)
 
 //go:noescape
-func denseNarrowAVX2(out *float32, start *float32, terms *byte, count int, outputs int, stride int, offset int, startKind int, activation int)
+func dense2AVX2(out *float32, start *float32, terms *byte, count int, outputs int, stride int, offset int, startKind int, activation int)
+
+//go:noescape
+func dense3AVX2(out *float32, start *float32, terms *byte, count int, outputs int, stride int, offset int, startKind int, activation int)
 
 //go:noescape
 func outer1AVX2(out *float32, x *float32, y *float32, columns int, stride int)
 
 //go:noescape
+func listRows1AVX2(entries *uint64, tile *float32, rows int, step uint64) int
+
+//go:noescape
 func outer2AVX2(out *float32, x *float32, y *float32, columns int, stride int)
 
 //go:noescape
+func listRows2AVX2(entries *uint64, tile *float32, rows int, step uint64) int
+
+//go:noescape
 func outer3AVX2(out *float32, x *float32, y *float32, columns int, stride int)
+
+//go:noescape
+func listRows3AVX2(entries *uint64, tile *float32, rows int, step uint64) int
 
 //go:noescape
 func sumAVX2(out *float32, a *float32, b *float32, c *float32, bytes int)
@@ -53,19 +65,31 @@ func stepErrorAVX2(out *float32, output *float32, target *float32, rows int, str
 func stepErrorGradientAVX2(out *float32, output *float32, target *float32, gradient *float32, rows int, stride int)
 
 //go:noescape
-func denseWideAVX512(out *float32, start *float32, terms *byte, count int, outputs int, stride int, offset int, startKind int, activation int)
+func dense1AVX512(out *float32, start *float32, terms *byte, count int, outputs int, stride int, offset int, startKind int, activation int)
 
 //go:noescape
-func denseNarrowAVX512(out *float32, start *float32, terms *byte, count int, outputs int, stride int, offset int, startKind int, activation int)
+func dense2AVX512(out *float32, start *float32, terms *byte, count int, outputs int, stride int, offset int, startKind int, activation int)
+
+//go:noescape
+func dense3AVX512(out *float32, start *float32, terms *byte, count int, outputs int, stride int, offset int, startKind int, activation int)
 
 //go:noescape
 func outer1AVX512(out *float32, x *float32, y *float32, columns int, stride int)
 
 //go:noescape
+func listRows1AVX512(entries *uint64, tile *float32, rows int, step uint64) int
+
+//go:noescape
 func outer2AVX512(out *float32, x *float32, y *float32, columns int, stride int)
 
 //go:noescape
+func listRows2AVX512(entries *uint64, tile *float32, rows int, step uint64) int
+
+//go:noescape
 func outer3AVX512(out *float32, x *float32, y *float32, columns int, stride int)
+
+//go:noescape
+func listRows3AVX512(entries *uint64, tile *float32, rows int, step uint64) int
 
 //go:noescape
 func sumAVX512(out *float32, a *float32, b *float32, c *float32, bytes int)

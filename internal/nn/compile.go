@@ -75,6 +75,7 @@ type slot struct {
 	memory  []float32
 	kept    bool // its memory is never reused
 	written bool
+	nonZero map[int]*kernel.RowList // by the outputs of the layers that read it
 }
 
 func (s *slot) isSum() bool { return s.op == nil && s.inputs != nil }
@@ -84,7 +85,7 @@ func (c *compiler) visit(n *Node) *slot {
 	if s, ok := c.slots[n]; ok {
 		return s
 	}
-	s := &slot{node: n}
+	s := &slot{node: n, nonZero: map[int]*kernel.RowList{}}
 	c.slots[n] = s
 	if _, isField := c.fields[n]; isField {
 		return s
@@ -150,6 +151,7 @@ func (c *compiler) emit(s *slot) {
 	}
 
 	work := call{kernels: m.kernels, lanes: c.lanes, accumulate: target.written}
+	work.nonZero = func(input, outputs int) *kernel.RowList { return c.nonZeroRows(s.inputs[input], outputs) }
 	for _, in := range s.inputs {
 		work.in = append(work.in, c.read(in))
 	}
@@ -157,14 +159,29 @@ func (c *compiler) emit(s *slot) {
 		s.memory, s.kept = aligned(s.op.rows*cmp.Or(s.op.columns, c.lanes)), true
 	}
 	work.out = c.write(target)
-	if s.fixed {
-		m.setup = append(m.setup, s.op.bind(work))
-	} else {
-		m.steps = append(m.steps, s.op.bind(work))
-	}
+	c.schedule(s, s.op.bind(work))
 	for _, in := range s.inputs {
 		c.release(in)
 	}
+}
+
+func (c *compiler) schedule(s *slot, step func()) {
+	if s.fixed {
+		c.machine.setup = append(c.machine.setup, step)
+	} else {
+		c.machine.steps = append(c.machine.steps, step)
+	}
+}
+
+// nonZeroRows scans a sparse or constant tile once for all the layers that read it.
+func (c *compiler) nonZeroRows(s *slot, outputs int) *kernel.RowList {
+	if worthwhile := s.fixed || s.op != nil && s.op.sparse; worthwhile && s.nonZero[outputs] == nil {
+		if list, scan := c.machine.kernels.NonZeroRows(s.memory, c.lanes, outputs); list != nil {
+			s.nonZero[outputs] = list
+			c.schedule(s, scan)
+		}
+	}
+	return s.nonZero[outputs]
 }
 
 func (c *compiler) add(sum *slot, tile []float32) {

@@ -20,6 +20,9 @@ var activationGradients = map[kernel.Activation]kernel.Formula{
 	Tanh: kernel.TanhGradient,
 }
 
+// sparseRows is the size from which looking for rows of zeros pays.
+const sparseRows = 32
+
 // Term is a tile and the weights that it is multiplied by.
 type Term struct{ Input, Weights *Node }
 
@@ -36,6 +39,7 @@ func (g *Graph) Dense(activation kernel.Activation, start *Node, terms ...Term) 
 	default:
 		o.rows = columns(terms[0].Weights)
 	}
+	o.sparse = activation == ReLU && o.rows >= sparseRows
 	for _, t := range terms {
 		if Rows(t.Input) != Rows(t.Weights) || columns(t.Weights) != o.rows {
 			panic(fmt.Sprintf("nn: weights %v do not map %d features to %d", t.Weights.Shape(), Rows(t.Input), o.rows))
@@ -49,7 +53,7 @@ func (g *Graph) Dense(activation kernel.Activation, start *Node, terms ...Term) 
 	o.bind = func(c call) func() {
 		layer := kernel.Layer{Out: c.out, Activation: activation}
 		for i := range terms {
-			layer.Terms = append(layer.Terms, kernel.Term{Input: c.in[2*i], Weights: c.in[2*i+1]})
+			layer.Terms = append(layer.Terms, kernel.Term{Input: c.in[2*i], Weights: c.in[2*i+1], Rows: c.nonZero(2*i, o.rows)})
 		}
 		switch {
 		case isBias:

@@ -22,6 +22,8 @@ type op struct {
 	bind func(c call) func()
 	// accumulates says that bind honours call.accumulate.
 	accumulates bool
+	// sparse says that whole rows of the result are often zero.
+	sparse bool
 	// gradient returns the gradients of the first differentiable inputs, given the result's.
 	gradient       func(result, gradient *Node) []*Node
 	differentiable int
@@ -36,6 +38,8 @@ type call struct {
 	in      [][]float32
 	// accumulate asks for the result to be added to out.
 	accumulate bool
+	// nonZero returns the rows of an input that a layer with so many outputs needs, or nil for all.
+	nonZero func(input, outputs int) *kernel.RowList
 }
 
 var (
@@ -64,6 +68,7 @@ func (o *op) shape() tensor.Shape {
 
 func (o *op) Do(values ...gorgonia.Value) (gorgonia.Value, error) {
 	c := call{kernels: kernel.Current(), lanes: TapeLanes, out: make([]float32, o.shape().TotalSize())}
+	c.nonZero = func(int, int) *kernel.RowList { return nil }
 	for _, v := range values {
 		c.in = append(c.in, v.(*tensor.Dense).Float32s())
 	}

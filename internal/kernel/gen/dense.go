@@ -1,6 +1,8 @@
 package main
 
 import (
+	"fmt"
+
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
@@ -16,12 +18,10 @@ const (
 
 // dense emits a layer over one strip of lanes, the given number of vectors wide.
 // Sums stay in registers from the bias to the activation, a block of outputs at a time.
-func (s isa) dense(name string, vectors, largestBlock int) {
-	s.begin(name, "func(out, start *float32, terms *byte, count, outputs, stride, offset, startKind, activation int)")
+func (s isa) dense(vectors, largestBlock int) {
+	s.begin(fmt.Sprintf("dense%d", vectors), "func(out, start *float32, terms *byte, count, outputs, stride, offset, startKind, activation int)")
 	d := denseStrip{isa: s, vectors: vectors, out: load("out"), start: load("start"), stride: load("stride"), column: GP64()}
 	remaining := load("outputs")
-	d.weightStride = copyOf(remaining)
-	SHLQ(U8(2), d.weightStride)
 	XORQ(d.column, d.column)
 	for i := range d.scratch {
 		d.scratch[i] = s.vector(vectors*largestBlock + i)
@@ -41,11 +41,11 @@ func (s isa) dense(name string, vectors, largestBlock int) {
 
 type denseStrip struct {
 	isa
-	vectors, block       int
-	out, start           reg.Register
-	stride, weightStride reg.Register
-	column               reg.Register // the block's first output, in bytes
-	scratch              [4]reg.Register
+	vectors, block int
+	out, start     reg.Register
+	stride         reg.Register
+	column         reg.Register // the block's first output, in bytes
+	scratch        [4]reg.Register
 }
 
 func (d *denseStrip) sum(output, vector int) reg.Register { return d.vector(output*d.vectors + vector) }
@@ -88,37 +88,40 @@ func (d *denseStrip) addTerms() {
 		ADDQ(Mem{Base: term, Disp: termInput}, input)
 		weights := copyOf(Mem{Base: term, Disp: termWeights})
 		ADDQ(d.column, weights)
-		rows := copyOf(Mem{Base: term, Disp: termRows})
+		list := copyOf(Mem{Base: term, Disp: termRows})
+		rows, entries := copyOf(Mem{Base: list, Disp: listCount}), copyOf(Mem{Base: list, Disp: listEntries})
 		for _, unroll := range []int{4, 1} {
 			whileAtLeast(rows, unroll, func() {
-				for range unroll {
-					d.addRow(input, weights)
+				for i := range unroll {
+					d.addRow(input, weights, Mem{Base: entries, Disp: i * entryBytes})
 				}
+				ADDQ(U8(unroll*entryBytes), entries)
 			})
 		}
 		ADDQ(U8(termBytes), term)
 	})
 }
 
-func (d *denseStrip) addRow(input, weights reg.Register) {
-	weight := d.scratch[3]
+func (d *denseStrip) addRow(input, weights reg.Register, entry Mem) {
+	weight, inputRow, weightsRow := d.scratch[3], GP64(), GP64()
+	MOVL(entry.Offset(entryInput), inputRow.As32())
+	MOVL(entry.Offset(entryWeights), weightsRow.As32())
 	for v := range d.vectors {
-		VMOVUPS(Mem{Base: input, Disp: v * d.bytes}, d.scratch[v])
+		VMOVUPS(Mem{Base: input, Index: inputRow, Scale: 1, Disp: v * d.bytes}, d.scratch[v])
 	}
 	for output := range d.block {
-		VBROADCASTSS(Mem{Base: weights, Disp: 4 * output}, weight)
+		VBROADCASTSS(Mem{Base: weights, Index: weightsRow, Scale: 1, Disp: 4 * output}, weight)
 		for v := range d.vectors {
 			VFMADD231PS(d.scratch[v], weight, d.sum(output, v))
 		}
 	}
-	ADDQ(d.stride, input)
-	ADDQ(d.weightStride, weights)
 }
 
+// relu and gate clip floats as integers, which orders them alike against 0 and 1 and keeps off the multiply-add units.
 func (d *denseStrip) relu() {
 	zero := d.scratch[0]
 	VXORPS(zero, zero, zero)
-	d.eachSum(func(sum reg.Register) { VMAXPS(zero, sum, sum) })
+	d.eachSum(func(sum reg.Register) { VPMAXSD(zero, sum, sum) })
 }
 
 func (d *denseStrip) gate() {
@@ -129,8 +132,8 @@ func (d *denseStrip) gate() {
 	VMOVUPS(constant(1), one)
 	d.eachSum(func(sum reg.Register) {
 		VFMADD213PS(half, slope, sum)
-		VMAXPS(zero, sum, sum)
-		VMINPS(one, sum, sum)
+		VPMAXSD(zero, sum, sum)
+		VPMINSD(one, sum, sum)
 	})
 }
 

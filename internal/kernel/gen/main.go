@@ -15,10 +15,12 @@ func main() {
 		{name: "AVX2", bytes: 32, wideBlock: 4},
 		{name: "AVX512", bytes: 64, wideBlock: 8},
 	} {
-		set.dense("denseWide", 3, set.wideBlock)
-		set.dense("denseNarrow", 1, 8)
-		for rows := 1; rows <= 3; rows++ {
-			set.outer(rows)
+		set.dense(1, 8)
+		set.dense(2, set.wideBlock)
+		set.dense(3, set.wideBlock)
+		for n := 1; n <= 3; n++ {
+			set.outer(n)
+			set.listRows(n)
 		}
 		set.elementwiseKernels()
 		set.stepError()

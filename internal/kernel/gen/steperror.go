@@ -26,7 +26,7 @@ func (s isa) eachErrorColumn(body func(w errorWalk)) {
 func (w errorWalk) eachRow(body func(present, difference, at reg.Register)) {
 	target, present, difference, scratch := w.vector(0), w.vector(1), w.vector(2), w.vector(3)
 	at := copyOf(w.lane)
-	whileAtLeast(load("rows"), 1, func() {
+	row := func() {
 		VMOVUPS(Mem{Base: w.target, Index: at, Scale: 1}, target)
 		VMOVUPS(constant(1), present)
 		w.keepWhere(present, target, notEqual, constant(0), scratch)
@@ -34,19 +34,29 @@ func (w errorWalk) eachRow(body func(present, difference, at reg.Register)) {
 		VFMSUB213PS(target, present, difference)
 		body(present, difference, at)
 		ADDQ(w.stride, at)
+	}
+	rows := load("rows")
+	whileAtLeast(rows, 2, func() {
+		row()
+		row()
 	})
+	whileAtLeast(rows, 1, row)
 }
 
 func (s isa) stepError() {
 	s.begin("stepError", "func(out, output, target *float32, rows, stride int)")
-	count, squares := s.vector(4), s.vector(5)
+	// Rows take turns between two sums, so that none waits for the multiply-add of the one before.
+	count, squares, otherSquares := s.vector(4), s.vector(5), s.vector(6)
 	s.eachErrorColumn(func(w errorWalk) {
 		VXORPS(count, count, count)
 		VXORPS(squares, squares, squares)
+		VXORPS(otherSquares, otherSquares, otherSquares)
 		w.eachRow(func(present, difference, _ reg.Register) {
 			VADDPS(present, count, count)
 			VFMADD231PS(difference, difference, squares)
+			squares, otherSquares = otherSquares, squares
 		})
+		VADDPS(otherSquares, squares, squares)
 		VMAXPS(constant(1), count, count)
 		VDIVPS(count, squares, squares)
 		VMOVUPS(squares, Mem{Base: w.out, Index: w.lane, Scale: 1})

@@ -32,7 +32,7 @@ type Options struct {
 	Retrack  bool   `json:"retrack" help:"Throw the data's ids away and track anew."`
 	Stride   int    `json:"stride,omitzero" placeholder:"N" help:"Frames between windows in the batch protocol (default: 1)."`
 
-	Conditions `embed:"" group:"As another camera would see the videos:"`
+	Conditions `embed:"" group:"As another camera would see the videos"`
 
 	// KeepClips keeps every skeleton in Scored.Clip, for a report.
 	KeepClips bool `json:"-" kong:"-"`

@@ -43,9 +43,13 @@ func moments(clip *render.Clip, wanted func(frame int64) bool) []moment {
 	return found
 }
 
+func sortDown(moments []moment) {
+	slices.SortStableFunc(moments, func(a, b moment) int { return cmp.Compare(b.score(), a.score()) })
+}
+
 // peaks picks the highest moments, no two of the same incident.
 func peaks(candidates []moment) []moment {
-	slices.SortStableFunc(candidates, func(a, b moment) int { return cmp.Compare(b.score(), a.score()) })
+	sortDown(candidates)
 	var picked []moment
 	for _, m := range candidates {
 		shown := slices.ContainsFunc(picked, func(other moment) bool {

@@ -45,12 +45,19 @@ type figure struct {
 }
 
 // WriteScores reports on videos that have no labels: their timelines and their highest-scoring moments.
+// A clip without a Level is given the score that flaggedShare of all frames reach.
 func WriteScores(path, title string, clips []*render.Clip) error {
 	p := page{Title: title, Timelines: gallery{Title: "Timelines", Note: "The frame score over frame numbers. People at the dashed line or above are drawn as alarming."}}
 	var all []moment
 	for _, clip := range clips {
-		p.Timelines.Figures = append(p.Timelines.Figures, timeline(clip, nil))
 		all = append(all, moments(clip, func(int64) bool { return true })...)
+	}
+	sortDown(all)
+	for _, clip := range clips {
+		if clip.Level == 0 && len(all) > 0 {
+			clip.Level = all[int(flaggedShare*float64(len(all)))].frame().Score
+		}
+		p.Timelines.Figures = append(p.Timelines.Figures, timeline(clip, nil))
 	}
 	p.Subtitle = fmt.Sprintf("Videos: %d. Scored frames: %d.", len(clips), len(all))
 	p.Galleries = []gallery{{"Highest scores", "Fading copies show the second before.", stills(peaks(all))}}

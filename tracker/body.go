@@ -1,10 +1,6 @@
 package tracker
 
-import (
-	"math"
-
-	"github.com/skelwatch/skelwatch/pose"
-)
+import "github.com/skelwatch/skelwatch/pose"
 
 // anatomy describes each joint of an upright person one unit tall: where it is, seen from
 // the body's middle, and how freely it moves. Left and right are not told apart, because a
@@ -28,6 +24,15 @@ var anatomy = [pose.Joints]struct{ y, side, freedom float32 }{
 	pose.LeftAnkle:     {0.50, 0.08, ankleFreedom},
 	pose.RightAnkle:    {0.50, 0.08, ankleFreedom},
 }
+
+// Bounds, in pixels, that keep all arithmetic finite.
+const (
+	leastSize = 1
+	absurd    = 1e8
+)
+
+// firstSize is the height in pixels that people are taken to have until somebody is seen.
+const firstSize = 100
 
 // body is a detection, measured once for all the tracks that it is compared with.
 type body struct {
@@ -87,11 +92,11 @@ func (b *body) measure(s *pose.Skeleton, flow []pose.Vector, usualSize float32) 
 	share := 1 / float32(n)
 	spread := (squares - sum.square()*share) * (1 - share)
 	modelSpread := (modelSquares - modelSum*modelSum*share) * (1 - share)
-	b.size = sqrt((spread + sizePrior*usualSize*usualSize) / (modelSpread + sizePrior))
+	b.size = max(leastSize, sqrt((spread+sizePrior*usualSize*usualSize)/(modelSpread+sizePrior)))
 	b.certainty = modelSpread / (modelSpread + halfCertainSpread)
 	b.center = corner.plus(sum.times(share)).minus(vector{0, modelSum * share * b.size})
 	b.confidence = confidence * share
-	if !(b.size > 0 && b.center.square()+b.size*b.size < math.MaxFloat32) {
+	if !(b.center.square()+b.size*b.size < absurd*absurd) {
 		b.count = 0
 	}
 }

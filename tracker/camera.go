@@ -93,7 +93,7 @@ func (t *Tracker) followCamera(dt float32) {
 	c := &t.camera
 	var shake float32
 	if pairs := weights*weights - squareWeights; pairs > 0.01*squareWeights {
-		shake = (sum.square() - squares) / (2 * pairs)
+		shake = min((sum.square()-squares)/(2*pairs), joltReach*joltReach*t.usualSize*t.usualSize)
 	}
 	c.shake = max(0, c.shake+(shake-c.shake)*dt/(dt+shakeMemory))
 	c.pan = c.pan.times(1 / (1 + panDrag*dt))

@@ -29,11 +29,13 @@ func (k *track) cost(b *body, expected expectation) (float32, fit) {
 	cost += directionWeight * k.turn(f.position)
 
 	growth := (b.size - k.size) * (b.size - k.size) / (b.size * k.size)
-	cost += sizeWeight * b.certainty * growth
+	cost += sizeWeight*b.certainty*growth + unprovenCost/float32(k.seen)
 	if k.missed > 1 {
-		cost += missedCost + lostCost*float32(k.unseen.Seconds())
+		return cost + missedCost + lostCost*float32(k.unseen.Seconds()), f
 	}
-	return cost + unprovenCost/float32(k.seen), f
+	// Whoever falls or lunges fits no prediction. Yet people seldom vanish just as a stranger appears in their place.
+	distance := b.center.minus(expected.position.plus(k.center)).square() / area
+	return min(cost, suddenWeight*(distance+suddenGrowth*b.certainty*growth)-suddenGain), f
 }
 
 // poseCost sums, over the joints of b, the log odds that a stranger rather than k would hold the joint there.

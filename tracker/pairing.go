@@ -29,9 +29,13 @@ func (t *Tracker) pair(p *pairing, shift vector, shiftVariance float32) {
 func (t *Tracker) price(p *pairing, row int, among *neighbours, expected expectation) {
 	k := t.tracks[row]
 	radius := reachBodies*k.size + reachDeviations*sqrt(expected.variance)
-	if k.seen == 1 && k.missed == 1 {
-		// Its speed is unknown, and the fastest people matter most.
-		radius = max(radius, k.size*(reachBodies+topSpeed*float32(k.unseen.Seconds())))
+	if k.missed == 1 {
+		// The fastest people matter most.
+		speed := float32(suddenSpeed)
+		if k.seen == 1 {
+			speed = topSpeed
+		}
+		radius = max(radius, k.size*(reachBodies+speed*float32(k.unseen.Seconds())))
 	}
 	for _, n := range among.near(expected.position.plus(k.center), radius) {
 		b := &t.bodies[n.body]

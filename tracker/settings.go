@@ -66,8 +66,12 @@ const (
 	stillStep   = 0.0036 // the squared step that has no direction to speak of
 	stillSpeed  = 0.38   // likewise the squared speed
 
+	suddenGain   = 0.3 // what a person of the previous frame beats a newcomer by, in any pose, at the expected place
+	suddenWeight = 1.5 // how that shrinks with the squared distance
+	suddenGrowth = 4.0 // and with a change of size
+
 	doubtMargin = 3.0 // a pairing that wins by less is doubtful
-	doubtCost   = 4.0 // as is one that beats a newcomer by less
+	doubtCost   = 4.0 // as is a lost track's that beats a newcomer by less
 )
 
 // Which detections are looked at.
@@ -75,6 +79,7 @@ const (
 	reachBodies       = 0.25 // a track reaches this far,
 	reachDeviations   = 5.0  // plus this many standard deviations of its position
 	topSpeed          = 8.0  // of a newcomer
+	suddenSpeed       = 3.0  // of a change of course
 	duplicateDistance = 0.07 // joints this close are one joint found twice
 )
 

@@ -57,7 +57,7 @@ type Tracker struct {
 func New(config Config) *Tracker {
 	config.MaxGap = cmp.Or(config.MaxGap, 2*time.Second)
 	config.StartConfidence = cmp.Or(config.StartConfidence, 0.3)
-	return &Tracker{config: config, usualSize: 100, usual: temper{1, 1}, best: new(pairing), spare: new(pairing)}
+	return &Tracker{config: config, best: new(pairing), spare: new(pairing)}
 }
 
 // Update takes the next frame, captured at the given time since any fixed start, and labels
@@ -105,7 +105,9 @@ func (t *Tracker) advance(at time.Duration) float32 {
 		k.predict(dt)
 		live = append(live, k)
 	}
-	t.tracks = live
+	if t.tracks = live; len(live) == 0 {
+		t.camera, t.usual, t.usualSize = camera{}, temper{1, 1}, firstSize
+	}
 	return dt
 }
 
@@ -129,7 +131,7 @@ func (t *Tracker) continueTracks(detections []pose.Detection) {
 				continue
 			}
 			t.labels[i].Track = k.id
-			if p.pairs[pair].Cost > -float64(doubtCost) {
+			if lost && p.pairs[pair].Cost > -float64(doubtCost) {
 				t.labels[i].Fresh = true
 			}
 			b := &t.bodies[i]
@@ -138,11 +140,16 @@ func (t *Tracker) continueTracks(detections []pose.Detection) {
 				f.position, f.variance = k.locate(b)
 			}
 			k.follow(b, f.position, f.variance)
-			t.usualSize += (b.size - t.usualSize) * b.certainty * usualSizeGain
-			t.usual.agility += (k.agility - t.usual.agility) * usualGain
-			t.usual.looseness += (k.looseness - t.usual.looseness) * usualGain
+			t.learnUsual(k, b)
 		}
 	}
+}
+
+func (t *Tracker) learnUsual(k *track, b *body) {
+	// One wild skeleton must not carry the size away.
+	t.usualSize += (min(b.size, 4*t.usualSize) - t.usualSize) * b.certainty * usualSizeGain
+	t.usual.agility += (k.agility - t.usual.agility) * usualGain
+	t.usual.looseness += (k.looseness - t.usual.looseness) * usualGain
 }
 
 func (t *Tracker) startTracks(detections []pose.Detection, dt float32) {

@@ -72,7 +72,6 @@ func TestScenes(t *testing.T) {
 			for seed := range uint64(5) {
 				got = got.Plus(follow(scene.New(scene.Config{Seed: seed, FPS: fps, Walkers: 5, Actors: actors}), 4, trouble))
 			}
-			t.Logf("%s, %v frames a second: %+v", name, fps, got)
 			if got.IDF1() < 0.96 {
 				t.Errorf("%s, %v frames a second: %+v, want IDF1 0.96", name, fps, got)
 			}

@@ -19,13 +19,8 @@ func writeOutput(name, input string, write func(*bufio.Writer) error) error {
 		}
 		return out.Flush()
 	}
-	if target, err := os.Stat(name); err == nil {
-		if source, err := os.Stat(input); err == nil && os.SameFile(source, target) {
-			return fmt.Errorf("%s is the input, and would be lost", name)
-		}
-		if !target.Mode().IsRegular() {
-			return fmt.Errorf("%s is not a regular file: use - for standard output", name)
-		}
+	if err := checkOutput(name, input); err != nil {
+		return err
 	}
 	file, err := renameio.NewPendingFile(name, renameio.WithPermissions(0o666), renameio.WithExistingPermissions())
 	if err != nil {
@@ -39,4 +34,17 @@ func writeOutput(name, input string, write func(*bufio.Writer) error) error {
 		err = file.CloseAtomicallyReplace()
 	}
 	return errors.Join(err, file.Cleanup())
+}
+
+// checkOutput refuses to replace the input, or anything but a file.
+func checkOutput(name, input string) error {
+	if target, err := os.Stat(name); err == nil {
+		if source, err := os.Stat(input); err == nil && os.SameFile(source, target) {
+			return fmt.Errorf("%s is the input, and would be lost", name)
+		}
+		if !target.Mode().IsRegular() {
+			return fmt.Errorf("%s is not a regular file: use - for standard output", name)
+		}
+	}
+	return nil
 }

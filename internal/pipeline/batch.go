@@ -2,6 +2,7 @@ package pipeline
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"iter"
 	"time"
@@ -16,7 +17,12 @@ type Batch struct {
 	Stride int
 	// Explain asks for every scored person's Explanation.
 	Explain bool
+	// MaxRows bounds the call's work and memory, in rows at the model's rate. Zero means no limit.
+	MaxRows int
 }
+
+// ErrTooMuchWork ends a batch call that passes Batch.MaxRows.
+var ErrTooMuchWork = errors.New("too much work for one call")
 
 // batchMemory is the memory, in seconds, of each of smooth's four passes.
 const batchMemory = 0.2

@@ -33,6 +33,8 @@ type job struct {
 	points []point
 	// phase runs on through the segments, so that a stride favours no age of track.
 	phase int
+	// made counts the call's rows.
+	made int
 }
 
 // row is what is known of one row of features.
@@ -100,6 +102,9 @@ func (j *job) add(appearances []appearance) error {
 	for i := range appearances {
 		a := &appearances[i]
 		for skeleton := range resampler.rows(&a.skeleton, a.at, i == 0) {
+			if j.made++; j.MaxRows > 0 && j.made > j.MaxRows {
+				return fmt.Errorf("%w: more than %d skeletons at the model's %v frames a second", ErrTooMuchWork, j.MaxRows, s.model.FPS)
+			}
 			at := len(j.rows)
 			j.grow(1)
 			s.model.Features(j.span(at, at+1), skeleton)

@@ -2,10 +2,11 @@ package load
 
 import (
 	"fmt"
-	"iter"
 
 	"github.com/skelwatch/skelwatch/api/skelwatchv1"
 	"github.com/skelwatch/skelwatch/api/wire"
+	"github.com/skelwatch/skelwatch/internal/pipeline"
+	"github.com/skelwatch/skelwatch/internal/posefile"
 	"github.com/skelwatch/skelwatch/internal/scene"
 	"github.com/skelwatch/skelwatch/pose"
 )
@@ -37,27 +38,39 @@ func Generate(config scene.Config) *Footage {
 	return footage
 }
 
-// Compose overlays real people, so that every frame has the same number of them: when one's
-// trajectory ends, the next one's starts. The trajectories have a skeleton for every frame.
-func Compose(trajectories iter.Seq2[pose.Trajectory, error], resolution pose.Resolution, fps float64, people int) (*Footage, error) {
+// Compose overlays the people of real videos, so that every frame has the same number of them:
+// when one's trajectory ends, the next one's starts. It takes the first video's resolution and rate.
+func Compose(videos []*posefile.Video, people int) (*Footage, error) {
+	resolution, fps := videos[0].Resolution, videos[0].FPS
 	var all []*skelwatchv1.Detection
-	for trajectory, err := range trajectories {
-		if err != nil {
+	for _, video := range videos {
+		if err := video.RequireResolution(); err != nil {
 			return nil, err
 		}
-		if float64(len(trajectory.Skeletons)) < shortestStay*fps {
-			continue
-		}
-		for _, skeleton := range trajectory.Skeletons {
-			all = append(all, &skelwatchv1.Detection{Joints: wire.Joints(skeleton)})
-		}
-		if len(all) >= maxDetections {
-			break
+		recording := pipeline.Recording{Config: pipeline.Config{Resolution: video.Resolution, FPS: video.FPS}, Frames: video.Frames()}
+		for trajectory, err := range pipeline.Segments(recording, resolution, fps) {
+			if err != nil {
+				return nil, err
+			}
+			if float64(len(trajectory.Skeletons)) < shortestStay*fps {
+				continue
+			}
+			for _, skeleton := range trajectory.Skeletons {
+				all = append(all, &skelwatchv1.Detection{Joints: wire.Joints(skeleton)})
+			}
+			if len(all) >= maxDetections {
+				return overlay(all, resolution, fps, people)
+			}
 		}
 	}
+	return overlay(all, resolution, fps, people)
+}
+
+// overlay cuts a run of detections into one part for each person in the frame.
+func overlay(all []*skelwatchv1.Detection, resolution pose.Resolution, fps float64, people int) (*Footage, error) {
 	length := len(all) / people
 	if float64(length) < shortestStay*fps {
-		return nil, fmt.Errorf("the input has %.0f seconds of people who stay for %d seconds, too few for %d people a frame",
+		return nil, fmt.Errorf("the input has %.0f seconds of people who stay for %d seconds, too few for --people %d",
 			float64(len(all))/fps, shortestStay, people)
 	}
 	footage := &Footage{resolution, fps, make([][]*skelwatchv1.Detection, length)}

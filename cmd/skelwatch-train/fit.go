@@ -3,14 +3,8 @@ package main
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
-	"path/filepath"
-	"runtime/debug"
-	"strings"
 
-	"github.com/skelwatch/skelwatch/internal/dataset"
-	"github.com/skelwatch/skelwatch/internal/posefile"
 	"github.com/skelwatch/skelwatch/internal/train"
 	"github.com/skelwatch/skelwatch/model"
 )
@@ -18,40 +12,40 @@ import (
 func init() { register("fit", "Train a model on normal videos, and calibrate it.", &fitCommand{}) }
 
 type fitCommand struct {
-	Data   string `arg:"" help:"Normal videos: a pose file, a folder or a zip."`
-	Out    string `required:"" placeholder:"FILE" help:"Checkpoint to write."`
-	Resume bool   `help:"Go on with the unfinished run for --out."`
-
-	Poses    posefile.Options `embed:""`
-	Settings settingsFlags    `embed:""`
+	Output   outputFlags   `embed:""`
+	From     string        `placeholder:"FILE" help:"Fine-tune this checkpoint, or \"embedded\", instead of starting from random weights."`
+	Resume   bool          `help:"Go on with the unfinished run for --out."`
+	Training trainingFlags `embed:""`
 }
 
 func (c *fitCommand) Run(ctx context.Context) (err error) {
-	debug.SetGCPercent(25)
-	s, err := c.Settings.settings(nil)
-	if err != nil {
-		return err
+	var base *model.Model
+	if c.From != "" {
+		if base, err = loadNamed(c.From); err != nil {
+			return err
+		}
 	}
-	set, err := dataset.Open(c.Data, c.Poses)
-	if err != nil {
-		return err
+	err = c.Training.with(ctx, base, func(t *training) error {
+		t.StatePath, t.Resume = c.Output.Out+".unfinished", c.Resume
+		record, err := t.Fit(ctx, t.model)
+		if err == nil {
+			err = t.finish(ctx, c.Output, train.Trial{Model: t.model, Record: record})
+		}
+		if err != nil {
+			return err
+		}
+		return os.Remove(t.StatePath)
+	})
+	if errors.Is(err, context.Canceled) {
+		return errors.New("interrupted: the same command with --resume goes on from the last whole epoch")
 	}
-	defer func() { err = errors.Join(err, set.Close()) }()
-	var m *model.Model
-	if m, err = train.NewModel(s, c.Poses.Resolution, set.Training[0].FPS); err != nil {
-		return err
+	return err
+}
+
+// loadNamed reads a checkpoint where an empty flag already means "none".
+func loadNamed(name string) (*model.Model, error) {
+	if name == "embedded" {
+		return model.Default(), nil
 	}
-	data, err := train.Load(ctx, m, train.Trajectories(set.Training, m, s), true)
-	if err != nil {
-		return err
-	}
-	display := train.NewDisplay(os.Stderr)
-	defer display.Close()
-	_, _ = fmt.Fprintf(display, "%d trajectories, %d rows\n", data.Summary.Trajectories, data.Summary.Rows)
-	run := train.Run{Settings: s, Data: data, Source: filepath.Base(c.Data), StatePath: c.Out + ".unfinished", Resume: c.Resume, Progress: display}
-	record, err := run.Fit(ctx, m)
-	if err != nil {
-		return err
-	}
-	return errors.Join(m.Save(c.Out), os.Remove(run.StatePath), train.SaveHistory(strings.TrimSuffix(c.Out, filepath.Ext(c.Out)), record.History))
+	return model.Load(name)
 }

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"errors"
+
 	"github.com/skelwatch/skelwatch/internal/train"
 	"github.com/skelwatch/skelwatch/model"
 )
@@ -10,7 +12,6 @@ type settingsFlags struct {
 	Preset       string              `group:"Network" default:"default" enum:"default,paper,paper-avenue" help:"Recipe that the other flags change: ${enum}."`
 	Architecture *model.Architecture `group:"Network" placeholder:"NAME" help:"mped, no-messages, global, local or autoencoder."`
 	Decoders     string              `group:"Network" default:"both" enum:"both,reconstruction,prediction" help:"What the network learns to output: ${enum}."`
-	Features     *model.FeatureKind  `group:"Network" placeholder:"KIND" help:"How skeletons become features."`
 	Window       *int                `group:"Network" placeholder:"N" help:"Frames that the network reads."`
 	Horizon      *int                `group:"Network" placeholder:"N" help:"Frames that it predicts."`
 	HiddenGlobal *int                `group:"Network" placeholder:"N" help:"Size of the global state."`
@@ -41,7 +42,6 @@ func (f settingsFlags) settings(base *model.Model) (train.Settings, error) {
 	if f.Architecture != nil {
 		s.Shape = train.Variant(s.Shape, *f.Architecture, train.Both)
 	}
-	override(&s.Features, f.Features)
 	override(&s.Window, f.Window)
 	override(&s.Horizon, f.Horizon)
 	override(&s.HiddenGlobal, f.HiddenGlobal)
@@ -59,6 +59,9 @@ func (f settingsFlags) settings(base *model.Model) (train.Settings, error) {
 	override(&s.Seed, f.Seed)
 	if decoders := train.Decoders(f.Decoders); decoders != train.Both {
 		s.Shape = train.Variant(s.Shape, s.Architecture, decoders)
+	}
+	if base != nil && s.Shape != base.Shape {
+		return s, errors.New("fine-tuning keeps the network of --from: leave out the flags that change it")
 	}
 	return s, s.Validate()
 }

@@ -60,9 +60,13 @@ func NewLearner(o Objective) *Learner {
 	}
 }
 
-// Start begins a run of steps at a learning rate, with no momentum. Options go to the solver.
-func (l *Learner) Start(rate float64, options ...gorgonia.SolverOpt) {
-	l.solver = gorgonia.NewAdamSolver(append(options, gorgonia.WithLearnRate(rate))...)
+// Start begins a run of steps at a learning rate, with no momentum. decay is the L2 penalty on the weights.
+func (l *Learner) Start(rate, decay float64) {
+	options := []gorgonia.SolverOpt{gorgonia.WithLearnRate(rate)}
+	if decay > 0 {
+		options = append(options, gorgonia.WithL2Reg(decay))
+	}
+	l.solver = gorgonia.NewAdamSolver(options...)
 }
 
 // Step moves the weights once, and returns the batch's mean loss before the move.

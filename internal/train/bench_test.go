@@ -23,7 +23,7 @@ func BenchmarkStep(b *testing.B) {
 	random.Shuffle(len(windows), func(i, j int) { windows[i], windows[j] = windows[j], windows[i] })
 
 	learner := nn.NewLearner(m.Objective(s.Lambda))
-	learner.Start(s.Rate)
+	learner.Start(s.Rate, 0)
 	step := func(i int) {
 		_, err := learner.Step(windows[i%(len(windows)/s.Batch)*s.Batch:][:s.Batch])
 		must(b, err)

@@ -27,10 +27,11 @@ type Recipe struct {
 // Record says how a checkpoint was made.
 type Record struct {
 	Recipe
-	Source    string  `json:"source"`
-	Version   string  `json:"version"`
-	BestEpoch int     `json:"best_epoch"`
-	History   []Epoch `json:"history"`
+	Source         string  `json:"source"`
+	Version        string  `json:"version"`
+	BestEpoch      int     `json:"best_epoch"`
+	ValidationLoss float64 `json:"validation_loss"`
+	History        []Epoch `json:"history"`
 }
 
 // RecordOf returns how a model was made, or nil if its checkpoint does not say.
@@ -108,7 +109,8 @@ func (r Run) Fit(ctx context.Context, m *model.Model) (*Record, error) {
 		return nil, fmt.Errorf("%w: no epoch did better than random weights; try a learning rate below %g", ErrDiverged, s.Rate)
 	}
 
-	record := &Record{Recipe: recipe, Source: r.Source, Version: version.String(), BestEpoch: state.Best().Number, History: state.History}
+	record := &Record{Recipe: recipe, Source: r.Source, Version: version.String(), History: state.History}
+	record.BestEpoch, record.ValidationLoss = state.Best().Number, state.Best().Validation
 	m.Sections[recordSection], err = json.Marshal(record)
 	return record, err
 }

@@ -74,6 +74,8 @@ type Loop struct {
 	// Training returns an epoch's records, which the loop shuffles in place.
 	Training   func(epoch int, random *rand.Rand) [][]float32
 	Validation [][]float32
+	// Decay is the L2 penalty on the weights.
+	Decay float64
 	// Progress and AfterEpoch may be nil.
 	Progress   Progress
 	AfterEpoch func(*State) error
@@ -118,7 +120,7 @@ func (l Loop) runEpoch(ctx context.Context, learner *nn.Learner, number int) (Ep
 	random.Shuffle(len(records), func(i, j int) { records[i], records[j] = records[j], records[i] })
 
 	epoch, done := Epoch{Number: number, Rate: l.rate(number)}, 0
-	learner.Start(epoch.Rate)
+	learner.Start(epoch.Rate, l.Decay)
 	for batch := range slices.Chunk(records, l.Batch) {
 		if err := ctx.Err(); err != nil {
 			return epoch, fmt.Errorf("stopped in epoch %d: %w", number, err)

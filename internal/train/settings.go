@@ -20,6 +20,8 @@ type Settings struct {
 	HeldOut float64 `json:"held_out"`
 	// AsPublished trains on a file's own trajectories row by row, gaps and all, and not on what the pipeline makes of them.
 	AsPublished bool `json:"as_published"`
+	// Retrack sets the data's own ids aside.
+	Retrack bool `json:"retrack"`
 }
 
 // Preset returns the settings of a recipe: default, paper, or paper-avenue for the paper's smaller network.

@@ -1,19 +1,21 @@
 package train
 
 import (
+	"context"
 	"fmt"
 	"iter"
 
 	"github.com/skelwatch/skelwatch/internal/dataset"
+	"github.com/skelwatch/skelwatch/internal/pipeline"
 	"github.com/skelwatch/skelwatch/model"
 	"github.com/skelwatch/skelwatch/pose"
 )
 
 // Trajectories returns the people in the videos as m is to be shown them.
-func Trajectories(videos []*dataset.Video, _ *model.Model, _ Settings) iter.Seq2[pose.Trajectory, error] {
+func Trajectories(videos []*dataset.Video, m *model.Model, s Settings) iter.Seq2[pose.Trajectory, error] {
 	return func(yield func(pose.Trajectory, error) bool) {
 		for _, video := range videos {
-			for t, err := range video.Trajectories() {
+			for t, err := range trajectoriesOf(video, m, s) {
 				if err != nil {
 					err = fmt.Errorf("video %s: %w", video.ID(), err)
 				}
@@ -23,4 +25,31 @@ func Trajectories(videos []*dataset.Video, _ *model.Model, _ Settings) iter.Seq2
 			}
 		}
 	}
+}
+
+func trajectoriesOf(video *dataset.Video, m *model.Model, s Settings) iter.Seq2[pose.Trajectory, error] {
+	if s.AsPublished && !s.Retrack && video.Resolution == m.Resolution && video.FPS == m.FPS {
+		// A video that cannot be read fails again below, with the same error.
+		if tracked, _ := video.HasIDs(); tracked {
+			return video.Trajectories()
+		}
+	}
+	return pipeline.Segments(recording(video, s.Retrack), m.Resolution, m.FPS)
+}
+
+// Calibrate gives m starting calibrations for the videos' cameras. With retrack, the videos' own ids are not used.
+func Calibrate(ctx context.Context, m *model.Model, videos []*dataset.Video, retrack bool) error {
+	recordings := make([]pipeline.Recording, len(videos))
+	for i, video := range videos {
+		recordings[i] = recording(video, retrack)
+	}
+	if err := pipeline.Calibrate(ctx, m, recordings); err != nil {
+		return fmt.Errorf("calibrating: %w", err)
+	}
+	return nil
+}
+
+func recording(video *dataset.Video, retrack bool) pipeline.Recording {
+	config := pipeline.Config{Camera: video.Camera, Resolution: video.Resolution, FPS: video.FPS, Retrack: retrack}
+	return pipeline.Recording{Config: config, Frames: video.Frames()}
 }

@@ -1,0 +1,30 @@
+package main
+
+import (
+	"encoding/json"
+	"os"
+
+	"github.com/skelwatch/skelwatch/internal/train"
+)
+
+func init() { register("show", "Say what a checkpoint holds and how it was made.", &showCommand{}) }
+
+type showCommand struct {
+	Model string `arg:"" optional:"" default:"embedded" help:"The checkpoint (default: the embedded one)."`
+	JSON  bool   `help:"Print it as JSON, with every epoch's losses."`
+}
+
+func (c *showCommand) Run() error {
+	m, err := loadNamed(c.Model)
+	if err != nil {
+		return err
+	}
+	description, err := train.Describe(m)
+	if err != nil {
+		return err
+	}
+	if c.JSON {
+		return json.NewEncoder(os.Stdout).Encode(description)
+	}
+	return description.WriteText(os.Stdout)
+}

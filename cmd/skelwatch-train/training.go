@@ -1,0 +1,101 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime/debug"
+	"strings"
+
+	"github.com/skelwatch/skelwatch/internal/dataset"
+	"github.com/skelwatch/skelwatch/internal/pipeline"
+	"github.com/skelwatch/skelwatch/internal/train"
+	"github.com/skelwatch/skelwatch/model"
+)
+
+// trainingFlags are shared by the commands that train networks.
+type trainingFlags struct {
+	Videos   normalVideos  `embed:""`
+	Settings settingsFlags `embed:""`
+}
+
+// training is a run that is ready to start.
+type training struct {
+	train.Run
+	model   *model.Model
+	set     *dataset.Dataset
+	display *train.Display
+}
+
+// with loads the data for a new model, or for base if that is not nil.
+func (f trainingFlags) with(ctx context.Context, base *model.Model, use func(*training) error) error {
+	// The features are most of the heap and never become garbage, so by default memory would double for nothing.
+	debug.SetGCPercent(20)
+	s, err := f.Settings.settings(base)
+	if err != nil {
+		return err
+	}
+	s.Retrack = f.Videos.Retrack
+	return f.Videos.with(func(set *dataset.Dataset) (err error) {
+		t := &training{model: base, set: set, display: train.NewDisplay(os.Stderr)}
+		defer t.display.Close()
+		t.Run = train.Run{Settings: s, Source: filepath.Base(f.Videos.Data), FineTuned: base != nil, Progress: t.display}
+		if base == nil {
+			if t.model, err = train.NewModel(s, set.Training[0].Resolution, set.Training[0].FPS); err != nil {
+				return err
+			}
+		}
+		if t.Data, err = train.Load(ctx, t.model, train.Trajectories(set.Training, t.model, s), base == nil); err != nil {
+			return err
+		}
+		t.say("%d videos, %d trajectories, %d rows; %d trajectories are shorter than a window",
+			len(set.Training), t.Data.Summary.Trajectories, t.Data.Summary.Rows, t.Data.Summary.TooShort)
+		return use(t)
+	})
+}
+
+func (t *training) say(format string, args ...any) {
+	_, _ = fmt.Fprintf(t.display, format+"\n", args...)
+}
+
+// outputFlags say where a trained model goes.
+type outputFlags struct {
+	Out         string `required:"" placeholder:"FILE" help:"Checkpoint to write."`
+	GeneralOnly bool   `help:"Keep no calibration by camera name, for a model that goes to other sites."`
+}
+
+// Validate finds a wrong path before the training, not after it.
+func (f outputFlags) Validate() error {
+	if info, err := os.Stat(f.Out); err == nil && info.IsDir() {
+		return fmt.Errorf("--out %s is a folder: name a file", f.Out)
+	}
+	if _, err := os.Stat(filepath.Dir(f.Out)); err != nil {
+		return fmt.Errorf("--out %s: %w", f.Out, errors.Unwrap(err))
+	}
+	return nil
+}
+
+// saveCalibrated calibrates a model on normal videos and writes it.
+func (f outputFlags) saveCalibrated(ctx context.Context, m *model.Model, videos []*dataset.Video, retrack bool) error {
+	if err := train.Calibrate(ctx, m, videos, retrack); err != nil {
+		return err
+	}
+	if f.GeneralOnly {
+		if err := pipeline.ForgetCameras(m); err != nil {
+			return err
+		}
+	}
+	return m.Save(f.Out)
+}
+
+func (t *training) finish(ctx context.Context, output outputFlags, trial train.Trial) error {
+	t.Data = nil
+	t.say("calibrating")
+	if err := output.saveCalibrated(ctx, trial.Model, t.set.Training, t.Settings.Retrack); err != nil {
+		return err
+	}
+	t.say("wrote %s: model %s, epoch %d, validation loss %.5f", output.Out, trial.Model.ID(), trial.Record.BestEpoch, trial.Record.ValidationLoss)
+	return train.SaveHistory(strings.TrimSuffix(output.Out, filepath.Ext(output.Out)), trial.Record.History)
+}

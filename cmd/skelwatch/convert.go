@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"iter"
 	"os"
-	"time"
 
 	"github.com/skelwatch/skelwatch/internal/dataset"
 	"github.com/skelwatch/skelwatch/internal/posefile"
@@ -89,14 +88,13 @@ func (c *convertCommand) writePaper(ctx context.Context) error {
 // frames yields the video's frames. With track, it gives ids to a video that has none, or with --retrack to any.
 func (c *convertCommand) frames(ctx context.Context, video *posefile.Video, track bool) iter.Seq2[pose.Frame, error] {
 	return func(yield func(pose.Frame, error) bool) {
-		people := tracker.New(tracker.Config{})
+		people, clock := tracker.New(tracker.Config{}), pose.Clock{FPS: video.FPS}
 		for frame, err := range video.Frames() {
 			for i := range frame.Detections {
 				track = track && (c.Retrack || !frame.Detections[i].Tracked)
 			}
 			if track && err == nil {
-				at := time.Duration(float64(frame.Number) / video.FPS * float64(time.Second))
-				for i, label := range people.Update(at, frame.Detections) {
+				for i, label := range people.Update(clock.Advance(&frame), frame.Detections) {
 					frame.Detections[i].Track, frame.Detections[i].Tracked = label.Track, label.Track != tracker.None
 				}
 			}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"time"
 
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
@@ -57,7 +56,7 @@ func (r Remote) Score(ctx context.Context, video *posefile.Video, method Method,
 			}
 		}
 	}()
-	results := decoder{fps: video.FPS}
+	results := decoder{clock: pose.Clock{FPS: video.FPS}}
 	for frame := range sent {
 		reply, err := stream.Recv()
 		if err != nil {
@@ -92,7 +91,7 @@ func (r Remote) scoreClip(ctx context.Context, video *posefile.Video, method Met
 	if len(reply.GetFrames()) != len(frames) {
 		return fmt.Errorf("the server answered %d frames of %d", len(reply.GetFrames()), len(frames))
 	}
-	results := decoder{fps: video.FPS}
+	results := decoder{clock: pose.Clock{FPS: video.FPS}}
 	for i, answer := range reply.GetFrames() {
 		if err := results.visit(&frames[i], answer.Score, answer.GetDetections(), visit); err != nil {
 			return err
@@ -134,9 +133,8 @@ func (m Method) encode(frame *pose.Frame) *pb.Frame {
 
 // decoder turns one video's replies back into the pipeline's results. Of an explanation it keeps the factors.
 type decoder struct {
-	fps      float64
-	previous *pose.Frame
-	result   pipeline.Result
+	clock  pose.Clock
+	result pipeline.Result
 }
 
 func (d *decoder) visit(frame *pose.Frame, score *float32, people []*pb.DetectionScore, visit func(Scored) error) error {
@@ -144,13 +142,7 @@ func (d *decoder) visit(frame *pose.Frame, score *float32, people []*pb.Detectio
 		return fmt.Errorf("frame %d: the server answered %d detections of %d", frame.Number, len(people), len(frame.Detections))
 	}
 	r := &d.result
-	// Replies carry no time. As on the server, timestamps count where they rise.
-	if before := d.previous; before != nil && !before.Time.IsZero() && frame.Time.After(before.Time) {
-		r.Time += frame.Time.Sub(before.Time)
-	} else if before != nil {
-		r.Time += time.Duration(float64(frame.Number-before.Number)/d.fps*float64(time.Second) + 0.5)
-	}
-	d.previous, r.Frame, r.Score, r.Scored, r.People = frame, frame.Number, 0, score != nil, r.People[:0]
+	r.Time, r.Frame, r.Score, r.Scored, r.People = d.clock.Advance(frame), frame.Number, 0, score != nil, r.People[:0]
 	if r.Scored {
 		r.Score = *score
 	}

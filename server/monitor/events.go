@@ -82,7 +82,11 @@ func (m *Monitor) storeEvent(queued queuedEvent) {
 	c, event := queued.camera, queued.event
 	defer signal(c.stored)
 	defer c.unstored.Add(-1)
-	err := persist(m.running, func(ctx context.Context) error { return m.store.PutEvent(ctx, event, queued.clip) })
+	var err error
+	if event.Classification, err = m.classes.classify(queued.scorer.Model(), event, queued.clip); err != nil {
+		m.log.Warn("an event could not be classified", "camera", event.GetCamera(), "event", event.GetId(), "error", err)
+	}
+	err = persist(m.running, func(ctx context.Context) error { return m.store.PutEvent(ctx, event, queued.clip) })
 	if err != nil {
 		m.metrics.droppedEvents.Inc()
 		m.log.Error("an event could not be stored", "camera", event.GetCamera(), "event", event.GetId(), "error", err)

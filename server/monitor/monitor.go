@@ -37,6 +37,7 @@ type Monitor struct {
 	metrics *metrics
 	store   *store.Store
 	replica string
+	classes classes
 
 	events     *outbox[queuedEvent]
 	recordings *outbox[queuedRecording]

@@ -251,7 +251,10 @@ type StreamResponse struct {
 	// The id of the model that scored this frame.
 	Model string `protobuf:"bytes,5,opt,name=model,proto3" json:"model,omitempty"`
 	// Set when the frame was refused. It then has no scores, and has changed nothing.
-	Refusal       *Refusal `protobuf:"bytes,6,opt,name=refusal,proto3" json:"refusal,omitempty"`
+	Refusal *Refusal `protobuf:"bytes,6,opt,name=refusal,proto3" json:"refusal,omitempty"`
+	// The camera's events that began, changed or ended, once they are safely stored: usually a frame
+	// or two after the fact. Those that end with the stream come only from EventService. A replay has none.
+	Events        []*Event `protobuf:"bytes,7,rep,name=events,proto3" json:"events,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -324,6 +327,13 @@ func (x *StreamResponse) GetModel() string {
 func (x *StreamResponse) GetRefusal() *Refusal {
 	if x != nil {
 		return x.Refusal
+	}
+	return nil
+}
+
+func (x *StreamResponse) GetEvents() []*Event {
+	if x != nil {
+		return x.Events
 	}
 	return nil
 }
@@ -916,7 +926,7 @@ func (*GetModelRequest) Descriptor() ([]byte, []int) {
 // The model in use, and what the server takes.
 type GetModelResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// The id that replies carry. It is derived from the checkpoint's content.
+	// The id that replies carry. It is a hash of the network.
 	Id string `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
 	// Frames in a window.
 	Window int32 `protobuf:"varint,2,opt,name=window,proto3" json:"window,omitempty"`
@@ -1071,7 +1081,7 @@ var File_skelwatch_v1_scoring_proto protoreflect.FileDescriptor
 
 const file_skelwatch_v1_scoring_proto_rawDesc = "" +
 	"\n" +
-	"\x1askelwatch/v1/scoring.proto\x12\fskelwatch.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1bskelwatch/v1/findings.proto\x1a\x17skelwatch/v1/pose.proto\"\xea\x01\n" +
+	"\x1askelwatch/v1/scoring.proto\x12\fskelwatch.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x19skelwatch/v1/events.proto\x1a\x1bskelwatch/v1/findings.proto\x1a\x17skelwatch/v1/pose.proto\"\xea\x01\n" +
 	"\rStreamRequest\x12,\n" +
 	"\x06camera\x18\x01 \x01(\v2\x14.skelwatch.v1.CameraR\x06camera\x12)\n" +
 	"\x05frame\x18\x02 \x01(\v2\x13.skelwatch.v1.FrameR\x05frame\x12\x18\n" +
@@ -1079,7 +1089,7 @@ const file_skelwatch_v1_scoring_proto_rawDesc = "" +
 	"\n" +
 	"score_kind\x18\x04 \x01(\x0e2\x17.skelwatch.v1.ScoreKindR\tscoreKind\x12\x16\n" +
 	"\x06sender\x18\x05 \x01(\tR\x06sender\x12\x16\n" +
-	"\x06replay\x18\x06 \x01(\bR\x06replay\"\xef\x01\n" +
+	"\x06replay\x18\x06 \x01(\bR\x06replay\"\x9c\x02\n" +
 	"\x0eStreamResponse\x12\x14\n" +
 	"\x05frame\x18\x01 \x01(\x03R\x05frame\x12\x19\n" +
 	"\x05score\x18\x02 \x01(\x02H\x00R\x05score\x88\x01\x01\x12<\n" +
@@ -1089,7 +1099,8 @@ const file_skelwatch_v1_scoring_proto_rawDesc = "" +
 	"\n" +
 	"warming_up\x18\x04 \x01(\bR\twarmingUp\x12\x14\n" +
 	"\x05model\x18\x05 \x01(\tR\x05model\x12/\n" +
-	"\arefusal\x18\x06 \x01(\v2\x15.skelwatch.v1.RefusalR\arefusalB\b\n" +
+	"\arefusal\x18\x06 \x01(\v2\x15.skelwatch.v1.RefusalR\arefusal\x12+\n" +
+	"\x06events\x18\a \x03(\v2\x13.skelwatch.v1.EventR\x06eventsB\b\n" +
 	"\x06_score\"\xb7\x01\n" +
 	"\x0eDetectionScore\x12\x19\n" +
 	"\x05track\x18\x01 \x01(\x03H\x00R\x05track\x88\x01\x01\x12\x19\n" +
@@ -1201,9 +1212,10 @@ var file_skelwatch_v1_scoring_proto_goTypes = []any{
 	(*GetModelResponse)(nil),          // 13: skelwatch.v1.GetModelResponse
 	(*Camera)(nil),                    // 14: skelwatch.v1.Camera
 	(*Frame)(nil),                     // 15: skelwatch.v1.Frame
-	(*Explanation)(nil),               // 16: skelwatch.v1.Explanation
-	(*Trajectory)(nil),                // 17: skelwatch.v1.Trajectory
-	(*timestamppb.Timestamp)(nil),     // 18: google.protobuf.Timestamp
+	(*Event)(nil),                     // 16: skelwatch.v1.Event
+	(*Explanation)(nil),               // 17: skelwatch.v1.Explanation
+	(*Trajectory)(nil),                // 18: skelwatch.v1.Trajectory
+	(*timestamppb.Timestamp)(nil),     // 19: google.protobuf.Timestamp
 }
 var file_skelwatch_v1_scoring_proto_depIdxs = []int32{
 	14, // 0: skelwatch.v1.StreamRequest.camera:type_name -> skelwatch.v1.Camera
@@ -1211,31 +1223,32 @@ var file_skelwatch_v1_scoring_proto_depIdxs = []int32{
 	0,  // 2: skelwatch.v1.StreamRequest.score_kind:type_name -> skelwatch.v1.ScoreKind
 	4,  // 3: skelwatch.v1.StreamResponse.detections:type_name -> skelwatch.v1.DetectionScore
 	5,  // 4: skelwatch.v1.StreamResponse.refusal:type_name -> skelwatch.v1.Refusal
-	16, // 5: skelwatch.v1.DetectionScore.explanation:type_name -> skelwatch.v1.Explanation
-	1,  // 6: skelwatch.v1.Refusal.reason:type_name -> skelwatch.v1.RefusalReason
-	14, // 7: skelwatch.v1.ScoreClipRequest.camera:type_name -> skelwatch.v1.Camera
-	15, // 8: skelwatch.v1.ScoreClipRequest.frames:type_name -> skelwatch.v1.Frame
-	0,  // 9: skelwatch.v1.ScoreClipRequest.score_kind:type_name -> skelwatch.v1.ScoreKind
-	8,  // 10: skelwatch.v1.ScoreClipResponse.frames:type_name -> skelwatch.v1.FrameScore
-	4,  // 11: skelwatch.v1.FrameScore.detections:type_name -> skelwatch.v1.DetectionScore
-	14, // 12: skelwatch.v1.ScoreTrajectoriesRequest.camera:type_name -> skelwatch.v1.Camera
-	17, // 13: skelwatch.v1.ScoreTrajectoriesRequest.trajectories:type_name -> skelwatch.v1.Trajectory
-	0,  // 14: skelwatch.v1.ScoreTrajectoriesRequest.score_kind:type_name -> skelwatch.v1.ScoreKind
-	11, // 15: skelwatch.v1.ScoreTrajectoriesResponse.trajectories:type_name -> skelwatch.v1.TrajectoryScores
-	18, // 16: skelwatch.v1.GetModelResponse.load_time:type_name -> google.protobuf.Timestamp
-	2,  // 17: skelwatch.v1.ScoringService.Stream:input_type -> skelwatch.v1.StreamRequest
-	6,  // 18: skelwatch.v1.ScoringService.ScoreClip:input_type -> skelwatch.v1.ScoreClipRequest
-	9,  // 19: skelwatch.v1.ScoringService.ScoreTrajectories:input_type -> skelwatch.v1.ScoreTrajectoriesRequest
-	12, // 20: skelwatch.v1.ScoringService.GetModel:input_type -> skelwatch.v1.GetModelRequest
-	3,  // 21: skelwatch.v1.ScoringService.Stream:output_type -> skelwatch.v1.StreamResponse
-	7,  // 22: skelwatch.v1.ScoringService.ScoreClip:output_type -> skelwatch.v1.ScoreClipResponse
-	10, // 23: skelwatch.v1.ScoringService.ScoreTrajectories:output_type -> skelwatch.v1.ScoreTrajectoriesResponse
-	13, // 24: skelwatch.v1.ScoringService.GetModel:output_type -> skelwatch.v1.GetModelResponse
-	21, // [21:25] is the sub-list for method output_type
-	17, // [17:21] is the sub-list for method input_type
-	17, // [17:17] is the sub-list for extension type_name
-	17, // [17:17] is the sub-list for extension extendee
-	0,  // [0:17] is the sub-list for field type_name
+	16, // 5: skelwatch.v1.StreamResponse.events:type_name -> skelwatch.v1.Event
+	17, // 6: skelwatch.v1.DetectionScore.explanation:type_name -> skelwatch.v1.Explanation
+	1,  // 7: skelwatch.v1.Refusal.reason:type_name -> skelwatch.v1.RefusalReason
+	14, // 8: skelwatch.v1.ScoreClipRequest.camera:type_name -> skelwatch.v1.Camera
+	15, // 9: skelwatch.v1.ScoreClipRequest.frames:type_name -> skelwatch.v1.Frame
+	0,  // 10: skelwatch.v1.ScoreClipRequest.score_kind:type_name -> skelwatch.v1.ScoreKind
+	8,  // 11: skelwatch.v1.ScoreClipResponse.frames:type_name -> skelwatch.v1.FrameScore
+	4,  // 12: skelwatch.v1.FrameScore.detections:type_name -> skelwatch.v1.DetectionScore
+	14, // 13: skelwatch.v1.ScoreTrajectoriesRequest.camera:type_name -> skelwatch.v1.Camera
+	18, // 14: skelwatch.v1.ScoreTrajectoriesRequest.trajectories:type_name -> skelwatch.v1.Trajectory
+	0,  // 15: skelwatch.v1.ScoreTrajectoriesRequest.score_kind:type_name -> skelwatch.v1.ScoreKind
+	11, // 16: skelwatch.v1.ScoreTrajectoriesResponse.trajectories:type_name -> skelwatch.v1.TrajectoryScores
+	19, // 17: skelwatch.v1.GetModelResponse.load_time:type_name -> google.protobuf.Timestamp
+	2,  // 18: skelwatch.v1.ScoringService.Stream:input_type -> skelwatch.v1.StreamRequest
+	6,  // 19: skelwatch.v1.ScoringService.ScoreClip:input_type -> skelwatch.v1.ScoreClipRequest
+	9,  // 20: skelwatch.v1.ScoringService.ScoreTrajectories:input_type -> skelwatch.v1.ScoreTrajectoriesRequest
+	12, // 21: skelwatch.v1.ScoringService.GetModel:input_type -> skelwatch.v1.GetModelRequest
+	3,  // 22: skelwatch.v1.ScoringService.Stream:output_type -> skelwatch.v1.StreamResponse
+	7,  // 23: skelwatch.v1.ScoringService.ScoreClip:output_type -> skelwatch.v1.ScoreClipResponse
+	10, // 24: skelwatch.v1.ScoringService.ScoreTrajectories:output_type -> skelwatch.v1.ScoreTrajectoriesResponse
+	13, // 25: skelwatch.v1.ScoringService.GetModel:output_type -> skelwatch.v1.GetModelResponse
+	22, // [22:26] is the sub-list for method output_type
+	18, // [18:22] is the sub-list for method input_type
+	18, // [18:18] is the sub-list for extension type_name
+	18, // [18:18] is the sub-list for extension extendee
+	0,  // [0:18] is the sub-list for field type_name
 }
 
 func init() { file_skelwatch_v1_scoring_proto_init() }
@@ -1243,6 +1256,7 @@ func file_skelwatch_v1_scoring_proto_init() {
 	if File_skelwatch_v1_scoring_proto != nil {
 		return
 	}
+	file_skelwatch_v1_events_proto_init()
 	file_skelwatch_v1_findings_proto_init()
 	file_skelwatch_v1_pose_proto_init()
 	file_skelwatch_v1_scoring_proto_msgTypes[1].OneofWrappers = []any{}

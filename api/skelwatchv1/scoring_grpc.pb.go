@@ -41,7 +41,7 @@ type ScoringServiceClient interface {
 	//
 	// A bad frame is refused in its own reply, and the stream goes on. These end the stream:
 	//
-	//	INVALID_ARGUMENT    the first message has no valid camera, or a later one has another.
+	//	INVALID_ARGUMENT    the first message has no valid camera, or a later one has another, or is empty.
 	//	ALREADY_EXISTS      another sender is streaming under this camera id.
 	//	ABORTED             a newer stream has taken this camera over.
 	//	RESOURCE_EXHAUSTED  the server has all the streams it takes, or a message is too large.
@@ -122,7 +122,7 @@ type ScoringServiceServer interface {
 	//
 	// A bad frame is refused in its own reply, and the stream goes on. These end the stream:
 	//
-	//	INVALID_ARGUMENT    the first message has no valid camera, or a later one has another.
+	//	INVALID_ARGUMENT    the first message has no valid camera, or a later one has another, or is empty.
 	//	ALREADY_EXISTS      another sender is streaming under this camera id.
 	//	ABORTED             a newer stream has taken this camera over.
 	//	RESOURCE_EXHAUSTED  the server has all the streams it takes, or a message is too large.

@@ -4,6 +4,7 @@ import (
 	"net/http"
 	"net/netip"
 	"net/url"
+	"path"
 	"slices"
 	"strings"
 
@@ -27,7 +28,12 @@ func (g *Guard) CheckHTTP(r *http.Request) error {
 	if crossOrigin.Check(&strict) != nil {
 		return status.Error(codes.PermissionDenied, "requests from other web sites are refused")
 	}
-	return g.Check(r.URL.Path, r.Header.Get("Authorization"), r.TLS)
+	target := r.URL.Path
+	if strings.HasPrefix(path.Clean(target), "/grpc.") {
+		// Health and reflection are gRPC's. Here such a path leads to the web page.
+		target = "/"
+	}
+	return g.Check(target, r.Header.Get("Authorization"), r.TLS)
 }
 
 // ownName reports whether no stranger can decide where host leads.

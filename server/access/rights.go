@@ -1,6 +1,11 @@
 package access
 
-import "strings"
+import (
+	"path"
+	"strings"
+
+	"github.com/skelwatch/skelwatch/api/skelwatchv1"
+)
 
 // Rights is a set of things that a caller may do. None implies another.
 type Rights uint8
@@ -27,12 +32,12 @@ func (r Rights) String() string {
 
 // needed returns the rights of which a caller needs one, for a gRPC method or an HTTP path.
 // It is empty for the health checks, which orchestrators make without credentials.
-func needed(path string) Rights {
-	service, method, _ := strings.Cut(strings.TrimPrefix(path, "/"), "/")
+func needed(target string) Rights {
+	service, method, _ := strings.Cut(strings.TrimPrefix(path.Clean(target), "/"), "/")
 	switch {
-	case path == "/healthz", path == "/readyz", service == "grpc.health.v1.Health":
+	case target == "/healthz", target == "/readyz", service == "grpc.health.v1.Health":
 		return 0
-	case strings.HasPrefix(service, "grpc.reflection."), method == "GetModel":
+	case strings.HasPrefix(service, "grpc.reflection."), target == skelwatchv1.ScoringService_GetModel_FullMethodName:
 		return anyRight
 	case !strings.HasPrefix(service, "skelwatch."):
 		return Watch

@@ -211,7 +211,7 @@ type Frame struct {
 	// Rises from frame to frame; a gap stands for frames that were not sent.
 	// When unset, it is the previous frame's number plus one, or 0 for the first.
 	Number *int64 `protobuf:"varint,1,opt,name=number,proto3,oneof" json:"number,omitempty"`
-	// When the frame was captured. It must not go back. When unset, the number and Camera.fps tell the time.
+	// When the frame was captured. When it is unset or goes back, the number and Camera.fps tell the time.
 	Time *timestamppb.Timestamp `protobuf:"bytes,2,opt,name=time,proto3" json:"time,omitempty"`
 	// The people, in any order.
 	Detections    []*Detection `protobuf:"bytes,3,rep,name=detections,proto3" json:"detections,omitempty"`

@@ -88,7 +88,7 @@ const (
 	RefusalReason_REFUSAL_REASON_JOINT_COUNT RefusalReason = 1
 	// A value is NaN, infinite or impossible.
 	RefusalReason_REFUSAL_REASON_BAD_VALUE RefusalReason = 2
-	// The frame's number or time does not follow the previous frame's.
+	// The frame's number does not follow the previous frame's.
 	RefusalReason_REFUSAL_REASON_OUT_OF_ORDER RefusalReason = 3
 	// Two detections have the same track id.
 	RefusalReason_REFUSAL_REASON_DUPLICATE_TRACK RefusalReason = 4
@@ -242,7 +242,8 @@ type StreamResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The frame's number.
 	Frame int64 `protobuf:"varint,1,opt,name=frame,proto3" json:"frame,omitempty"`
-	// The highest score among its people. Unset when nobody has one.
+	// The highest score among its people; the calibrated score is then smoothed over time.
+	// Unset when nobody has a score, nor had one in the last second.
 	Score *float32 `protobuf:"fixed32,2,opt,name=score,proto3,oneof" json:"score,omitempty"`
 	// One for each detection sent, in the same order.
 	Detections []*DetectionScore `protobuf:"bytes,3,rep,name=detections,proto3" json:"detections,omitempty"`
@@ -617,7 +618,8 @@ type FrameScore struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The frame's number.
 	Frame int64 `protobuf:"varint,1,opt,name=frame,proto3" json:"frame,omitempty"`
-	// The highest score among its people. Unset when nobody has one.
+	// The highest score among its people; the calibrated score is then smoothed over time.
+	// Unset when nobody has a score, nor had one in the last second.
 	Score *float32 `protobuf:"fixed32,2,opt,name=score,proto3,oneof" json:"score,omitempty"`
 	// One for each detection sent, in the same order.
 	Detections    []*DetectionScore `protobuf:"bytes,3,rep,name=detections,proto3" json:"detections,omitempty"`

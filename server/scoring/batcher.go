@@ -1,0 +1,69 @@
+package scoring
+
+import (
+	"runtime"
+	"sync"
+	"time"
+
+	"github.com/skelwatch/skelwatch/internal/pipeline"
+	"github.com/skelwatch/skelwatch/server/metrics"
+)
+
+// fullBatch is how many people are enough for one run of the model. Fewer leave vector lanes
+// empty; more push the cameras' state out of the cache. BenchmarkStream chose it.
+const fullBatch = 96
+
+// batcher puts the frames of many cameras into one run of the model. It has no timer and no
+// goroutine: a stream adds its frame, lets the streams that are ready to run add theirs, and then
+// runs the batch itself unless one of them has.
+type batcher struct {
+	metrics *metrics.Metrics
+
+	mu   sync.Mutex
+	open *batch
+}
+
+type batch struct {
+	streams []*pipeline.Stream
+	people  int
+	opened  time.Time
+	done    sync.WaitGroup
+	ran     bool
+}
+
+// run returns when the stream's prepared frame has been through the model.
+// It reports false if the run panicked in another stream's goroutine.
+func (b *batcher) run(stream *pipeline.Stream, people int, alone bool) bool {
+	b.mu.Lock()
+	if b.open == nil {
+		b.open = &batch{streams: make([]*pipeline.Stream, 0, 16), opened: time.Now()}
+		b.open.done.Add(1)
+	}
+	mine := b.open
+	mine.streams = append(mine.streams, stream)
+	mine.people += people
+	if mine.people < fullBatch && !alone {
+		b.mu.Unlock()
+		runtime.Gosched()
+		b.mu.Lock()
+	}
+	if b.open != mine {
+		b.mu.Unlock()
+		mine.done.Wait()
+		return mine.ran
+	}
+	b.open = nil
+	b.mu.Unlock()
+
+	defer mine.done.Done()
+	waited := time.Since(mine.opened)
+	windows := pipeline.Run(mine.streams...)
+	mine.ran = true
+	if windows > 0 {
+		b.metrics.QueueSeconds.Observe(waited.Seconds())
+		b.metrics.ComputeSeconds.Observe((time.Since(mine.opened) - waited).Seconds())
+		b.metrics.BatchWindows.Observe(float64(windows))
+		b.metrics.Windows.Add(float64(windows))
+	}
+	return true
+}

@@ -1,0 +1,182 @@
+// Package server is skelwatchd: it joins the services, and serves them over gRPC and HTTP.
+//
+//	s, err := server.Start(server.Settings{}, slog.Default())
+//	...
+//	defer s.Stop()
+package server
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"sync"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/collectors"
+	"go.opentelemetry.io/otel/sdk/trace"
+	"google.golang.org/grpc"
+
+	"github.com/skelwatch/skelwatch/server/access"
+	"github.com/skelwatch/skelwatch/server/metrics"
+	"github.com/skelwatch/skelwatch/server/monitor"
+	"github.com/skelwatch/skelwatch/server/scoring"
+)
+
+// saveTime is how long stopping waits for the store, and then for the trace collector.
+const saveTime = 5 * time.Second
+
+// Server is a running server.
+type Server struct {
+	settings Settings
+	log      *slog.Logger
+	guard    *access.Guard
+	registry *prometheus.Registry
+	metrics  *metrics.Metrics
+	tracer   *trace.TracerProvider // nil without an endpoint
+	monitor  *monitor.Monitor
+	scoring  *scoring.Service
+	health   healthService
+	batches  chan struct{}
+
+	grpcListener, httpListener net.Listener
+	grpc, behindHTTP           *grpc.Server
+	http                       *http.Server
+
+	reloading sync.Mutex
+	files     []*reloadable
+
+	stopChores context.CancelFunc
+	running    sync.WaitGroup
+	failed     chan error
+	stop       func() error
+}
+
+// Start returns once the server is scoring. Stop must follow.
+func Start(settings Settings, log *slog.Logger) (*Server, error) {
+	if err := settings.complete(); err != nil {
+		return nil, err
+	}
+	s := &Server{settings: settings, log: log, batches: make(chan struct{}, settings.MaxBatches), failed: make(chan error, 2)}
+	s.stop = sync.OnceValue(s.drain)
+	chores, stopChores := context.WithCancel(context.Background())
+	s.stopChores, s.health = stopChores, newHealth(chores)
+	if err := s.assemble(); err != nil {
+		return nil, errors.Join(err, s.release())
+	}
+	s.running.Go(func() { s.failed <- s.grpc.Serve(s.grpcListener) })
+	s.running.Go(func() {
+		if s.http.TLSConfig != nil {
+			s.failed <- s.http.ServeTLS(s.httpListener, "", "")
+		} else {
+			s.failed <- s.http.Serve(s.httpListener)
+		}
+	})
+	s.running.Go(func() { s.watchFiles(chores) })
+	s.running.Go(func() { s.watchStore(chores) })
+	log.Info("serving", "grpc", s.GRPCAddr(), "http", s.HTTPAddr(), "tls", s.guard.TLS() != nil)
+	return s, nil
+}
+
+func (s *Server) assemble() (err error) {
+	s.files = s.reloadables()
+	if s.guard, err = access.New(s.settings.Access); err != nil {
+		return err
+	}
+	if s.grpcListener, err = s.guard.Listen(s.settings.Listen); err != nil {
+		return fmt.Errorf("--listen: %w", err)
+	}
+	if s.httpListener, err = s.guard.Listen(s.settings.HTTP); err != nil {
+		return fmt.Errorf("--http: %w", err)
+	}
+	if s.settings.OTLPEndpoint != "" {
+		if s.tracer, err = newTracer(s.settings.OTLPEndpoint); err != nil {
+			return err
+		}
+	}
+	registry := prometheus.NewRegistry()
+	s.registry = registry
+	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	s.metrics = metrics.New(registry, s.settings.MaxCameraLabels)
+	for _, file := range s.files {
+		s.metrics.ReloadFailed.WithLabelValues(file.what)
+	}
+	if s.monitor, err = monitor.Open(s.settings.Monitor, s.log, registry); err != nil {
+		return err
+	}
+	s.scoring = scoring.New(s.settings.Scoring, s.monitor, s.metrics, s.log)
+	if err := s.loadModel(); err != nil {
+		return err
+	}
+	// gRPC cannot drain the calls that reach it through an HTTP handler, so those have a server of their own.
+	s.grpc, s.behindHTTP = s.newGRPC(), s.newServices()
+	s.http, err = s.newHTTP()
+	return err
+}
+
+// GRPCAddr is the address that gRPC is served on.
+func (s *Server) GRPCAddr() string { return s.grpcListener.Addr().String() }
+
+// HTTPAddr is the address that HTTP is served on.
+func (s *Server) HTTPAddr() string { return s.httpListener.Addr().String() }
+
+// Metrics is what /metrics serves, for a program that embeds the server.
+func (s *Server) Metrics() prometheus.Gatherer { return s.registry }
+
+// Failed yields an error when a listener breaks before Stop.
+func (s *Server) Failed() <-chan error { return s.failed }
+
+// Stop drains the server: health turns, every accepted frame and call is answered,
+// open events are closed and state is saved. Later calls return what the first did.
+func (s *Server) Stop() error { return s.stop() }
+
+func (s *Server) drain() error {
+	s.log.Info("draining")
+	s.health.Shutdown()
+	time.Sleep(s.settings.DrainDelay)
+
+	ctx, cancel := context.WithTimeout(context.Background(), s.settings.DrainTime)
+	defer cancel()
+	// This tells clients to go elsewhere before their streams end, so that they do not come straight back.
+	var edges sync.WaitGroup
+	edges.Go(s.grpc.GracefulStop)
+	defer context.AfterFunc(ctx, s.grpc.Stop)()
+	s.scoring.Drain()
+	s.monitor.StopWatchers()
+	s.stopChores()
+	if s.http.Shutdown(ctx) != nil {
+		s.http.Close()
+	}
+	s.behindHTTP.Stop()
+	edges.Wait()
+	if ctx.Err() != nil {
+		s.log.Warn("calls were cut off", "drain-time", s.settings.DrainTime)
+	}
+	s.running.Wait()
+	defer s.log.Info("stopped")
+	return s.release()
+}
+
+// release closes whatever assemble opened.
+func (s *Server) release() (err error) {
+	s.stopChores()
+	for _, listener := range []net.Listener{s.grpcListener, s.httpListener} {
+		if listener != nil {
+			listener.Close()
+		}
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), saveTime)
+	defer cancel()
+	if s.monitor != nil {
+		err = s.monitor.Close(ctx)
+	}
+	if s.tracer != nil {
+		if err := s.tracer.Shutdown(ctx); err != nil {
+			s.log.Warn("the last traces were not sent", "error", err)
+		}
+	}
+	return err
+}

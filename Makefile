@@ -43,4 +43,4 @@ dist:
 	done
 
 model:
-	go run ./cmd/skelwatch-train fit $(DATA) --resolution 856x480 --no-camera-calibrations --out model/default.safetensors
+	go run ./cmd/skelwatch-train fit $(DATA) --resolution 856x480 --general-only --out model/default.safetensors

@@ -24,18 +24,18 @@ func init() {
 }
 
 type renderCommand struct {
-	Input      string           `arg:"" optional:"" help:"A pose file, folder or zip with one video."`
-	Event      string           `placeholder:"ID" help:"Draw this event of a server instead."`
-	Out        string           `required:"" placeholder:"FILE" help:"The .gif or .png to write."`
-	From       int64            `placeholder:"N" help:"The first frame to draw."`
-	To         *int64           `placeholder:"N" xor:"end" help:"The last frame to draw."`
-	Frame      *int64           `placeholder:"N" xor:"end" help:"The frame of a PNG (default: the one with the highest score)."`
-	Size       int              `default:"856" help:"The image's longer side in pixels."`
-	Level      float32          `placeholder:"SCORE" help:"Draw people as alarming from this score (default: an event's alarm level, or 3)."`
-	Model      string           `placeholder:"FILE" help:"The checkpoint (default: the embedded one)."`
-	Retrack    bool             `help:"Throw the input's ids away and track anew."`
-	Files      posefile.Options `embed:""`
-	Connection client.Options   `embed:""`
+	Input   string           `arg:"" optional:"" help:"A pose file, folder or zip with one video."`
+	Event   string           `placeholder:"ID" help:"Draw this event of a server instead."`
+	Out     string           `required:"" placeholder:"FILE" help:"The .gif or .png to write."`
+	From    int64            `placeholder:"N" help:"The first frame to draw."`
+	To      *int64           `placeholder:"N" xor:"end" help:"The last frame to draw."`
+	Frame   *int64           `placeholder:"N" xor:"end" help:"The frame of a PNG (default: the one with the highest score)."`
+	Size    int              `default:"856" help:"The image's longer side in pixels."`
+	Level   float32          `placeholder:"SCORE" help:"Draw people as alarming from this score (default: an event's alarm level, or 3)."`
+	Model   string           `placeholder:"FILE" help:"The checkpoint (default: the embedded one)."`
+	Retrack bool             `help:"Throw the input's ids away and track anew."`
+	Files   posefile.Options `embed:""`
+	remote
 }
 
 func (c *renderCommand) animated() bool { return strings.EqualFold(filepath.Ext(c.Out), ".gif") }
@@ -111,12 +111,11 @@ func (c *renderCommand) scoreInput(ctx context.Context, last int64) (*render.Cli
 }
 
 func (c *renderCommand) fetchEvent(ctx context.Context, last int64) (*render.Clip, error) {
-	connection, err := client.Dial(c.Connection)
-	if err != nil {
-		return nil, err
-	}
-	defer connection.Close()
-	answer, err := skelwatchv1.NewEventServiceClient(connection).GetEvent(ctx, &skelwatchv1.GetEventRequest{Id: c.Event})
+	var answer *skelwatchv1.GetEventResponse
+	err := c.call(func(server *client.Client) (err error) {
+		answer, err = skelwatchv1.NewEventServiceClient(server).GetEvent(ctx, &skelwatchv1.GetEventRequest{Id: c.Event})
+		return err
+	})
 	if err != nil {
 		return nil, err
 	}

@@ -11,7 +11,6 @@ import (
 	"github.com/skelwatch/skelwatch/internal/evaluate"
 	"github.com/skelwatch/skelwatch/internal/posefile"
 	"github.com/skelwatch/skelwatch/internal/report"
-	"github.com/skelwatch/skelwatch/model"
 )
 
 func init() { register("eval", "Measure a model on labelled test videos.", &evalCommand{}) }
@@ -48,9 +47,6 @@ func (c *evalCommand) Run(ctx context.Context) error {
 		return err
 	}
 	if c.Baseline != "" {
-		if c.Baseline == "embedded" {
-			c.Baseline = ""
-		}
 		c.Evaluation.KeepClips = false
 		id, baseline, err := c.score(ctx, data, c.Baseline)
 		if err != nil {
@@ -70,7 +66,7 @@ func (c *evalCommand) Run(ctx context.Context) error {
 }
 
 func (c *evalCommand) score(ctx context.Context, data *dataset.Dataset, checkpoint string) (id string, videos []evaluate.Scored, err error) {
-	m, err := model.Load(checkpoint)
+	m, err := loadNamed(checkpoint)
 	if err != nil {
 		return "", nil, err
 	}

@@ -106,7 +106,8 @@ func (r Run) Fit(ctx context.Context, m *model.Model) (*Record, error) {
 		return nil, err
 	}
 	if state.Best().Number == 0 && !r.FineTuned {
-		return nil, fmt.Errorf("%w: no epoch did better than random weights; try a learning rate below %g", ErrDiverged, s.Rate)
+		return nil, fmt.Errorf("no epoch did better than random weights on the %d trajectories held out: "+
+			"train on more people, for more epochs, or at a learning rate below %g", len(validation), s.Rate)
 	}
 
 	record := &Record{Recipe: recipe, Source: r.Source, Version: version.String(), History: state.History}

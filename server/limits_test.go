@@ -76,6 +76,16 @@ func TestMessageAndBatchLimits(t *testing.T) {
 	eventually(t, "it is counted", func() bool { return metric(t, s, `rejections_total{reason="message_too_large"}`) == 1 })
 }
 
+func TestBatchWorkIsCountedAfterResampling(t *testing.T) {
+	client := pb.NewScoringServiceClient(servertest.Start(t, server.Settings{Scoring: scoring.Settings{MaxBatchRows: 500}}).Conn)
+	_, request := trajectories(street, 20)
+	_, err := client.ScoreTrajectories(t.Context(), request)
+	must(t, err)
+	request.Camera.Fps = 1
+	_, err = client.ScoreTrajectories(t.Context(), request)
+	wantExhausted(t, err, "max-batch-rows")
+}
+
 // flood sends frames as fast as they are taken, and counts them, until the stream ends or stop is set.
 func flood(s *stream, explain bool, sent *atomic.Int64, stop *atomic.Bool) {
 	for !stop.Load() && s.Send(&pb.StreamRequest{Frame: frame(sent.Load()), Explain: explain}) == nil {

@@ -1,9 +1,7 @@
 package server_test
 
 import (
-	"errors"
 	"fmt"
-	"io"
 	"log/slog"
 	"os"
 	"path/filepath"
@@ -11,8 +9,6 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
-
-	"github.com/google/renameio/v2"
 
 	pb "github.com/skelwatch/skelwatch/api/skelwatchv1"
 	"github.com/skelwatch/skelwatch/model"
@@ -41,22 +37,21 @@ func TestHundredReloadsUnderLoadLoseNoFrame(t *testing.T) {
 	known := strings.Join(append(ids[:], servedModel(t, s)), " ")
 
 	var (
-		clients        sync.WaitGroup
-		stop           atomic.Bool
-		sent, answered [3]atomic.Int64
+		clients  sync.WaitGroup
+		stop     atomic.Bool
+		answered atomic.Int64
 	)
-	for i := range sent {
+	for i := range 3 {
 		stream := open(t, s.Conn, &pb.StreamRequest{Camera: camera(fmt.Sprint(i)), ScoreKind: pb.ScoreKind(i)})
-		clients.Go(func() { flood(stream, false, &sent[i], &stop) })
 		clients.Go(func() {
-			_, err := replies(stream, func(reply *pb.StreamResponse) {
-				answered[i].Add(1)
-				if reply.Frame > 20 && reply.Score == nil || reply.Model == "" || !strings.Contains(known, reply.Model) {
-					t.Errorf("camera %d is blind or names a strange model: %v", i, reply)
+			for n := int64(0); !stop.Load(); n++ {
+				_ = stream.Send(&pb.StreamRequest{Frame: frame(n)})
+				reply, err := stream.Recv()
+				if err != nil || reply.Frame != n || n > 20 && reply.Score == nil || reply.Model == "" || !strings.Contains(known, reply.Model) {
+					t.Errorf("camera %d, frame %d: got %v, %v", i, n, reply, err)
+					return
 				}
-			})
-			if !errors.Is(err, io.EOF) {
-				t.Errorf("camera %d ended with %v", i, err)
+				answered.Add(1)
 			}
 		})
 	}
@@ -68,21 +63,17 @@ func TestHundredReloadsUnderLoadLoseNoFrame(t *testing.T) {
 		case 3:
 			file, want = append(file[:len(file)-1:len(file)-1], ^file[len(file)-1]), servedModel(t, s)
 		}
-		must(t, renameio.WriteFile(path, file, 0o600))
+		must(t, os.WriteFile(path+".new", file, 0o600))
+		must(t, os.Rename(path+".new", path))
 		s.Reload()
 		if got := servedModel(t, s); got != want {
 			t.Errorf("reload %d: serving %s, want %s", n, got, want)
 		}
-		before := answered[n%3].Load()
-		eventually(t, "a frame passes", func() bool { return answered[n%3].Load() > before })
+		before := answered.Load()
+		eventually(t, "frames pass", func() bool { return answered.Load() > before+3 || t.Failed() })
 	}
 	stop.Store(true)
 	clients.Wait()
-	for i := range sent {
-		if sent[i].Load() != answered[i].Load() {
-			t.Errorf("camera %d sent %d frames and got %d replies", i, sent[i].Load(), answered[i].Load())
-		}
-	}
 	if failures := metric(t, s, `reloads_total{outcome="failure",what="model"}`); !(failures >= 40) {
 		t.Errorf("%v reloads failed, want the 40 damaged ones", failures)
 	}

@@ -14,6 +14,7 @@ type Reason = pose.Reason
 // The refusals that are not about a frame's content.
 const (
 	BadRequest       Reason = "bad_request"
+	BatchTooLarge    Reason = "batch_too_large"
 	CameraInUse      Reason = "camera_in_use"
 	Idle             Reason = "idle"
 	MessageTooLarge  Reason = "message_too_large"
@@ -26,7 +27,7 @@ const (
 
 var reasons = []Reason{
 	pose.ReasonJointCount, pose.ReasonNonFinite, pose.ReasonOutOfRange, pose.ReasonOutOfOrder, pose.ReasonDuplicateTrack, pose.ReasonTooManyDetections,
-	BadRequest, CameraInUse, Idle, MessageTooLarge, TooManyBatches, TooManyStreams, TooManyTracks, Unauthenticated, PermissionDenied,
+	BadRequest, BatchTooLarge, CameraInUse, Idle, MessageTooLarge, TooManyBatches, TooManyStreams, TooManyTracks, Unauthenticated, PermissionDenied,
 }
 
 // Metrics is one server's set. It is safe for concurrent use.

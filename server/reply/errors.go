@@ -23,7 +23,7 @@ func Invalid(field string, err error) error {
 
 // Exhausted is RESOURCE_EXHAUSTED for the limit that the named setting sets.
 func Exhausted(setting string, limit int) error {
-	cause := fmt.Sprintf("the server is at its limit of %d (--%s)", limit, setting)
+	cause := fmt.Sprintf("this would pass the server's limit of %d (--%s)", limit, setting)
 	violation := &errdetails.QuotaFailure_Violation{Subject: setting, Description: cause}
 	return detailed(codes.ResourceExhausted, cause, &errdetails.QuotaFailure{Violations: []*errdetails.QuotaFailure_Violation{violation}})
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/skelwatch/skelwatch/api/skelwatchv1"
 	"github.com/skelwatch/skelwatch/internal/pipeline"
 	"github.com/skelwatch/skelwatch/pose"
+	"github.com/skelwatch/skelwatch/server/metrics"
 	"github.com/skelwatch/skelwatch/server/reply"
 )
 
@@ -38,7 +39,7 @@ func (s *Service) begin(ctx context.Context, request batchRequest) (*job, error)
 	if request.GetStride() < 0 {
 		return nil, s.invalid("stride", errors.New("must not be negative"))
 	}
-	j := &job{source, s.Scorer(), pipeline.Batch{Config: source.config, Stride: int(request.GetStride())}}
+	j := &job{source, s.Scorer(), pipeline.Batch{Config: source.config, Stride: int(request.GetStride()), MaxRows: s.settings.MaxBatchRows}}
 	if id := j.batch.Camera; id != "" && !j.batch.Plain {
 		j.batch.Calibration = s.monitor.Calibration(ctx, id, j.scorer)
 	}
@@ -56,6 +57,10 @@ func (s *Service) finish() { <-s.batchTurns }
 func (s *Service) failed(ctx context.Context, field string, err error) error {
 	if ctx.Err() != nil {
 		return status.FromContextError(ctx.Err()).Err()
+	}
+	if errors.Is(err, pipeline.ErrTooMuchWork) {
+		s.metrics.Reject(metrics.BatchTooLarge)
+		return reply.Exhausted("max-batch-rows", s.settings.MaxBatchRows)
 	}
 	return s.invalid(field, err)
 }

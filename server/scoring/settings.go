@@ -13,6 +13,7 @@ import (
 type Settings struct {
 	CameraSettings `embed:""`
 	MaxStreams     int           `default:"10000" help:"Streams open at once."`
+	MaxBatchRows   int           `default:"500000" help:"Skeletons in a Score call, counted at the model's frame rate."`
 	MaxResumable   int           `default:"2000" help:"Cameras whose tracks are kept while they reconnect."`
 	ResumeTime     time.Duration `default:"30s" help:"How long those tracks are kept."`
 	TakeoverTime   time.Duration `default:"5s" help:"Silence after which another sender may take a camera id."`
@@ -31,8 +32,8 @@ type CameraSettings struct {
 
 // Check reports the first setting that cannot be meant.
 func (s *Settings) Check() error {
-	if min(s.MaxStreams, s.MaxResumable) < 1 || min(s.ResumeTime, s.TakeoverTime) <= 0 {
-		return errors.New("max-streams, max-resumable, resume-time and takeover-time must be positive")
+	if min(s.MaxStreams, s.MaxBatchRows, s.MaxResumable) < 1 || min(s.ResumeTime, s.TakeoverTime) <= 0 {
+		return errors.New("max-streams, max-batch-rows, max-resumable, resume-time and takeover-time must be positive")
 	}
 	if err := s.check(); err != nil {
 		return err

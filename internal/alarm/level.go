@@ -29,8 +29,8 @@ const (
 // What calibrated scores are like on a camera that has no history: peaks above startingLevel
 // come once an hour, and become e times rarer with each startingSlope above it.
 const (
-	startingLevel = 5.0
-	startingSlope = 0.6
+	startingLevel = 4.0
+	startingSlope = 0.5
 	// startingWeight is how many of a camera's own peaks startingSlope counts for.
 	startingWeight = 5
 )

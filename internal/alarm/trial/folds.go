@@ -16,7 +16,7 @@ type Fit func(context.Context, []*dataset.Video) (*model.Model, error)
 // OnVideos deals the normal videos into folds, and scores each fold live with a model fitted to the others.
 // A camera's level is learned from its videos in the other folds, and then counts alarms in this one.
 // The labelled videos are scored by the last model, at the level learned from all their camera's normal ones.
-func OnVideos(ctx context.Context, set *dataset.Dataset, folds int, rates []float64, fit Fit) ([]Outcome, error) {
+func OnVideos(ctx context.Context, set *dataset.Dataset, folds int, rates []float64, retrack bool, fit Fit) ([]Outcome, error) {
 	if folds < 2 || folds > len(set.Training) {
 		return nil, fmt.Errorf("%d folds: want at least 2, and no more than the %d normal videos", folds, len(set.Training))
 	}
@@ -36,10 +36,10 @@ func OnVideos(ctx context.Context, set *dataset.Dataset, folds int, rates []floa
 		}
 		scorer, err := pipeline.New(m)
 		if err == nil {
-			normal, err = recordAll(ctx, normal, scorer, leftOut, fold)
+			normal, err = recordAll(ctx, normal, scorer, leftOut, fold, retrack)
 		}
 		if err == nil && fold == folds-1 {
-			labelled, err = recordAll(ctx, nil, scorer, set.Testing, fold)
+			labelled, err = recordAll(ctx, nil, scorer, set.Testing, fold, retrack)
 		}
 		if err != nil {
 			return nil, err
@@ -52,9 +52,9 @@ func OnVideos(ctx context.Context, set *dataset.Dataset, folds int, rates []floa
 	return summarize(outcomes), nil
 }
 
-func recordAll(ctx context.Context, traces []trace, scorer *pipeline.Scorer, videos []*dataset.Video, fold int) ([]trace, error) {
+func recordAll(ctx context.Context, traces []trace, scorer *pipeline.Scorer, videos []*dataset.Video, fold int, retrack bool) ([]trace, error) {
 	for _, video := range videos {
-		t, err := record(ctx, scorer, video, fold)
+		t, err := record(ctx, scorer, video, fold, retrack)
 		if err != nil {
 			return nil, err
 		}

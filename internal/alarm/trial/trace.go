@@ -19,9 +19,9 @@ type trace struct {
 	results []pipeline.Result
 }
 
-func record(ctx context.Context, scorer *pipeline.Scorer, video *dataset.Video, fold int) (trace, error) {
+func record(ctx context.Context, scorer *pipeline.Scorer, video *dataset.Video, fold int, retrack bool) (trace, error) {
 	t := trace{Video: video, fold: fold}
-	stream, err := scorer.NewStream(pipeline.Config{Camera: video.Camera, Resolution: video.Resolution, FPS: video.FPS})
+	stream, err := scorer.NewStream(pipeline.Config{Camera: video.Camera, Resolution: video.Resolution, FPS: video.FPS, Retrack: retrack})
 	if err != nil {
 		return t, err
 	}

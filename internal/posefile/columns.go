@@ -37,7 +37,7 @@ var (
 	timeNames   = strings.Fields("timestamp time timestampms timems times timesec seconds t")
 	trackNames  = strings.Fields("trackid track trackingid personid person objectid pid idx personidx personindex id")
 	sourceNames = strings.Fields("video videoid videoname camera cameraid clip")
-	jointNames  = strings.Fields("joint jointname keypoint keypointname landmark landmarkname bodypart part name jointid keypointid landmarkid jointindex keypointindex landmarkindex landmarkidx")
+	jointNames  = strings.Fields("joint jointname keypoint keypointname landmark landmarkname bodypart part name jointid keypointid landmarkid jointindex keypointindex landmarkindex landmarkidx id")
 
 	headerWord = regexp.MustCompile(`[A-Z]?[a-z]+|[A-Z]+|\d+`)
 	headerUnit = regexp.MustCompile(`(?i)[\s_(\[]+(px|pixels?|norm|normali[sz]ed)[)\]]?\s*$`)
@@ -81,6 +81,9 @@ func findColumns(header []string) (c columns, ok bool) {
 	c.sortPoints(points)
 	if len(c.named) == 0 && len(c.numbered) == 0 && points[""] != nil && points[""].x >= 0 && points[""].y >= 0 {
 		c.joint, c.single = find(jointNames), *points[""]
+		if c.track == c.joint {
+			c.track = -1
+		}
 	}
 	return c, len(c.named) > 0 || len(c.numbered) > 0 || c.joint >= 0
 }
@@ -143,7 +146,7 @@ func (c *columns) wide(given *pose.Layout) (*pose.Layout, []point, error) {
 	if c.named == nil {
 		numbers := slices.Sorted(maps.Keys(c.numbered))
 		layout, byPlace = given, c.numbered
-		if numbers[0] == 1 && (given == nil || len(numbers) == given.Size) {
+		if numbers[0] == 1 && (given == nil || len(numbers) >= given.Size) {
 			first = 1
 		}
 		if given == nil {
@@ -157,13 +160,15 @@ func (c *columns) wide(given *pose.Layout) (*pose.Layout, []point, error) {
 				return nil, nil, fmt.Errorf("%w: if x and y are image coordinates, say which joints they are with --layout", err)
 			}
 			layout = &found
-		} else if numbers[len(numbers)-1]-first >= given.Size {
-			return nil, nil, fmt.Errorf("the header has joint number %d, but --layout has %d joints", numbers[len(numbers)-1], given.Size)
+		} else if found, err := pose.LayoutBySize(len(numbers)); err == nil && found.Size > given.Size {
+			return nil, nil, fmt.Errorf("the header has %d joints, but --layout has %d", found.Size, given.Size)
 		}
 	}
 	points := slices.Repeat([]point{noPoint}, layout.Size)
 	for place, p := range byPlace {
-		points[place-first] = p
+		if place-first < layout.Size { // MediaPipe Holistic goes on with the face and hands.
+			points[place-first] = p
+		}
 	}
 	return layout, points, nil
 }

@@ -163,7 +163,7 @@ func (f *File) withText(use func(*bufio.Reader) error) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", f.Name, err)
 	}
-	defer content.Close()                
+	defer content.Close()
 	text := buffers.Get().(*bufio.Reader)
 	defer buffers.Put(text)
 	text.Reset(content)

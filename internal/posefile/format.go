@@ -23,8 +23,8 @@ type format struct {
 }
 
 var (
-	trackedPersonFormat   = &format{name: "tracked-person", mark: regexp.MustCompile(`^\{\s*"[\d.]+"\s*:\s*\{\s*("\d[^"]*"\s*:|\})`), byTrack: true}
-	alphaPoseFormat       = &format{name: "alphapose", mark: regexp.MustCompile(`"image_id"\s*:`)}
+	trackedPersonFormat   = &format{name: "tracked-person", mark: regexp.MustCompile(`^\{\s*"[\d.]+"\s*:[\s\[]*\{\s*("\d[^"]*"\s*:|\})`), byTrack: true}
+	alphaPoseFormat       = &format{name: "alphapose", mark: regexp.MustCompile(`"image_id"\s*:|(?i)^\{\s*"[^"]*\.(jpe?g|png|bmp)"\s*:`)}
 	cocoFormat            = &format{name: "coco"}
 	ownFormat             = &format{name: "skelwatch", mark: regexp.MustCompile(`"(skelwatch|detections)"\s*:`), people: "detections"}
 	openPoseFormat        = &format{name: "openpose", mark: regexp.MustCompile(`"people"\s*:`), people: "people"}
@@ -72,7 +72,7 @@ type kind struct {
 	oneFrame bool
 	// lines is set when each line is a whole JSON value.
 	lines bool
-	// wrapped is set when the frames are in a member of one object, as MMPose's instance_info.
+	// wrapped is set when the frames are within one object: in MMPose's instance_info, or under AlphaPose's image names.
 	wrapped bool
 	header  Header
 }
@@ -148,7 +148,7 @@ func kindOf(head []byte, whole bool, name string, forced *format) (kind, error) 
 	k.lines = ended && k.people != "" && k.format != mmPoseFormat && strings.IndexByte("]}", first[len(first)-1]) >= 0 &&
 		bytes.Count(first, []byte("[")) == bytes.Count(first, []byte("]"))
 	k.oneFrame = k.people != "" && k.format != ownFormat && !frameMember.Match(text) && !severalValues.Match(text)
-	k.wrapped = wrapMember.Match(text)
+	k.wrapped = wrapMember.Match(text) || (k.format == alphaPoseFormat && text[0] == '{' && !bytes.Contains(text, []byte(`"image_id"`)))
 	if k.format == ownFormat {
 		return k, k.header.parse(first)
 	}

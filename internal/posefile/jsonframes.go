@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"strconv"
 	"time"
 
 	"github.com/valyala/fastjson"
@@ -87,17 +86,10 @@ func (r *reader) jsonDocument() error {
 		return r.trackedPeople()
 	case first == '[':
 		return r.jsonArray()
+	case r.video.kind.format == alphaPoseFormat && r.video.kind.wrapped:
+		return s.members(r.imageMember)
 	case r.video.kind.format == mmPoseFormat && r.video.kind.wrapped:
-		return s.members(func(key string) error {
-			if key == "instance_info" {
-				return r.jsonArray()
-			}
-			v, err := s.value()
-			if err == nil && key == "meta_info" {
-				err = r.mmPoseSkeleton(v)
-			}
-			return err
-		})
+		return s.members(r.mmPoseMember)
 	case first != '{':
 		return s.failure("[ or {")
 	}
@@ -259,47 +251,6 @@ func (r *reader) jsonLabel(v *fastjson.Value) (label, error) {
 		return l, r.haltf("%s %d: %w", s.unit, s.n, err)
 	}
 	return l, err
-}
-
-// trackedPeople reads {track: {frame: person}}.
-func (r *reader) trackedPeople() error {
-	s := &r.json
-	return s.members(func(track string) error {
-		return s.members(func(frame string) error {
-			s.n++
-			v, err := s.value()
-			if err != nil {
-				return err
-			}
-			var d pose.Detection
-			r.setNamedTrack(&d, track)
-			if err = r.frame(nameLabel(frame)); err == nil {
-				err = r.jsonPerson(v, &d)
-			}
-			if err != nil && !errors.As(err, new(halt)) {
-				err = fmt.Errorf("track %.20q, frame %.20q: %w", track, frame, err)
-			}
-			return r.jsonRow(err)
-		})
-	})
-}
-
-// mmPoseSkeleton takes the layout from the joints' names in meta_info.
-func (r *reader) mmPoseSkeleton(meta *fastjson.Value) error {
-	byID := meta.GetObject("keypoint_id2name")
-	if byID == nil || r.video.input.options.Layout.Size > 0 {
-		return nil
-	}
-	names := make([]string, min(byID.Len(), 2000))
-	for i := range names {
-		names[i] = string(byID.Get(strconv.Itoa(i)).GetStringBytes())
-	}
-	layout, err := pose.LayoutFromNames(names)
-	if err != nil {
-		return r.haltf("meta_info: the skeleton %.40q is unknown: %w; name its joints with --layout", meta.GetStringBytes("dataset_name"), err)
-	}
-	r.layout = &layout
-	return nil
 }
 
 func firstMember(v *fastjson.Value, keys ...string) *fastjson.Value {

@@ -44,7 +44,8 @@ func (r *reader) jsonPerson(v *fastjson.Value, d *pose.Detection) error {
 	if id != nil && !d.Tracked {
 		r.jsonTrack(d, id)
 	}
-	if r.video.kind.format == ownFormat {
+	exact := r.video.kind.format == ownFormat && string(field) == "joints"
+	if exact {
 		n := &r.json.numbers
 		values := flow.GetArray()
 		for i := 0; i < len(values); i += 2 {
@@ -54,7 +55,7 @@ func (r *reader) jsonPerson(v *fastjson.Value, d *pose.Detection) error {
 			return fmt.Errorf("flow: %w", n.err)
 		}
 	}
-	return r.person(d)
+	return r.add(d, exact)
 }
 
 func (r *reader) jsonTrack(d *pose.Detection, id *fastjson.Value) {
@@ -91,7 +92,7 @@ func (r *reader) jsonSkeleton(skeleton *pose.Skeleton, points, scores *fastjson.
 
 	case len(list) > 0 && list[0].Type() == fastjson.TypeArray:
 		confidences := scores.GetArray()
-		if len(list[0].GetArray()) > 2 && (confidences != nil || r.video.kind.format == mmPoseFormat) {
+		if len(list[0].GetArray()) > 2 && confidences != nil {
 			return r.threeDimensional()
 		}
 		layout, err := r.layoutOf(len(list))

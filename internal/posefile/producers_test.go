@@ -68,6 +68,15 @@ func alphaPose(frames []pose.Frame, names []string, image func(int64) any, idx f
 	return files{"results.json": jsonLine(list)}
 }
 
+// byImage lists each frame's people under its image's name, as wrap has them.
+func byImage(frames []pose.Frame, person func(pose.Detection) object, wrap func([]object) any) files {
+	images := object{}
+	for _, frame := range frames {
+		images[fmt.Sprintf("%d.jpg", frame.Number)] = wrap(people(frame, person))
+	}
+	return files{"results.json": jsonLine(images)}
+}
+
 func jpg(n int64) any    { return fmt.Sprintf("%d.jpg", n) }
 func number(n int64) any { return n }
 

@@ -29,7 +29,6 @@ type reader struct {
 	lenient bool
 
 	layout *pose.Layout
-	floor  float32
 	source *string
 	names  map[string]int64
 
@@ -50,13 +49,7 @@ func (h halt) Unwrap() error { return h.error }
 var errEnough = errors.New("no more frames wanted")
 
 func newReader(v *Video, yield func(pose.Frame) bool) *reader {
-	r := &reader{video: v, floor: defaultFloor, order: order{yield: yield, index: map[label]*heldFrame{}}, names: map[string]int64{}}
-	if v.kind.format == ownFormat {
-		r.floor = 0
-	}
-	if options := &v.input.options; options.MinConfidence != nil {
-		r.floor = *options.MinConfidence
-	}
+	r := &reader{video: v, order: order{yield: yield, index: map[label]*heldFrame{}}, names: map[string]int64{}}
 	for _, layout := range []*pose.Layout{&v.kind.header.layout, &v.input.options.Layout} {
 		if layout.Size > 0 {
 			r.layout = layout
@@ -158,13 +151,21 @@ func (r *reader) layoutOf(points int) (*pose.Layout, error) {
 }
 
 // person adds d to the current frame, once each estimator's way of marking a missing joint is turned into ours.
-func (r *reader) person(d *pose.Detection) error {
-	own := r.video.kind.format == ownFormat
-	swap := r.video.input.options.Axes == "yx"
+func (r *reader) person(d *pose.Detection) error { return r.add(d, false) }
+
+// add is person for any skeleton. In one of our own, the confidence alone tells what is missing.
+func (r *reader) add(d *pose.Detection, own bool) error {
+	options, floor := &r.video.input.options, float32(defaultFloor)
+	if options.MinConfidence != nil {
+		floor = *options.MinConfidence
+	} else if own {
+		floor = 0
+	}
+	swap := options.Axes == "yx"
 	for i := range d.Skeleton {
 		j := &d.Skeleton[i]
 		switch {
-		case j.Confidence <= 0, j.Confidence < r.floor, isNaN(j.X) && isNaN(j.Y), j.X == 0 && j.Y == 0 && !own:
+		case j.Confidence <= 0, j.Confidence < floor, isNaN(j.X) && isNaN(j.Y), j.X == 0 && j.Y == 0 && !own:
 			*j = pose.Joint{}
 		case j.Confidence > 1 && j.Confidence <= math.MaxFloat32, isNaN(j.Confidence) && !own:
 			j.Confidence = 1

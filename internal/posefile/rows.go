@@ -194,6 +194,9 @@ func tableFormat(head []byte, whole bool, name string) (*format, error) {
 			return ultralyticsFormat, nil
 		}
 		cause = fmt.Errorf("line %d has %d numbers, where the paper's trajectories have %d (a frame number and 17 joints), and no header names the columns", t.line, t.filled(), paperColumns)
+		if t.separator == ' ' && t.filled() >= ultralyticsBox && t.filled() <= ultralyticsBox+2 {
+			cause = fmt.Errorf("line %d looks like a YOLO box without joints: run a pose model", t.line)
+		}
 		t.separator = 0
 	}
 	return nil, fmt.Errorf("%w: %w", errUnknownFormat, cause)

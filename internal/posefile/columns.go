@@ -20,6 +20,8 @@ var noPoint = point{-1, -1, -1}
 // columns is what a CSV header says. An absent column is -1.
 type columns struct {
 	frame, time, track, source int
+	// file names either each row's image or its video.
+	file int
 	// A wide table has a row a person, with its points either by name or by number.
 	named    map[int]point
 	numbered map[int]point
@@ -78,6 +80,7 @@ func findColumns(header []string) (c columns, ok bool) {
 		return -1
 	}
 	c.frame, c.time, c.track, c.source, c.joint = find(frameNames), find(timeNames), find(trackNames), find(sourceNames), -1
+	c.file = find([]string{"filename", "file"})
 	c.sortPoints(points)
 	if len(c.named) == 0 && len(c.numbered) == 0 && points[""] != nil && points[""].x >= 0 && points[""].y >= 0 {
 		c.joint, c.single = find(jointNames), *points[""]

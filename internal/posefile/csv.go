@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"path"
 	"slices"
 	"strings"
 
@@ -82,10 +83,15 @@ func (t *table) cell(column int) string {
 	return strings.TrimSpace(t.rows.cells[column])
 }
 
+var videoExtensions = []string{".mp4", ".avi", ".mov", ".mkv"}
+
 func (t *table) readRow() error {
 	// A row of one or two cells is a frame in which nobody was found.
 	if n := len(t.rows.cells); (n > t.width && t.rows.filled() > t.width) || (n < t.width && n > max(t.columns.frame, t.time, t.columns.source, 0)+1) {
 		return fmt.Errorf("%d columns, where the header has %d", n, t.width)
+	}
+	if t.columns.source < 0 && t.columns.file != t.columns.frame && slices.Contains(videoExtensions, strings.ToLower(path.Ext(t.cell(t.columns.file)))) {
+		t.columns.source = t.columns.file
 	}
 	if t.columns.source >= 0 {
 		if wanted, err := t.wanted(t.cell(t.columns.source)); !wanted {

@@ -31,6 +31,10 @@ func TestMisreadingsAreRefusedAndFlagsMendThem(t *testing.T) {
 		{"unknown skeleton", "19 joints match no known", alphaPose(frames, odd, jpg, number), sized,
 			with(func(o *posefile.Options) { must(t, o.Layout.UnmarshalText([]byte(strings.Join(odd, ",")))) })},
 		{"several streams", "--source", deepStreamFile(frames, 2), sized, with(func(o *posefile.Options) { o.Source = "1" })},
+		{"several clips", "--source", wideCSV(frames, coco, "xy", byName).edit(func(s string) string {
+			header, rows, _ := strings.Cut(s, "\n")
+			return header + ",file_name\n" + strings.ReplaceAll(rows, "\n", ",a.mp4\n") + strings.ReplaceAll(rows, "\n", ",b.mp4\n")
+		}), sized, with(func(o *posefile.Options) { o.Source = "b.mp4" })},
 		{"around zero", "--units signed", trackedPerson(frames, "STc"), sized, with(func(o *posefile.Options) { o.Units = "signed" })},
 		{"several videos", "--video", files{"a.json": trackedPerson(frames, "xyc")["01_0002_alphapose_tracked_person.json"], "b.json": `{"people":[]}`}, sized,
 			with(func(o *posefile.Options) { o.Video = "a" })},

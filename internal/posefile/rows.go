@@ -71,9 +71,11 @@ func (t *rows) lockSeparator() { t.separator = separatorOf(t.scanner.Text()) }
 
 // separatorOf takes commas last, as they also stand within numbers.
 func separatorOf(line string) byte {
-	for _, separator := range []byte("\t;|,") {
-		if strings.Count(line, string(separator)) >= 3 {
-			return separator
+	for _, least := range []int{3, 1} {
+		for _, separator := range []byte("\t;|,") {
+			if strings.Count(line, string(separator)) >= least {
+				return separator
+			}
 		}
 	}
 	return ' '

@@ -15,6 +15,7 @@ const ultralyticsBox = 5
 func (r *reader) parseUltralytics(text io.Reader) error {
 	t := &r.rows
 	t.reset(text)
+	t.separator = ' '
 	var people []pose.Detection
 	var boxes []pose.Box
 	var lines []int

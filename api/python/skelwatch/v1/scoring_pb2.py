@@ -23,11 +23,12 @@ _sym_db = _symbol_database.Default()
 
 
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
+from skelwatch.v1 import events_pb2 as skelwatch_dot_v1_dot_events__pb2
 from skelwatch.v1 import findings_pb2 as skelwatch_dot_v1_dot_findings__pb2
 from skelwatch.v1 import pose_pb2 as skelwatch_dot_v1_dot_pose__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1askelwatch/v1/scoring.proto\x12\x0cskelwatch.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1bskelwatch/v1/findings.proto\x1a\x17skelwatch/v1/pose.proto\"\xb7\x01\n\rStreamRequest\x12$\n\x06\x63\x61mera\x18\x01 \x01(\x0b\x32\x14.skelwatch.v1.Camera\x12\"\n\x05\x66rame\x18\x02 \x01(\x0b\x32\x13.skelwatch.v1.Frame\x12\x0f\n\x07\x65xplain\x18\x03 \x01(\x08\x12+\n\nscore_kind\x18\x04 \x01(\x0e\x32\x17.skelwatch.v1.ScoreKind\x12\x0e\n\x06sender\x18\x05 \x01(\t\x12\x0e\n\x06replay\x18\x06 \x01(\x08\"\xba\x01\n\x0eStreamResponse\x12\r\n\x05\x66rame\x18\x01 \x01(\x03\x12\x12\n\x05score\x18\x02 \x01(\x02H\x00\x88\x01\x01\x12\x30\n\ndetections\x18\x03 \x03(\x0b\x32\x1c.skelwatch.v1.DetectionScore\x12\x12\n\nwarming_up\x18\x04 \x01(\x08\x12\r\n\x05model\x18\x05 \x01(\t\x12&\n\x07refusal\x18\x06 \x01(\x0b\x32\x15.skelwatch.v1.RefusalB\x08\n\x06_score\"\x90\x01\n\x0e\x44\x65tectionScore\x12\x12\n\x05track\x18\x01 \x01(\x03H\x00\x88\x01\x01\x12\x12\n\x05score\x18\x02 \x01(\x02H\x01\x88\x01\x01\x12.\n\x0b\x65xplanation\x18\x03 \x01(\x0b\x32\x19.skelwatch.v1.Explanation\x12\x12\n\nmotionless\x18\x04 \x01(\x08\x42\x08\n\x06_trackB\x08\n\x06_score\"V\n\x07Refusal\x12+\n\x06reason\x18\x01 \x01(\x0e\x32\x1b.skelwatch.v1.RefusalReason\x12\r\n\x05\x66ield\x18\x02 \x01(\t\x12\x0f\n\x07message\x18\x03 \x01(\t\"\xab\x01\n\x10ScoreClipRequest\x12$\n\x06\x63\x61mera\x18\x01 \x01(\x0b\x32\x14.skelwatch.v1.Camera\x12#\n\x06\x66rames\x18\x02 \x03(\x0b\x32\x13.skelwatch.v1.Frame\x12\x0e\n\x06stride\x18\x03 \x01(\x05\x12+\n\nscore_kind\x18\x04 \x01(\x0e\x32\x17.skelwatch.v1.ScoreKind\x12\x0f\n\x07\x65xplain\x18\x05 \x01(\x08\"L\n\x11ScoreClipResponse\x12(\n\x06\x66rames\x18\x01 \x03(\x0b\x32\x18.skelwatch.v1.FrameScore\x12\r\n\x05model\x18\x02 \x01(\t\"k\n\nFrameScore\x12\r\n\x05\x66rame\x18\x01 \x01(\x03\x12\x12\n\x05score\x18\x02 \x01(\x02H\x00\x88\x01\x01\x12\x30\n\ndetections\x18\x03 \x03(\x0b\x32\x1c.skelwatch.v1.DetectionScoreB\x08\n\x06_score\"\xad\x01\n\x18ScoreTrajectoriesRequest\x12$\n\x06\x63\x61mera\x18\x01 \x01(\x0b\x32\x14.skelwatch.v1.Camera\x12.\n\x0ctrajectories\x18\x02 \x03(\x0b\x32\x18.skelwatch.v1.Trajectory\x12\x0e\n\x06stride\x18\x03 \x01(\x05\x12+\n\nscore_kind\x18\x04 \x01(\x0e\x32\x17.skelwatch.v1.ScoreKind\"\x80\x01\n\x19ScoreTrajectoriesResponse\x12\x34\n\x0ctrajectories\x18\x01 \x03(\x0b\x32\x1e.skelwatch.v1.TrajectoryScores\x12\x0e\n\x06\x66rames\x18\x02 \x03(\x03\x12\x0e\n\x06scores\x18\x03 \x03(\x02\x12\r\n\x05model\x18\x04 \x01(\t\"A\n\x10TrajectoryScores\x12\r\n\x05track\x18\x01 \x01(\x03\x12\x0e\n\x06\x66rames\x18\x02 \x03(\x03\x12\x0e\n\x06scores\x18\x03 \x03(\x02\"\x11\n\x0fGetModelRequest\"\x91\x02\n\x10GetModelResponse\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0e\n\x06window\x18\x02 \x01(\x05\x12\x0f\n\x07horizon\x18\x03 \x01(\x05\x12\x15\n\rglobal_hidden\x18\x04 \x01(\x05\x12\x14\n\x0clocal_hidden\x18\x05 \x01(\x05\x12\r\n\x05width\x18\x06 \x01(\x05\x12\x0e\n\x06height\x18\x07 \x01(\x05\x12\x0b\n\x03\x66ps\x18\x08 \x01(\x01\x12\x0f\n\x07\x63lasses\x18\t \x03(\t\x12-\n\tload_time\x18\n \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0e\n\x06kernel\x18\x0b \x01(\t\x12\x16\n\x0eserver_version\x18\x0c \x01(\t\x12\x0f\n\x07layouts\x18\r \x03(\t*X\n\tScoreKind\x12\x1a\n\x16SCORE_KIND_UNSPECIFIED\x10\x00\x12\x19\n\x15SCORE_KIND_CALIBRATED\x10\x01\x12\x14\n\x10SCORE_KIND_PLAIN\x10\x02*\xd6\x01\n\rRefusalReason\x12\x1e\n\x1aREFUSAL_REASON_UNSPECIFIED\x10\x00\x12\x1e\n\x1aREFUSAL_REASON_JOINT_COUNT\x10\x01\x12\x1c\n\x18REFUSAL_REASON_BAD_VALUE\x10\x02\x12\x1f\n\x1bREFUSAL_REASON_OUT_OF_ORDER\x10\x03\x12\"\n\x1eREFUSAL_REASON_DUPLICATE_TRACK\x10\x04\x12\"\n\x1eREFUSAL_REASON_TOO_MANY_PEOPLE\x10\x05\x32\xd8\x02\n\x0eScoringService\x12G\n\x06Stream\x12\x1b.skelwatch.v1.StreamRequest\x1a\x1c.skelwatch.v1.StreamResponse(\x01\x30\x01\x12L\n\tScoreClip\x12\x1e.skelwatch.v1.ScoreClipRequest\x1a\x1f.skelwatch.v1.ScoreClipResponse\x12\x64\n\x11ScoreTrajectories\x12&.skelwatch.v1.ScoreTrajectoriesRequest\x1a\'.skelwatch.v1.ScoreTrajectoriesResponse\x12I\n\x08GetModel\x12\x1d.skelwatch.v1.GetModelRequest\x1a\x1e.skelwatch.v1.GetModelResponseB0Z.github.com/skelwatch/skelwatch/api/skelwatchv1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1askelwatch/v1/scoring.proto\x12\x0cskelwatch.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x19skelwatch/v1/events.proto\x1a\x1bskelwatch/v1/findings.proto\x1a\x17skelwatch/v1/pose.proto\"\xb7\x01\n\rStreamRequest\x12$\n\x06\x63\x61mera\x18\x01 \x01(\x0b\x32\x14.skelwatch.v1.Camera\x12\"\n\x05\x66rame\x18\x02 \x01(\x0b\x32\x13.skelwatch.v1.Frame\x12\x0f\n\x07\x65xplain\x18\x03 \x01(\x08\x12+\n\nscore_kind\x18\x04 \x01(\x0e\x32\x17.skelwatch.v1.ScoreKind\x12\x0e\n\x06sender\x18\x05 \x01(\t\x12\x0e\n\x06replay\x18\x06 \x01(\x08\"\xdf\x01\n\x0eStreamResponse\x12\r\n\x05\x66rame\x18\x01 \x01(\x03\x12\x12\n\x05score\x18\x02 \x01(\x02H\x00\x88\x01\x01\x12\x30\n\ndetections\x18\x03 \x03(\x0b\x32\x1c.skelwatch.v1.DetectionScore\x12\x12\n\nwarming_up\x18\x04 \x01(\x08\x12\r\n\x05model\x18\x05 \x01(\t\x12&\n\x07refusal\x18\x06 \x01(\x0b\x32\x15.skelwatch.v1.Refusal\x12#\n\x06\x65vents\x18\x07 \x03(\x0b\x32\x13.skelwatch.v1.EventB\x08\n\x06_score\"\x90\x01\n\x0e\x44\x65tectionScore\x12\x12\n\x05track\x18\x01 \x01(\x03H\x00\x88\x01\x01\x12\x12\n\x05score\x18\x02 \x01(\x02H\x01\x88\x01\x01\x12.\n\x0b\x65xplanation\x18\x03 \x01(\x0b\x32\x19.skelwatch.v1.Explanation\x12\x12\n\nmotionless\x18\x04 \x01(\x08\x42\x08\n\x06_trackB\x08\n\x06_score\"V\n\x07Refusal\x12+\n\x06reason\x18\x01 \x01(\x0e\x32\x1b.skelwatch.v1.RefusalReason\x12\r\n\x05\x66ield\x18\x02 \x01(\t\x12\x0f\n\x07message\x18\x03 \x01(\t\"\xab\x01\n\x10ScoreClipRequest\x12$\n\x06\x63\x61mera\x18\x01 \x01(\x0b\x32\x14.skelwatch.v1.Camera\x12#\n\x06\x66rames\x18\x02 \x03(\x0b\x32\x13.skelwatch.v1.Frame\x12\x0e\n\x06stride\x18\x03 \x01(\x05\x12+\n\nscore_kind\x18\x04 \x01(\x0e\x32\x17.skelwatch.v1.ScoreKind\x12\x0f\n\x07\x65xplain\x18\x05 \x01(\x08\"L\n\x11ScoreClipResponse\x12(\n\x06\x66rames\x18\x01 \x03(\x0b\x32\x18.skelwatch.v1.FrameScore\x12\r\n\x05model\x18\x02 \x01(\t\"k\n\nFrameScore\x12\r\n\x05\x66rame\x18\x01 \x01(\x03\x12\x12\n\x05score\x18\x02 \x01(\x02H\x00\x88\x01\x01\x12\x30\n\ndetections\x18\x03 \x03(\x0b\x32\x1c.skelwatch.v1.DetectionScoreB\x08\n\x06_score\"\xad\x01\n\x18ScoreTrajectoriesRequest\x12$\n\x06\x63\x61mera\x18\x01 \x01(\x0b\x32\x14.skelwatch.v1.Camera\x12.\n\x0ctrajectories\x18\x02 \x03(\x0b\x32\x18.skelwatch.v1.Trajectory\x12\x0e\n\x06stride\x18\x03 \x01(\x05\x12+\n\nscore_kind\x18\x04 \x01(\x0e\x32\x17.skelwatch.v1.ScoreKind\"\x80\x01\n\x19ScoreTrajectoriesResponse\x12\x34\n\x0ctrajectories\x18\x01 \x03(\x0b\x32\x1e.skelwatch.v1.TrajectoryScores\x12\x0e\n\x06\x66rames\x18\x02 \x03(\x03\x12\x0e\n\x06scores\x18\x03 \x03(\x02\x12\r\n\x05model\x18\x04 \x01(\t\"A\n\x10TrajectoryScores\x12\r\n\x05track\x18\x01 \x01(\x03\x12\x0e\n\x06\x66rames\x18\x02 \x03(\x03\x12\x0e\n\x06scores\x18\x03 \x03(\x02\"\x11\n\x0fGetModelRequest\"\x91\x02\n\x10GetModelResponse\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0e\n\x06window\x18\x02 \x01(\x05\x12\x0f\n\x07horizon\x18\x03 \x01(\x05\x12\x15\n\rglobal_hidden\x18\x04 \x01(\x05\x12\x14\n\x0clocal_hidden\x18\x05 \x01(\x05\x12\r\n\x05width\x18\x06 \x01(\x05\x12\x0e\n\x06height\x18\x07 \x01(\x05\x12\x0b\n\x03\x66ps\x18\x08 \x01(\x01\x12\x0f\n\x07\x63lasses\x18\t \x03(\t\x12-\n\tload_time\x18\n \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0e\n\x06kernel\x18\x0b \x01(\t\x12\x16\n\x0eserver_version\x18\x0c \x01(\t\x12\x0f\n\x07layouts\x18\r \x03(\t*X\n\tScoreKind\x12\x1a\n\x16SCORE_KIND_UNSPECIFIED\x10\x00\x12\x19\n\x15SCORE_KIND_CALIBRATED\x10\x01\x12\x14\n\x10SCORE_KIND_PLAIN\x10\x02*\xd6\x01\n\rRefusalReason\x12\x1e\n\x1aREFUSAL_REASON_UNSPECIFIED\x10\x00\x12\x1e\n\x1aREFUSAL_REASON_JOINT_COUNT\x10\x01\x12\x1c\n\x18REFUSAL_REASON_BAD_VALUE\x10\x02\x12\x1f\n\x1bREFUSAL_REASON_OUT_OF_ORDER\x10\x03\x12\"\n\x1eREFUSAL_REASON_DUPLICATE_TRACK\x10\x04\x12\"\n\x1eREFUSAL_REASON_TOO_MANY_PEOPLE\x10\x05\x32\xd8\x02\n\x0eScoringService\x12G\n\x06Stream\x12\x1b.skelwatch.v1.StreamRequest\x1a\x1c.skelwatch.v1.StreamResponse(\x01\x30\x01\x12L\n\tScoreClip\x12\x1e.skelwatch.v1.ScoreClipRequest\x1a\x1f.skelwatch.v1.ScoreClipResponse\x12\x64\n\x11ScoreTrajectories\x12&.skelwatch.v1.ScoreTrajectoriesRequest\x1a\'.skelwatch.v1.ScoreTrajectoriesResponse\x12I\n\x08GetModel\x12\x1d.skelwatch.v1.GetModelRequest\x1a\x1e.skelwatch.v1.GetModelResponseB0Z.github.com/skelwatch/skelwatch/api/skelwatchv1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -35,34 +36,34 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'skelwatch.v1.scoring_pb2', 
 if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._loaded_options = None
   _globals['DESCRIPTOR']._serialized_options = b'Z.github.com/skelwatch/skelwatch/api/skelwatchv1'
-  _globals['_SCOREKIND']._serialized_start=1771
-  _globals['_SCOREKIND']._serialized_end=1859
-  _globals['_REFUSALREASON']._serialized_start=1862
-  _globals['_REFUSALREASON']._serialized_end=2076
-  _globals['_STREAMREQUEST']._serialized_start=132
-  _globals['_STREAMREQUEST']._serialized_end=315
-  _globals['_STREAMRESPONSE']._serialized_start=318
-  _globals['_STREAMRESPONSE']._serialized_end=504
-  _globals['_DETECTIONSCORE']._serialized_start=507
-  _globals['_DETECTIONSCORE']._serialized_end=651
-  _globals['_REFUSAL']._serialized_start=653
-  _globals['_REFUSAL']._serialized_end=739
-  _globals['_SCORECLIPREQUEST']._serialized_start=742
-  _globals['_SCORECLIPREQUEST']._serialized_end=913
-  _globals['_SCORECLIPRESPONSE']._serialized_start=915
-  _globals['_SCORECLIPRESPONSE']._serialized_end=991
-  _globals['_FRAMESCORE']._serialized_start=993
-  _globals['_FRAMESCORE']._serialized_end=1100
-  _globals['_SCORETRAJECTORIESREQUEST']._serialized_start=1103
-  _globals['_SCORETRAJECTORIESREQUEST']._serialized_end=1276
-  _globals['_SCORETRAJECTORIESRESPONSE']._serialized_start=1279
-  _globals['_SCORETRAJECTORIESRESPONSE']._serialized_end=1407
-  _globals['_TRAJECTORYSCORES']._serialized_start=1409
-  _globals['_TRAJECTORYSCORES']._serialized_end=1474
-  _globals['_GETMODELREQUEST']._serialized_start=1476
-  _globals['_GETMODELREQUEST']._serialized_end=1493
-  _globals['_GETMODELRESPONSE']._serialized_start=1496
-  _globals['_GETMODELRESPONSE']._serialized_end=1769
-  _globals['_SCORINGSERVICE']._serialized_start=2079
-  _globals['_SCORINGSERVICE']._serialized_end=2423
+  _globals['_SCOREKIND']._serialized_start=1835
+  _globals['_SCOREKIND']._serialized_end=1923
+  _globals['_REFUSALREASON']._serialized_start=1926
+  _globals['_REFUSALREASON']._serialized_end=2140
+  _globals['_STREAMREQUEST']._serialized_start=159
+  _globals['_STREAMREQUEST']._serialized_end=342
+  _globals['_STREAMRESPONSE']._serialized_start=345
+  _globals['_STREAMRESPONSE']._serialized_end=568
+  _globals['_DETECTIONSCORE']._serialized_start=571
+  _globals['_DETECTIONSCORE']._serialized_end=715
+  _globals['_REFUSAL']._serialized_start=717
+  _globals['_REFUSAL']._serialized_end=803
+  _globals['_SCORECLIPREQUEST']._serialized_start=806
+  _globals['_SCORECLIPREQUEST']._serialized_end=977
+  _globals['_SCORECLIPRESPONSE']._serialized_start=979
+  _globals['_SCORECLIPRESPONSE']._serialized_end=1055
+  _globals['_FRAMESCORE']._serialized_start=1057
+  _globals['_FRAMESCORE']._serialized_end=1164
+  _globals['_SCORETRAJECTORIESREQUEST']._serialized_start=1167
+  _globals['_SCORETRAJECTORIESREQUEST']._serialized_end=1340
+  _globals['_SCORETRAJECTORIESRESPONSE']._serialized_start=1343
+  _globals['_SCORETRAJECTORIESRESPONSE']._serialized_end=1471
+  _globals['_TRAJECTORYSCORES']._serialized_start=1473
+  _globals['_TRAJECTORYSCORES']._serialized_end=1538
+  _globals['_GETMODELREQUEST']._serialized_start=1540
+  _globals['_GETMODELREQUEST']._serialized_end=1557
+  _globals['_GETMODELRESPONSE']._serialized_start=1560
+  _globals['_GETMODELRESPONSE']._serialized_end=1833
+  _globals['_SCORINGSERVICE']._serialized_start=2143
+  _globals['_SCORINGSERVICE']._serialized_end=2487
 # @@protoc_insertion_point(module_scope)

@@ -1,6 +1,7 @@
 import datetime
 
 from google.protobuf import timestamp_pb2 as _timestamp_pb2
+from skelwatch.v1 import events_pb2 as _events_pb2
 from skelwatch.v1 import findings_pb2 as _findings_pb2
 from skelwatch.v1 import pose_pb2 as _pose_pb2
 from google.protobuf.internal import containers as _containers
@@ -53,20 +54,22 @@ class StreamRequest(_message.Message):
     def __init__(self, camera: _Optional[_Union[_pose_pb2.Camera, _Mapping]] = ..., frame: _Optional[_Union[_pose_pb2.Frame, _Mapping]] = ..., explain: _Optional[bool] = ..., score_kind: _Optional[_Union[ScoreKind, str]] = ..., sender: _Optional[str] = ..., replay: _Optional[bool] = ...) -> None: ...
 
 class StreamResponse(_message.Message):
-    __slots__ = ("frame", "score", "detections", "warming_up", "model", "refusal")
+    __slots__ = ("frame", "score", "detections", "warming_up", "model", "refusal", "events")
     FRAME_FIELD_NUMBER: _ClassVar[int]
     SCORE_FIELD_NUMBER: _ClassVar[int]
     DETECTIONS_FIELD_NUMBER: _ClassVar[int]
     WARMING_UP_FIELD_NUMBER: _ClassVar[int]
     MODEL_FIELD_NUMBER: _ClassVar[int]
     REFUSAL_FIELD_NUMBER: _ClassVar[int]
+    EVENTS_FIELD_NUMBER: _ClassVar[int]
     frame: int
     score: float
     detections: _containers.RepeatedCompositeFieldContainer[DetectionScore]
     warming_up: bool
     model: str
     refusal: Refusal
-    def __init__(self, frame: _Optional[int] = ..., score: _Optional[float] = ..., detections: _Optional[_Iterable[_Union[DetectionScore, _Mapping]]] = ..., warming_up: _Optional[bool] = ..., model: _Optional[str] = ..., refusal: _Optional[_Union[Refusal, _Mapping]] = ...) -> None: ...
+    events: _containers.RepeatedCompositeFieldContainer[_events_pb2.Event]
+    def __init__(self, frame: _Optional[int] = ..., score: _Optional[float] = ..., detections: _Optional[_Iterable[_Union[DetectionScore, _Mapping]]] = ..., warming_up: _Optional[bool] = ..., model: _Optional[str] = ..., refusal: _Optional[_Union[Refusal, _Mapping]] = ..., events: _Optional[_Iterable[_Union[_events_pb2.Event, _Mapping]]] = ...) -> None: ...
 
 class DetectionScore(_message.Message):
     __slots__ = ("track", "score", "explanation", "motionless")

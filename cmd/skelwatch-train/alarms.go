@@ -81,9 +81,9 @@ func (c *alarmsOnVideos) Run(ctx context.Context) error {
 
 type alarmsOnScenes struct {
 	Model   string        `placeholder:"FILE" help:"Checkpoint, instead of the embedded one."`
-	Cameras int           `default:"2" help:"How many cameras."`
+	Cameras int           `default:"4" help:"How many cameras."`
 	Walkers int           `default:"1" help:"People in each camera's view."`
-	Each    time.Duration `default:"100h" help:"How long each camera is watched."`
+	Each    time.Duration `default:"50h" help:"How long each camera is watched."`
 	trialFlags
 }
 

@@ -31,7 +31,7 @@ const (
 const (
 	startingLevel = 4.0
 	startingSlope = 0.5
-	// startingWeight is how many of a camera's own peaks startingSlope counts for.
+	// startingWeight is how many of a camera's own peaks startingSlope counts for. It fades as they grow in number.
 	startingWeight = 5
 )
 
@@ -72,7 +72,8 @@ func (h *History) level(rules Rules) float64 {
 	// a few gaps, and averaging over that doubt turns the logarithm into a power.
 	sum, count := gaps(peaks[:min(tailPeaks, len(peaks)/2)+1])
 	if !rules.Plain {
-		sum, count = sum+startingWeight*startingSlope, count+startingWeight
+		weight := startingWeight * min(1, tailPeaks/float64(len(peaks)))
+		sum, count = sum+weight*startingSlope, count+weight
 	}
 	return peaks[anchor-1] + sum*(math.Pow(anchor/rank, 1/count)-1)
 }

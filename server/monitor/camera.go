@@ -3,7 +3,6 @@ package monitor
 import (
 	"context"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	pb "github.com/skelwatch/skelwatch/api/skelwatchv1"
@@ -29,9 +28,6 @@ type Camera struct {
 	// leave and left stop the caretaker, and tell when it has stopped. wake has it save at once.
 	leave      context.CancelFunc
 	left, wake chan struct{}
-	// unstored counts this camera's events in the outbox, and stored is signalled when one leaves it.
-	unstored atomic.Int32
-	stored   chan struct{}
 
 	// mu guards the rest, which the caretaker and the monitor's workers share. Nobody holds it across a request to the store.
 	mu          sync.Mutex
@@ -64,7 +60,7 @@ func (m *Monitor) Attach(ctx context.Context, scorer *pipeline.Scorer, config pi
 	}
 	c := &Camera{
 		monitor: m, config: config, stream: stream, scorer: scorer, calibration: stream.Calibration(),
-		wake: make(chan struct{}, 1), stored: make(chan struct{}, 1), tape: footage.NewTape(config.Resolution),
+		wake: make(chan struct{}, 1), tape: footage.NewTape(config.Resolution),
 	}
 	c.detector = alarm.NewDetector(config.Resolution, c.rules(), alarm.History{})
 	c.detector.Explain = stream.Explain
@@ -97,8 +93,8 @@ func (c *Camera) Resume(ctx context.Context) {
 	}
 }
 
-// Detach ends an open event and saves the camera's state. It returns the events that are not announced yet.
-func (c *Camera) Detach(ctx context.Context) []*pb.Event {
+// Detach ends an open event and saves the camera's state. Events not yet announced wait for Resume.
+func (c *Camera) Detach(ctx context.Context) {
 	m, key := c.monitor, store.Key(c.config.Camera)
 	m.mu.Lock()
 	if m.attached[key] == c {
@@ -118,15 +114,6 @@ func (c *Camera) Detach(ctx context.Context) []*pb.Event {
 	case <-c.left:
 	case <-ctx.Done():
 	}
-	for c.unstored.Load() > 0 && ctx.Err() == nil {
-		select {
-		case <-c.stored:
-		case <-ctx.Done():
-		}
-	}
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return c.takeAnnounced()
 }
 
 // patience bounds a wait for the store. There is none for a store that is known to be failing.
@@ -166,7 +153,9 @@ func (c *Camera) Observe(frame *pose.Frame, result *pipeline.Result) []*pb.Event
 	if (c.monitor.options.Record || c.settings.GetRecord()) && c.recorder.Add(frame, result) {
 		c.flushRecording()
 	}
-	return c.takeAnnounced()
+	events := c.announced
+	c.announced = nil
+	return events
 }
 
 // changeModel follows the stream to a reloaded model. The old model's peaks say little about its scores.
@@ -177,10 +166,4 @@ func (c *Camera) changeModel() {
 	c.scorer, c.calibration = c.stream.Scorer(), c.stream.Calibration()
 	c.calibration.Freeze(c.settings.GetFrozen())
 	signal(c.wake)
-}
-
-func (c *Camera) takeAnnounced() []*pb.Event {
-	events := c.announced
-	c.announced = nil
-	return events
 }

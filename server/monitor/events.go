@@ -10,6 +10,7 @@ import (
 	"github.com/skelwatch/skelwatch/internal/alarm"
 	"github.com/skelwatch/skelwatch/internal/pipeline"
 	"github.com/skelwatch/skelwatch/internal/store"
+	"github.com/skelwatch/skelwatch/server/reply"
 )
 
 // What may wait for a stalled store. A clip is up to 500 KB, an event without a clip 2 KB.
@@ -40,9 +41,7 @@ func (c *Camera) raise(events []alarm.Event, interrupted bool) {
 		if m.events.waiting.Load() < queuedClips {
 			queued.clip = c.clip(c.tape.Cut(append([]int64{event.Track}, event.Tracks...)))
 		}
-		c.unstored.Add(1)
 		if !m.events.offer(queued) {
-			c.unstored.Add(-1)
 			m.metrics.droppedEvents.Inc()
 		}
 		c.tape.Hold(!event.Ended)
@@ -73,15 +72,13 @@ func eventMessage(e alarm.Event) *pb.Event {
 		Revision: int32(e.Revision), Phase: phase, Track: e.Track, Tracks: e.Tracks,
 		StartFrame: e.Start.Frame, PeakFrame: e.Peak.Frame, EndFrame: e.Last.Frame,
 		StartTime: timestamppb.New(e.Start.Time), PeakTime: timestamppb.New(e.Peak.Time), EndTime: timestamppb.New(e.Last.Time),
-		PeakScore: e.Score, Level: e.Level, Model: e.Model, WarmingUp: e.WarmingUp,
+		PeakScore: e.Score, Level: e.Level, Model: e.Model, WarmingUp: e.WarmingUp, Explanation: reply.Explanation(e.Explanation),
 	}
 }
 
 // storeEvent classifies an event, stores it, and only then lets its stream announce it.
 func (m *Monitor) storeEvent(queued queuedEvent) {
 	c, event := queued.camera, queued.event
-	defer signal(c.stored)
-	defer c.unstored.Add(-1)
 	var err error
 	if event.Classification, err = m.classes.classify(queued.scorer.Model(), event, queued.clip); err != nil {
 		m.log.Warn("an event could not be classified", "camera", event.GetCamera(), "event", event.GetId(), "error", err)

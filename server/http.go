@@ -27,12 +27,13 @@ const (
 	headerTime     = 10 * time.Second
 )
 
-func (s *Server) newHTTP() (*http.Server, error) {
+func (s *Server) newHTTP(page http.Handler) (*http.Server, error) {
 	api, err := s.newJSON()
 	if err != nil {
 		return nil, err
 	}
 	mux := http.NewServeMux()
+	mux.Handle("/", page)
 	for service := range s.behindHTTP.GetServiceInfo() {
 		mux.Handle("/"+service+"/", api)
 	}

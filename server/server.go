@@ -24,6 +24,7 @@ import (
 	"github.com/skelwatch/skelwatch/server/metrics"
 	"github.com/skelwatch/skelwatch/server/monitor"
 	"github.com/skelwatch/skelwatch/server/scoring"
+	"github.com/skelwatch/skelwatch/server/web"
 )
 
 // saveTime is how long stopping waits for the store, and then for the trace collector.
@@ -107,13 +108,14 @@ func (s *Server) assemble() (err error) {
 	if s.monitor, err = monitor.Open(s.settings.Monitor, s.log, registry); err != nil {
 		return err
 	}
-	s.scoring = scoring.New(s.settings.Scoring, s.monitor, s.metrics, s.log)
+	page := web.New()
+	s.scoring = scoring.New(s.settings.Scoring, s.monitor, page, s.metrics, s.log)
 	if err := s.loadModel(); err != nil {
 		return err
 	}
 	// gRPC cannot drain the calls that reach it through an HTTP handler, so those have a server of their own.
 	s.grpc, s.behindHTTP = s.newGRPC(), s.newServices()
-	s.http, err = s.newHTTP()
+	s.http, err = s.newHTTP(page)
 	return err
 }
 

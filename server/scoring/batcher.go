@@ -18,6 +18,8 @@ const fullBatch = 96
 // runs the batch itself unless one of them has.
 type batcher struct {
 	metrics *metrics.Metrics
+	// turns keeps runs to one a core. Each run at once needs an engine, and a preempted one would make more.
+	turns chan struct{}
 
 	mu   sync.Mutex
 	open *batch
@@ -56,6 +58,8 @@ func (b *batcher) run(stream *pipeline.Stream, people int, alone bool) bool {
 	b.mu.Unlock()
 
 	defer mine.done.Done()
+	b.turns <- struct{}{}
+	defer func() { <-b.turns }()
 	waited := time.Since(mine.opened)
 	windows := pipeline.Run(mine.streams...)
 	mine.ran = true

@@ -21,7 +21,12 @@ import (
 	"github.com/skelwatch/skelwatch/server/metrics"
 	"github.com/skelwatch/skelwatch/server/monitor"
 	"github.com/skelwatch/skelwatch/server/reply"
+	"github.com/skelwatch/skelwatch/server/web"
 )
+
+// framesPerCore is how many frames are worked on at once. Under overload the other streams wait
+// outside the scheduler's queue, so that the store, health checks and scrapes still get their turn.
+const framesPerCore = 32
 
 // Service scores streams and batches with the model that SetModel gave it last.
 type Service struct {
@@ -29,6 +34,7 @@ type Service struct {
 
 	settings Settings
 	monitor  *monitor.Monitor
+	page     *web.Page
 	metrics  *metrics.Metrics
 	log      *slog.Logger
 
@@ -36,6 +42,7 @@ type Service struct {
 	streams    atomic.Int64
 	cameras    cameras
 	batcher    batcher
+	inHand     chan struct{} // a place for each frame between decoding and its reply
 	batchTurns chan struct{}
 	draining   chan struct{}
 }
@@ -48,12 +55,14 @@ type served struct {
 }
 
 // New makes a service, which needs SetModel before it serves.
-func New(settings Settings, monitor *monitor.Monitor, metrics *metrics.Metrics, log *slog.Logger) *Service {
+func New(settings Settings, monitor *monitor.Monitor, page *web.Page, metrics *metrics.Metrics, log *slog.Logger) *Service {
+	cores := runtime.GOMAXPROCS(0)
 	s := &Service{
-		settings: settings, monitor: monitor, metrics: metrics, log: log,
-		batcher: batcher{metrics: metrics},
+		settings: settings, monitor: monitor, page: page, metrics: metrics, log: log,
+		batcher: batcher{metrics: metrics, turns: make(chan struct{}, cores)},
+		inHand:  make(chan struct{}, framesPerCore*cores),
 		// Batch calls leave a core to the streams, if there is more than one.
-		batchTurns: make(chan struct{}, max(1, runtime.GOMAXPROCS(0)-1)),
+		batchTurns: make(chan struct{}, max(1, cores-1)),
 		draining:   make(chan struct{}),
 	}
 	s.cameras = cameras{settings: &s.settings, holders: map[string]*session{}, parked: map[string]*parked{}}
@@ -103,6 +112,7 @@ func (s *Service) Drain() { close(s.draining) }
 // Forget drops what is in memory about a camera that has no stream.
 func (s *Service) Forget(camera string) {
 	s.cameras.forget(camera)
+	s.page.Forget(camera)
 	s.metrics.Cameras.Forget(camera)
 }
 

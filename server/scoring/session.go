@@ -16,6 +16,7 @@ import (
 	"github.com/skelwatch/skelwatch/pose"
 	"github.com/skelwatch/skelwatch/server/metrics"
 	"github.com/skelwatch/skelwatch/server/reply"
+	"github.com/skelwatch/skelwatch/server/web"
 )
 
 // lastReplyTime is how long a stream that is ending waits for a client that does not read.
@@ -45,6 +46,7 @@ type session struct {
 	holding     bool // the camera's id is claimed
 	camera      *camera
 	resumed     bool // the camera came from an earlier session, and no frame has been accepted since
+	feed        *web.Feed
 	series      *metrics.Camera
 	gauges      gauges
 	frame       pose.Frame
@@ -144,7 +146,7 @@ func (s *session) open(first *skelwatchv1.StreamRequest) (err error) {
 	} else if err := s.startAfresh(); err != nil {
 		return err
 	}
-	s.series = s.metrics.Cameras.Connect(id)
+	s.feed, s.series = s.page.Open(id, s.source.Resolution), s.metrics.Cameras.Connect(id)
 	s.log.Info("stream opened", "camera", id, "resolution", s.source.Resolution, "fps", first.Camera.Fps, "resumed", s.resumed)
 	return nil
 }
@@ -173,6 +175,7 @@ func (s *session) close() {
 	s.mu.Lock()
 	s.metrics.Tracks.Sub(float64(s.gauges.tracks))
 	if s.series != nil {
+		s.feed.Close()
 		s.metrics.Cameras.Disconnect(s.series)
 	}
 	if s.holding {

@@ -77,10 +77,12 @@ func (s *session) accept(request *skelwatchv1.StreamRequest) (*skelwatchv1.Strea
 
 // score takes one frame through the pipeline.
 func (s *session) score(message *skelwatchv1.Frame, explain bool, now time.Time) (*skelwatchv1.StreamResponse, error) {
+	s.inHand <- struct{}{}
+	defer func() { <-s.inHand }()
 	err := s.prepare(message, now)
 	if s.resumed && errors.Is(err, pipeline.ErrOutOfOrder) && (s.sender == "" || s.sender != s.camera.sender) {
 		// The camera's program was restarted, and counts from the beginning.
-		if err := s.startAfresh(); err != nil {
+		if err := s.restart(); err != nil {
 			return nil, err
 		}
 		err = s.prepare(message, now)
@@ -93,7 +95,7 @@ func (s *session) score(message *skelwatchv1.Frame, explain bool, now time.Time)
 		if message.Number == nil {
 			camera.next = frame.Number + 1
 		}
-		return &skelwatchv1.StreamResponse{Frame: frame.Number, Model: camera.stream.Scorer().Model().ID(), Refusal: refusal}, nil
+		return &skelwatchv1.StreamResponse{Frame: frame.Number, Model: camera.stream.Result().Model, Refusal: refusal}, nil
 	}
 	camera.next, camera.accepted, camera.sender, s.resumed = frame.Number+1, now, s.sender, false
 
@@ -111,9 +113,17 @@ func (s *session) score(message *skelwatchv1.Frame, explain bool, now time.Time)
 	}
 	if s.holding {
 		response.Events = camera.monitored.Observe(frame, result)
+		s.feed.Observe(frame, camera.stream)
 	}
 	s.measure(result, now)
 	return response, nil
+}
+
+// restart gives up the frame's place meanwhile, because starting afresh waits for the store.
+func (s *session) restart() error {
+	<-s.inHand
+	defer func() { s.inHand <- struct{}{} }()
+	return s.startAfresh()
 }
 
 // prepare decodes, validates and tracks a frame. An error refuses it.

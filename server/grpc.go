@@ -31,6 +31,7 @@ func (s *Server) newServices(options ...grpc.ServerOption) *grpc.Server {
 	services := grpc.NewServer(options...)
 	observed := observer{services, s.metrics, s.log}
 	skelwatchv1.RegisterScoringServiceServer(observed, s.scoring)
+	skelwatchv1.RegisterClassifyServiceServer(observed, s.scoring.Classifying())
 	s.monitor.Register(observed)
 	return services
 }

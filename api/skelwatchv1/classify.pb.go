@@ -24,6 +24,7 @@ const (
 )
 
 // People of one video, as trajectories or as frames but not both.
+// A clip or a trajectory may have up to 20,000 frames.
 type ClassifyRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Required.

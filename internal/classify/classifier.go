@@ -4,8 +4,6 @@ import (
 	"slices"
 	"sync"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/skelwatch/skelwatch/internal/kernel"
 	"github.com/skelwatch/skelwatch/internal/nn"
 	"github.com/skelwatch/skelwatch/model"
@@ -75,16 +73,4 @@ func (c *Classifier) Logits(runs [][]pose.Skeleton, fold int) (logits [][]float6
 		}
 	}
 	return logits
-}
-
-// Mean pools windows' logits into their trajectory's. It is nil for no windows.
-func Mean(logits [][]float64) []float64 {
-	if len(logits) == 0 {
-		return nil
-	}
-	mean := make([]float64, len(logits[0]))
-	for _, window := range logits {
-		floats.AddScaled(mean, 1/float64(len(logits)), window)
-	}
-	return mean
 }

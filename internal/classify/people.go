@@ -8,6 +8,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/skelwatch/skelwatch/internal/pipeline"
 	"github.com/skelwatch/skelwatch/model"
 	"github.com/skelwatch/skelwatch/pose"
@@ -22,76 +24,94 @@ type Person struct {
 // Classify gives one verdict on all the people together, such as those in an event.
 // They are in a camera's pixels and frame numbers. An fps of 0 means the model's.
 func (c *Classifier) Classify(resolution pose.Resolution, fps float64, people ...pose.Trajectory) (Verdict, error) {
-	var runs [][]pose.Skeleton
+	var all pool
 	for _, person := range people {
-		tracks, err := Tracks(context.Background(), c.model, resolution, fps, framesOf(person))
-		if err != nil {
-			return Verdict{}, err
-		}
-		for _, track := range tracks {
-			runs = append(runs, track.Runs...)
+		for run, err := range Runs(context.Background(), c.model, resolution, fps, framesOf(person)) {
+			if err != nil {
+				return Verdict{}, err
+			}
+			all = all.with(c.Logits([][]pose.Skeleton{run.Skeletons}, AllFolds))
 		}
 	}
-	return c.Verdict(Mean(c.Logits(runs, AllFolds))), nil
+	return c.Verdict(all.mean), nil
 }
 
 // People gives a verdict on each person in a clip, by rising track. Detections without ids are tracked.
-func (c *Classifier) People(ctx context.Context, resolution pose.Resolution, fps float64, frames iter.Seq2[pose.Frame, error]) ([]Person, error) {
-	tracks, err := Tracks(ctx, c.model, resolution, fps, frames)
-	if err != nil {
-		return nil, err
-	}
-	people := make([]Person, len(tracks))
-	for i, track := range tracks {
-		if err := ctx.Err(); err != nil {
+func (c *Classifier) People(ctx context.Context, resolution pose.Resolution, fps float64, frames iter.Seq2[pose.Frame, error]) (people []Person, _ error) {
+	pools := map[int64]pool{}
+	for run, err := range Runs(ctx, c.model, resolution, fps, frames) {
+		if err != nil {
 			return nil, err
 		}
-		people[i] = Person{track.ID, c.Verdict(Mean(c.Logits(track.Runs, AllFolds)))}
+		pools[run.Track] = pools[run.Track].with(c.Logits([][]pose.Skeleton{run.Skeletons}, AllFolds))
+	}
+	for _, track := range slices.Sorted(maps.Keys(pools)) {
+		people = append(people, Person{track, c.Verdict(pools[track].mean)})
 	}
 	return people, nil
 }
 
-// Track is one person as the model is shown them.
-type Track struct {
-	ID int64
-	// First and Last are the video's own frame numbers.
-	First, Last int64
-	// Runs are the unbroken stretches, in the model's resolution and rate.
-	Runs [][]pose.Skeleton
+// Mean pools windows' logits into their trajectory's. It is nil for no windows.
+func Mean(logits [][]float64) []float64 { return pool{}.with(logits).mean }
+
+// pool is a running mean of windows' logits.
+type pool struct {
+	mean    []float64
+	windows float64
 }
 
-// Tracks returns the people in a clip, by rising id.
-func Tracks(ctx context.Context, m *model.Model, resolution pose.Resolution, fps float64, frames iter.Seq2[pose.Frame, error]) ([]Track, error) {
-	origin, byID := int64(-1), map[int64]Track{}
-	recording := pipeline.Recording{Config: pipeline.Config{Resolution: resolution, FPS: fps}, Frames: func(yield func(pose.Frame, error) bool) {
-		for frame, err := range frames {
-			if origin < 0 {
-				origin = frame.Number
+func (p pool) with(logits [][]float64) pool {
+	for _, window := range logits {
+		if p.windows++; p.mean == nil {
+			p.mean = make([]float64, len(window))
+		}
+		floats.Scale(1-1/p.windows, p.mean)
+		floats.AddScaled(p.mean, 1/p.windows, window)
+	}
+	return p
+}
+
+// Run is an unbroken stretch of one person, in the model's resolution and rate.
+type Run struct {
+	Track int64
+	// First and Last are the video's own frame numbers.
+	First, Last int64
+	Skeletons   []pose.Skeleton
+}
+
+// Runs yields the people in a clip as the pipeline shows them to the model. A person's runs come in order.
+func Runs(ctx context.Context, m *model.Model, resolution pose.Resolution, fps float64, frames iter.Seq2[pose.Frame, error]) iter.Seq2[Run, error] {
+	return func(yield func(Run, error) bool) {
+		origin := int64(-1)
+		recording := pipeline.Recording{Config: pipeline.Config{Resolution: resolution, FPS: fps}, Frames: func(yield func(pose.Frame, error) bool) {
+			for frame, err := range frames {
+				if origin < 0 {
+					origin = frame.Number
+				}
+				if !yield(frame, cmp.Or(err, ctx.Err())) {
+					return
+				}
 			}
-			if !yield(frame, cmp.Or(err, ctx.Err())) {
+		}}
+		inVideo := func(row int64) int64 { return origin + int64(math.Round(float64(row)*cmp.Or(fps, m.FPS)/m.FPS)) }
+		for t, err := range pipeline.Segments(recording, m.Resolution, m.FPS) {
+			if err = cmp.Or(err, ctx.Err()); err != nil {
+				yield(Run{}, err)
+				return
+			}
+			if !yield(Run{t.Track, inVideo(t.Frames[0]), inVideo(t.Frames[len(t.Frames)-1]), t.Skeletons}, nil) {
 				return
 			}
 		}
-	}}
-	inVideo := func(row int64) int64 { return origin + int64(math.Round(float64(row)*cmp.Or(fps, m.FPS)/m.FPS)) }
-	for run, err := range pipeline.Segments(recording, m.Resolution, m.FPS) {
-		if err != nil {
-			return nil, err
-		}
-		track, known := byID[run.Track]
-		if !known {
-			track = Track{ID: run.Track, First: inVideo(run.Frames[0])}
-		}
-		track.Last, track.Runs = inVideo(run.Frames[len(run.Frames)-1]), append(track.Runs, run.Skeletons)
-		byID[run.Track] = track
 	}
-	return slices.SortedFunc(maps.Values(byID), func(a, b Track) int { return cmp.Compare(a.ID, b.ID) }), nil
 }
 
 func framesOf(t pose.Trajectory) iter.Seq2[pose.Frame, error] {
 	return func(yield func(pose.Frame, error) bool) {
+		detections := make([]pose.Detection, 1)
 		for i, number := range t.Frames {
-			if !yield(pose.Frame{Number: number, Detections: []pose.Detection{{Skeleton: t.Skeletons[i], Track: t.Track, Tracked: true}}}, nil) {
+			detections[0] = pose.Detection{Skeleton: t.Skeletons[i], Track: t.Track, Tracked: true}
+			if !yield(pose.Frame{Number: number, Detections: detections}, nil) {
 				return
 			}
 		}

@@ -40,7 +40,7 @@ func (r *Reader) Read(windows [][]pose.Skeleton) [][]float32 {
 			r.section.standardise(r.values[len(r.values)-summarySize:])
 		}
 	case FineTuned:
-		r.values = describe(r.values, r.model, windows, model.FeatureSize)
+		return r.describe(windows, model.FeatureSize)
 	case Encoded:
 		results := r.run(windows)
 		for i := range windows {
@@ -56,26 +56,28 @@ func (r *Reader) Read(windows [][]pose.Skeleton) [][]float32 {
 	return r.records
 }
 
-// run embeds each window's rows anew, because a window that SMOTE made shares none with another.
 func (r *Reader) run(windows [][]pose.Skeleton) *model.Results {
-	size := r.model.RowSize()
-	r.features = describe(r.features, r.model, windows, size)
-	r.rows = slices.AppendSeq(r.rows[:0], slices.Chunk(r.features, size))
+	described := r.describe(windows, r.model.RowSize())
+	r.rows = slices.AppendSeq(r.rows[:0], slices.Chunk(r.features, r.model.RowSize()))
 	r.engine.Embed(r.rows)
-	r.rows = slices.AppendSeq(r.rows[:0], slices.Chunk(r.features, size*r.model.Window))
-	return r.engine.Run(r.rows)
+	return r.engine.Run(described)
 }
 
-// describe returns the model's features of the windows' skeletons, rowSize apart, in the buffer's memory.
-func describe(buffer []float32, m *model.Model, windows [][]pose.Skeleton, rowSize int) []float32 {
-	size := len(windows) * m.Window * rowSize
-	rows := slices.Grow(buffer[:0], size)[:size]
+// describe returns the windows as the model's rows. One that slides on from the window before it shares that one's rows.
+func (r *Reader) describe(windows [][]pose.Skeleton, rowSize int) [][]float32 {
+	length := r.model.Window
+	r.features, r.records = slices.Grow(r.features[:0], len(windows)*length*rowSize), r.records[:0]
 	for w, window := range windows {
-		for i := range window {
-			m.Features(rows[(w*m.Window+i)*rowSize:], &window[i])
+		if w > 0 && length > 1 && &window[0] == &windows[w-1][1] {
+			window = window[length-1:]
 		}
+		for i := range window {
+			r.features = r.features[:len(r.features)+rowSize]
+			r.model.Features(r.features[len(r.features)-rowSize:], &window[i])
+		}
+		r.records = append(r.records, r.features[len(r.features)-length*rowSize:])
 	}
-	return rows
+	return r.records
 }
 
 // outlier is the most standard deviations that a statistic counts for, so that one misplaced joint cannot decide.

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/skelwatch/skelwatch/model"
+	"github.com/skelwatch/skelwatch/pose"
 )
 
 const (
@@ -43,6 +44,8 @@ type Section struct {
 	Augment []string `json:"augment"`
 	// Threshold is the score above which a training trajectory counted as abnormal, or 0 if none were relabelled.
 	Threshold float64 `json:"threshold,omitempty"`
+	// Resolution is that of the first training video.
+	Resolution pose.Resolution `json:"resolution"`
 	// Data is a hash of the training trajectories.
 	Data string `json:"data"`
 	// Split is a hash of which video was held out in which fold.

@@ -3,10 +3,12 @@
 package corpus
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -84,9 +86,13 @@ func (v Videos) CheckTraining() error {
 }
 
 // ForTesting keeps the test videos, which are all of them where none is set apart.
-func (v Videos) ForTesting() Videos {
+// Those of unknown resolution are taken to have the training videos'.
+func (v Videos) ForTesting(resolution pose.Resolution) Videos {
 	if len(v.Testing) == 0 {
-		return Videos{Testing: v.Training}
+		v.Testing = v.Training
+	}
+	for _, video := range v.Testing {
+		video.Resolution = cmp.Or(video.Resolution, resolution)
 	}
 	return Videos{Testing: v.Testing}
 }
@@ -107,8 +113,12 @@ func (v Videos) ForModel() []*dataset.Video {
 
 // Trajectory is one person in one video.
 type Trajectory struct {
-	classify.Track
 	Video string
+	ID    int64
+	// First and Last are the video's own frame numbers.
+	First, Last int64
+	// Runs are the unbroken stretches that hold a window, in the model's resolution and rate.
+	Runs [][]pose.Skeleton
 	// Folder is the video's class. Label is the person's: the same, until it is relabelled.
 	Folder, Label string
 	Score         float64
@@ -130,6 +140,8 @@ func Fingerprint(trajectories []*Trajectory) string {
 // Corpus is the trajectories that are long enough to classify.
 type Corpus struct {
 	Training, Testing []*Trajectory
+	// Resolution is that of the first video.
+	Resolution pose.Resolution
 	// TooShort counts the others.
 	TooShort int
 	// Classes are those of all the videos, sorted, even if no trajectory has them.
@@ -155,17 +167,27 @@ func (c *Corpus) read(ctx context.Context, m *model.Model, videos []Video) (traj
 		if err := v.RequireResolution(); err != nil {
 			return nil, err
 		}
-		tracks, err := classify.Tracks(ctx, m, v.Resolution, v.FPS, v.Frames())
-		if err != nil {
-			return nil, fmt.Errorf("video %s: %w", v.ID(), err)
-		}
-		c.Classes = append(c.Classes, v.Class)
-		for _, track := range tracks {
-			if len(classify.Encoded.Windows(m, track.Runs...)) == 0 {
-				c.TooShort++
-				continue
+		c.Classes, c.Resolution = append(c.Classes, v.Class), cmp.Or(c.Resolution, v.Resolution)
+		byID := map[int64]*Trajectory{}
+		for run, err := range classify.Runs(ctx, m, v.Resolution, v.FPS, v.Frames()) {
+			if err != nil {
+				return nil, fmt.Errorf("video %s: %w", v.ID(), err)
 			}
-			trajectories = append(trajectories, &Trajectory{Track: track, Video: v.Key, Folder: v.Class, Label: v.Class, mask: v.Mask})
+			t := byID[run.Track]
+			if t == nil {
+				t = &Trajectory{Video: v.Key, ID: run.Track, First: run.First, Folder: v.Class, Label: v.Class, mask: v.Mask}
+				byID[run.Track] = t
+			}
+			if t.Last = run.Last; len(classify.Encoded.Windows(m, run.Skeletons)) > 0 {
+				t.Runs = append(t.Runs, run.Skeletons)
+			}
+		}
+		for _, id := range slices.Sorted(maps.Keys(byID)) {
+			if byID[id].Runs == nil {
+				c.TooShort++
+			} else {
+				trajectories = append(trajectories, byID[id])
+			}
 		}
 	}
 	return trajectories, nil

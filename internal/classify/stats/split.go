@@ -93,7 +93,9 @@ type Mixture [2]Component
 const (
 	mixtureIterations = 100
 	mixtureTolerance  = 1e-3 // on the mean log-likelihood
-	varianceFloor     = 1e-6 // keeps a component from collapsing onto one score
+	// varianceFloor keeps a component from collapsing onto one score. It is a share of the sample's variance:
+	// a fixed floor would swamp reconstruction errors, which are often around 0.0002.
+	varianceFloor = 1e-6
 )
 
 // FitMixture fits two Gaussians by expectation maximisation, starting from the best two-means split.
@@ -125,9 +127,10 @@ func (s Scores) FitMixture() Mixture {
 }
 
 func (s Scores) maximise(shares [2][]float64) (mixture Mixture) {
+	floor := varianceFloor * stat.PopVariance(s.sorted, nil)
 	for i, share := range shares {
 		mean, variance := stat.PopMeanVariance(s.sorted, share)
-		mixture[i] = Component{floats.Sum(share) / float64(len(share)), mean, variance + varianceFloor}
+		mixture[i] = Component{floats.Sum(share) / float64(len(share)), mean, variance + floor}
 	}
 	return mixture
 }

@@ -16,7 +16,9 @@ rng = np.random.default_rng(8)
 def split(scores: Any) -> dict[str, Any]:
     scores = scores.round(5)
     column = scores[:, None]
-    mixture = GaussianMixture(2, max_iter=100, tol=1e-3, random_state=0).fit(column)
+    mixture = GaussianMixture(
+        2, max_iter=100, tol=1e-3, reg_covar=1e-6 * scores.var(), random_state=0
+    ).fit(column)
     order = mixture.means_.ravel().argsort()
     high = (mixture.predict(column) == order[1]) & (scores > mixture.means_.min())
     candidates = np.sort(scores)[(len(scores) - 1) * np.arange(10, 191) // 200]

@@ -1,0 +1,92 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/skelwatch/skelwatch/api/client"
+	"github.com/skelwatch/skelwatch/api/skelwatchv1"
+	"github.com/skelwatch/skelwatch/api/wire"
+	"github.com/skelwatch/skelwatch/internal/classify"
+	"github.com/skelwatch/skelwatch/internal/posefile"
+)
+
+func init() {
+	register("classify", "Say what kind of act each person's movement looks like.", &classifyCommand{})
+}
+
+type classifyCommand struct {
+	Input string `arg:"" help:"A pose file, a folder or a zip."`
+	Model string `placeholder:"FILE" help:"A checkpoint from skelwatch-train classify fit. Without it, the server is asked."`
+	JSON  bool   `name:"json" help:"Print one JSON object for each person."`
+
+	Poses  posefile.Options `embed:""`
+	Remote remote           `embed:""`
+}
+
+func (c *classifyCommand) Run(ctx context.Context) error {
+	if (c.Model == "") == (c.Remote.Server == "") {
+		return errors.New("pass either --model, with a checkpoint from skelwatch-train classify fit, or --server: the embedded model has no classifier")
+	}
+	if c.Model == "" {
+		return c.Remote.call(func(server *client.Client) error {
+			return c.print(func(video *posefile.Video) ([]classify.Person, error) { return classifyRemotely(ctx, server, video) })
+		})
+	}
+	_, classifier, err := classify.Load(c.Model)
+	if err != nil {
+		return err
+	}
+	return c.print(func(video *posefile.Video) ([]classify.Person, error) {
+		return classifier.People(ctx, video.Resolution, video.FPS, video.Frames())
+	})
+}
+
+func (c *classifyCommand) print(peopleIn func(*posefile.Video) ([]classify.Person, error)) (err error) {
+	input, err := posefile.Open(c.Input, c.Poses)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, input.Close()) }()
+	for _, video := range input.Videos {
+		if err := video.RequireResolution(); err != nil {
+			return err
+		}
+		people, err := peopleIn(video)
+		if err != nil {
+			return err
+		}
+		for _, person := range people {
+			if c.JSON {
+				err = json.NewEncoder(os.Stdout).Encode(struct {
+					Video string `json:"video"`
+					classify.Person
+				}{video.ID(), person})
+			} else {
+				_, err = fmt.Printf("%s, track %d: %v\n", video.ID(), person.Track, person.Verdict)
+			}
+			if err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func classifyRemotely(ctx context.Context, server *client.Client, video *posefile.Video) (people []classify.Person, _ error) {
+	request := &skelwatchv1.ClassifyRequest{Camera: wire.Camera(video.Camera, video.Resolution, video.FPS)}
+	for frame, err := range video.Frames() {
+		if err != nil {
+			return nil, err
+		}
+		request.Frames = append(request.Frames, wire.Frame(&frame))
+	}
+	response, err := skelwatchv1.NewClassifyServiceClient(server).Classify(ctx, request)
+	for _, person := range response.GetPeople() {
+		people = append(people, classify.Person{Track: person.Track, Verdict: classify.FromProto(person.Classification)})
+	}
+	return people, err
+}

@@ -17,8 +17,8 @@ const (
 
 // person crosses the image along a straight lane, again and again.
 type person struct {
-	act         Act
-	from, until float64 // seconds
+	act                Act
+	from, until, every float64 // seconds
 
 	width     float64 // of the image
 	height    float64 // of the body, in pixels
@@ -37,7 +37,7 @@ func newPerson(random *rand.Rand, config Config, actor Actor) person {
 		nearness = between(0.6, 0.9)
 	}
 	p := person{
-		act: actor.Act, from: actor.From.Seconds(), until: actor.Until.Seconds(),
+		act: actor.Act, from: actor.From.Seconds(), until: actor.Until.Seconds(), every: actor.Every.Seconds(),
 		width:   float64(config.Resolution.Width),
 		height:  imageHeight * (0.14 + 0.13*nearness) * between(0.93, 1.07) * config.Scale,
 		ground:  imageHeight * (0.25 + 0.45*nearness),
@@ -67,6 +67,15 @@ func newPerson(random *rand.Rand, config Config, actor Actor) person {
 // stride is the pixels along x that one body height of travel covers.
 func (p *person) stride() float64 { return p.height * math.Abs(math.Cos(p.heading)) }
 
+// rewind returns the time in the first performance that matches t, and the seconds acted in those before.
+func (p *person) rewind(t float64) (_, acted float64) {
+	if p.every == 0 || t < p.from || math.IsInf(p.until, 1) {
+		return t, 0
+	}
+	done := math.Floor((t - p.from) / p.every)
+	return t - done*p.every, done * (p.until - p.from)
+}
+
 // acting returns how fully the act has taken over from walking at time t, and that share's integral.
 func (p *person) acting(t float64) (share, seconds float64) {
 	if p.act == Walk {
@@ -75,13 +84,14 @@ func (p *person) acting(t float64) (share, seconds float64) {
 	if p.act == Poster && p.from == 0 && t < p.until {
 		return 1, t
 	}
+	t, repeats := p.rewind(t)
 	ramp := func(since float64) (float64, float64) {
 		s := min(max(since/changeTime, 0), 1)
 		return s, s*s*changeTime/2 + max(since-changeTime, 0)
 	}
 	in, sinceIn := ramp(t - p.from)
 	out, sinceOut := ramp(t - p.until)
-	return in - out, sinceIn - sinceOut
+	return in - out, repeats + sinceIn - sinceOut
 }
 
 // skeleton returns what the estimator sees at time t, and how often the person has left the image.

@@ -32,6 +32,8 @@ func (a Act) String() string {
 type Actor struct {
 	Act         Act
 	From, Until time.Duration
+	// Every, if set, repeats the act at this interval, which must be longer than the act by half a second.
+	Every time.Duration
 }
 
 // Config describes a scene. Equal ones give equal frames.
@@ -104,7 +106,7 @@ func (s *Scene) Frames(count int) iter.Seq[pose.Frame] {
 // Act tells what the person of a detection, given by its index, is doing in frame n.
 func (s *Scene) Act(n int64, detection int) Act {
 	p := &s.people[detection]
-	if t := s.Time(n).Seconds(); t < p.from || t >= p.until {
+	if t, _ := p.rewind(s.Time(n).Seconds()); t < p.from || t >= p.until {
 		return Walk
 	}
 	return p.act

@@ -1,0 +1,55 @@
+package scene
+
+import (
+	"math"
+	"reflect"
+	"testing"
+	"time"
+
+	"github.com/skelwatch/skelwatch/pose"
+)
+
+var troupe = Config{Seed: 5, Walkers: 3, Actors: []Actor{
+	{Act: Run, From: time.Second, Until: 3 * time.Second, Every: 5 * time.Second},
+	{Act: Fall, From: time.Second, Until: 3 * time.Second, Every: 5 * time.Second},
+	{Act: Flail, From: time.Second},
+	{Act: Poster},
+}}
+
+func TestFramesAreValidAndRepeatable(t *testing.T) {
+	again := New(troupe)
+	for frame := range New(troupe).Frames(300) {
+		if err := frame.Validate(); err != nil || !reflect.DeepEqual(frame, again.Frame(frame.Number)) {
+			t.Fatalf("frame %d is invalid (%v) or differs between two scenes", frame.Number, err)
+		}
+	}
+}
+
+func TestNobodyJumpsUnderOneID(t *testing.T) {
+	s := New(troupe)
+	before, newcomers := s.Frame(0), 0
+	for frame := range s.Frames(1500) {
+		for i, now := range frame.Detections {
+			was := before.Detections[i]
+			if now.Track != was.Track {
+				newcomers++
+			} else if step := now.Skeleton[pose.LeftHip].X - was.Skeleton[pose.LeftHip].X; math.Abs(float64(step)) > 20 {
+				t.Fatalf("frame %d: person %d moved %v pixels", frame.Number, i, step)
+			}
+		}
+		before = frame
+	}
+	if newcomers == 0 {
+		t.Error("nobody left the image in a minute")
+	}
+}
+
+func TestTheFallerLiesDownEachTime(t *testing.T) {
+	s := New(troupe)
+	for n, want := range map[int64]Act{0: Walk, 50: Fall, 100: Walk, 175: Fall} {
+		box, _ := s.Frame(n).Detections[1].Skeleton.Extent()
+		if got := s.Act(n, 1); got != want || box.Width() > box.Height() != (want == Fall) {
+			t.Errorf("frame %d: %v in %+v, want %v", n, got, box, want)
+		}
+	}
+}

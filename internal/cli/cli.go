@@ -3,8 +3,11 @@ package cli
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"os"
 	"os/signal"
+	"runtime/pprof"
 	"syscall"
 
 	"github.com/alecthomas/kong"
@@ -23,5 +26,24 @@ func Main(grammar any, options ...kong.Option) {
 		kong.Vars{"version": version.String()},
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
 	)...)
-	parsed.FatalIfErrorf(parsed.Run())
+	parsed.FatalIfErrorf(runProfiled(parsed))
+}
+
+// ProfileVariable is the environment variable that names a file to write a CPU profile to.
+const ProfileVariable = "SKELWATCH_CPU_PROFILE"
+
+func runProfiled(command *kong.Context) error {
+	name := os.Getenv(ProfileVariable)
+	if name == "" {
+		return command.Run()
+	}
+	file, err := os.Create(name)
+	if err != nil {
+		return fmt.Errorf("%s: %w", ProfileVariable, err)
+	}
+	if err = pprof.StartCPUProfile(file); err == nil {
+		err = command.Run()
+		pprof.StopCPUProfile()
+	}
+	return errors.Join(err, file.Close())
 }

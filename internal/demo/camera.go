@@ -28,7 +28,7 @@ func newCameras(start time.Time) []*camera {
 		return &camera{name: name, start: start, scene: scene.New(scene.Config{Seed: seed, Walkers: walkers, Actors: actors})}
 	}
 	return []*camera{
-		film("courtyard", 1, 6, actor(scene.Run, 35, 2, 70), actor(scene.Fall, 50, 4, 70)),
+		film("courtyard", 1, 6, actor(scene.Run, 35, 2, 70), actor(scene.Fall, 50, 12, 70)),
 		film("platform", 2, 8, actor(scene.Flail, 70, 3, 50)),
 		film("lobby", 3, 3, actor(scene.Fall, 85, 5, 60)),
 	}

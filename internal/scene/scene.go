@@ -104,9 +104,10 @@ func (s *Scene) Frames(count int) iter.Seq[pose.Frame] {
 }
 
 // Act tells what the person of a detection, given by its index, is doing in frame n.
+// Slowing down and getting up belong to the act.
 func (s *Scene) Act(n int64, detection int) Act {
 	p := &s.people[detection]
-	if t, _ := p.rewind(s.Time(n).Seconds()); t < p.from || t >= p.until {
+	if t, _ := p.rewind(s.Time(n).Seconds()); t < p.from || t >= p.until+changeTime {
 		return Walk
 	}
 	return p.act

@@ -111,3 +111,15 @@ func TestAWindowScoresAlikeInAnyCompany(t *testing.T) {
 		}
 	})
 }
+
+func TestNewestOnlyGivesTheLastError(t *testing.T) {
+	for name, shape := range testShapes {
+		m := randomModel(t, shape)
+		windows, engine := randomWindows(m, 1, m.RowSize()), m.NewEngine(NewestOnly)
+		embedAll(engine, windows[0])
+		reconstruction, prediction := m.NewEngine(0).Run(windows).Errors(0)
+		all := slices.Concat(reconstruction, prediction)
+		reconstruction, prediction = engine.Run(windows).Errors(0)
+		wantClose(t, name, slices.Concat(reconstruction, prediction), all[len(all)-1:])
+	}
+}

@@ -5,12 +5,15 @@ import "github.com/skelwatch/skelwatch/internal/nn"
 // Detail is what an Engine computes besides the step errors of the scored part. Details combine with |.
 type Detail uint
 
-// The details. Each costs a few percent.
+// The details. Each adds a few percent to the work.
 const (
 	PartErrors  Detail = 1 << iota // the step errors of every part
 	States                         // the encoder's last states
 	Predictions                    // the scored part's predicted rows
 	Outputs                        // every part's reconstructed and predicted rows
+	// NewestOnly keeps just the error of the last predicted row, or of the last reconstructed one
+	// in a network that does not predict. Unless other details need the rest, that saves nearly half the work.
+	NewestOnly
 )
 
 // Results are what an Engine computed, by the window's index. Steps run oldest first, and rows are
@@ -55,7 +58,10 @@ func (r *Results) State(window int) []float32 { return r.at(window, r.state) }
 
 // choose returns the nodes that the details need, and notes where each will be.
 func (r *Results) choose(u *unrolled, details Detail) (outputs []*nn.Node) {
-	size := 0
+	size, first := 0, 0
+	if details&NewestOnly != 0 {
+		first = len(u.errors) - 1
+	}
 	add := func(nodes []*nn.Node) span {
 		start := size
 		for _, n := range present(nodes) {
@@ -73,7 +79,7 @@ func (r *Results) choose(u *unrolled, details Detail) (outputs []*nn.Node) {
 		}
 		scored, window := p == r.shape.Scored(), r.shape.Window
 		if scored || details&PartErrors != 0 {
-			r.reconstructionErrors[p], r.predictionErrors[p] = addSteps(u.errors[:window]), addSteps(u.errors[window:])
+			r.reconstructionErrors[p], r.predictionErrors[p] = addSteps(u.errors[min(first, window):window]), addSteps(u.errors[max(first, window):])
 		}
 		if details&Outputs != 0 {
 			r.reconstructed[p] = addSteps(u.outputs[:window])

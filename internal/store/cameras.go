@@ -82,8 +82,8 @@ func (s *Store) countEvents(ctx context.Context, cameraKey string, byToken map[s
 	return nil
 }
 
-// ResetCamera drops what a camera has learned under every model, and thaws it.
-// The reset time in its settings tells a replica that is streaming it to do the same.
+// ResetCamera thaws a camera and gives it a new reset time, which voids what it
+// has learned under every model, both here and in a replica that is streaming it.
 func (s *Store) ResetCamera(ctx context.Context, camera string) error {
 	if _, err := s.Camera(ctx, camera); err != nil {
 		return err
@@ -92,10 +92,7 @@ func (s *Store) ResetCamera(ctx context.Context, camera string) error {
 		settings.ResetTime, settings.Frozen = timestamppb.Now(), false
 		return nil
 	})
-	if err != nil {
-		return err
-	}
-	return s.learned.purge(ctx, token(camera)+".*")
+	return err
 }
 
 // DeleteCamera drops all that is held about a camera. What is left is a reset

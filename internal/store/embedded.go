@@ -15,11 +15,13 @@ import (
 
 	"github.com/gofrs/flock"
 	"github.com/nats-io/nats-server/v2/server"
+	"golang.org/x/time/rate"
 )
 
 // embedded is a NATS server in this process, with no port, that alone holds its folder.
 type embedded struct {
 	dir    string
+	isNew  bool
 	lock   *flock.Flock
 	log    *slog.Logger
 	server atomic.Pointer[server.Server]
@@ -76,7 +78,8 @@ func claimFolder(dir string, patience time.Duration, log *slog.Logger) (*embedde
 	if err != nil {
 		return nil, fmt.Errorf("state folder %s: %w", dir, err)
 	}
-	return &embedded{dir: dir, lock: lock, log: log}, nil
+	_, err = os.Stat(filepath.Join(dir, server.JetStreamStoreDir))
+	return &embedded{dir: dir, isNew: errors.Is(err, os.ErrNotExist), lock: lock, log: log}, nil
 }
 
 // InProcessConn connects to whichever server is running now, so that a client outlives a restart.
@@ -108,7 +111,7 @@ func (e *embedded) ensureRunning() error {
 	if err != nil {
 		return fmt.Errorf("embedded store: %w", err)
 	}
-	s.SetLogger(serverLog{e.log}, false, false)
+	s.SetLogger(serverLog{e.log, &rate.Sometimes{First: 10, Interval: time.Minute}}, false, false)
 	s.Start()
 	e.server.Store(s)
 	if !s.JetStreamEnabled() {
@@ -134,17 +137,20 @@ func (e *embedded) close() error {
 	return e.lock.Unlock()
 }
 
-// serverLog passes on the NATS server's warnings and errors.
-type serverLog struct{ log *slog.Logger }
+// serverLog passes on the NATS server's warnings and errors, but not one for every write to a full disk.
+type serverLog struct {
+	log       *slog.Logger
+	sometimes *rate.Sometimes
+}
 
 func (serverLog) Tracef(string, ...any)  {}
 func (serverLog) Debugf(string, ...any)  {}
 func (serverLog) Noticef(string, ...any) {}
 func (l serverLog) Warnf(format string, v ...any) {
-	l.log.Warn("embedded store", "message", fmt.Sprintf(format, v...))
+	l.sometimes.Do(func() { l.log.Warn("embedded store", "message", fmt.Sprintf(format, v...)) })
 }
 
 func (l serverLog) Errorf(format string, v ...any) {
-	l.log.Error("embedded store", "message", fmt.Sprintf(format, v...))
+	l.sometimes.Do(func() { l.log.Error("embedded store", "message", fmt.Sprintf(format, v...)) })
 }
 func (l serverLog) Fatalf(format string, v ...any) { l.Errorf(format, v...) }

@@ -18,15 +18,17 @@ const abandonedAfter = 20 * time.Minute
 // the event is on disk and will be delivered. Repeating it after an error stores the revision once.
 func (s *Store) PutEvent(ctx context.Context, event *pb.Event, clip *pb.Clip) error {
 	key := eventKey{token(event.GetCamera()), event.GetId()}.String()
-	if clip != nil {
-		// An alarm matters more than its clip, so it goes on without one. Health shows the failure.
+	clipFailed := clip != nil && s.clips.put(ctx, key, clip) != nil
+	err := s.events.put(ctx, key, event, jetstream.WithMsgID(fmt.Sprint(event.GetId(), ".", event.GetRevision())))
+	if err != nil {
+		return err
+	}
+	s.events.notify()
+	if clipFailed {
+		// The store may just have come back. If not, the alarm goes without its clip, and health shows the failure.
 		_ = s.clips.put(ctx, key, clip)
 	}
-	err := s.events.put(ctx, key, event, jetstream.WithMsgID(fmt.Sprint(event.GetId(), ".", event.GetRevision())))
-	if err == nil {
-		s.events.notify()
-	}
-	return err
+	return nil
 }
 
 // EndAbandonedEvent ends a camera's latest event if it is still open and not mine, as after a crash.

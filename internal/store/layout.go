@@ -36,8 +36,8 @@ func (s *Store) defineTables(o Options) {
 
 	// Any copy answers for these, so a camera gets its calibration even while the cluster elects a leader.
 	s.settings.config.AllowDirect, s.learned.config.AllowDirect = true, true
-	// These are frequent and can spare their last moments, so they skip the sync to disk. NATS allows that with one copy only.
-	if o.Replicas == 1 {
+	// These are frequent and can spare their last moments, so they skip the embedded server's sync to disk.
+	if o.URL == "" {
 		s.status.config.PersistMode, s.recordings.config.PersistMode = jetstream.AsyncPersistMode, jetstream.AsyncPersistMode
 	}
 }

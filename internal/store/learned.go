@@ -25,6 +25,11 @@ type Learned struct {
 	Saved time.Time `json:"saved"`
 }
 
+// IsVoid reports whether the camera has been reset since it learned this.
+func (l *Learned) IsVoid(settings Settings) bool {
+	return l.Reset.Before(settings.GetResetTime().AsTime())
+}
+
 // PutLearned replaces what a camera has learned under a model.
 func (s *Store) PutLearned(ctx context.Context, camera, model string, learned *Learned) error {
 	data, err := json.Marshal(learned)

@@ -199,6 +199,15 @@ func (s *Store) setUp(ctx context.Context) error {
 	return nil
 }
 
+func (s *Store) isReady() bool {
+	select {
+	case <-s.ready:
+		return true
+	default:
+		return false
+	}
+}
+
 // request waits until the store is set up, and bounds one request to it.
 func (s *Store) request(ctx context.Context) (context.Context, context.CancelFunc) {
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)

@@ -59,11 +59,19 @@ func (r *record) decode(message proto.Message) error {
 func (t *table) create(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
-	stream, err := t.store.js.CreateOrUpdateStream(ctx, t.config)
+	stream, err := t.store.js.Stream(ctx, t.config.Name)
+	// An update syncs to disk, which the first camera would wait for at every start.
+	if errors.Is(err, jetstream.ErrStreamNotFound) || err == nil && !sameLimits(stream.CachedInfo().Config, t.config) {
+		stream, err = t.store.js.CreateOrUpdateStream(ctx, t.config)
+	}
 	if err == nil {
 		t.handle.Store(&stream)
 	}
 	return err
+}
+
+func sameLimits(a, b jetstream.StreamConfig) bool {
+	return a.MaxAge == b.MaxAge && a.MaxBytes == b.MaxBytes && a.Replicas == b.Replicas
 }
 
 // with makes one bounded request of the table's stream.
@@ -111,6 +119,10 @@ func isConflict(err error) bool {
 
 // last returns the latest record under key.
 func (t *table) last(ctx context.Context, key string) (record, error) {
+	// A new folder has no records, and the first camera need not wait for its streams to be made to learn that.
+	if e := t.store.embedded; e != nil && e.isNew && !t.store.isReady() {
+		return record{}, ErrNotFound
+	}
 	return t.get(ctx, func(ctx context.Context, stream jetstream.Stream) (*jetstream.RawStreamMsg, error) {
 		return stream.GetLastMsgForSubject(ctx, t.prefix+key)
 	})

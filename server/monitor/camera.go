@@ -25,7 +25,7 @@ type Camera struct {
 	monitor *Monitor
 	config  pipeline.Config
 	stream  *pipeline.Stream
-	// leave and left stop the caretaker, and tell when it has stopped. wake has it save at once.
+	// leave and left stop the caretaker, and tell when it has stopped. wake has it report at once.
 	leave      context.CancelFunc
 	left, wake chan struct{}
 

@@ -36,25 +36,32 @@ func (c *Camera) takeCare(attached context.Context, loaded chan<- struct{}) {
 	ticker := time.NewTicker(reportInterval)
 	defer ticker.Stop()
 	var reportedAt time.Time
+	nextSave, wasWarmingUp := time.Now().Add(saveInterval), true
 	for {
-		interval := saveInterval
 		select {
 		case <-attached.Done():
 			if time.Since(c.lastFrameTime()) < silence {
 				_ = m.store.PutStatus(m.running, c.config.Camera, c.status(false))
 			}
-			c.save(0)
+			c.save()
 			return
 		case <-c.wake:
-			interval = 0
 		case <-ticker.C:
 			c.tidy()
 		}
 		if c.lastFrameTime().After(reportedAt) {
 			reportedAt = time.Now()
-			_ = m.store.PutStatus(m.running, c.config.Camera, c.status(true))
+			status := c.status(true)
+			_ = m.store.PutStatus(m.running, c.config.Camera, status)
+			// After a crash, a camera that had become warm must not warm up again.
+			if wasWarmingUp && !status.GetWarmingUp() {
+				nextSave = reportedAt
+			}
+			wasWarmingUp = status.GetWarmingUp()
 		}
-		c.save(interval)
+		if !time.Now().Before(nextSave) && c.save() {
+			nextSave = time.Now().Add(saveInterval)
+		}
 	}
 }
 

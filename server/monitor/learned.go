@@ -18,8 +18,8 @@ func (m *Monitor) Calibration(ctx context.Context, camera string, scorer *pipeli
 	}
 	ctx, cancel := m.patience(ctx, loadPatience)
 	defer cancel()
-	_, learned, err := m.stored(ctx, camera, scorer)
-	if err != nil || learned == nil {
+	settings, learned, err := m.stored(ctx, camera, scorer)
+	if err != nil || learned == nil || learned.IsVoid(settings) {
 		return nil
 	}
 	// A damaged one is nil too.
@@ -27,7 +27,7 @@ func (m *Monitor) Calibration(ctx context.Context, camera string, scorer *pipeli
 	return saved
 }
 
-// stored returns a camera's settings, and what it has learned under a model since its last reset, if anything.
+// stored returns a camera's settings, and what it has learned under a model, if anything.
 func (m *Monitor) stored(ctx context.Context, camera string, scorer *pipeline.Scorer) (store.Settings, *store.Learned, error) {
 	settings, err := m.store.Settings(ctx, camera)
 	if err != nil {
@@ -37,9 +37,6 @@ func (m *Monitor) stored(ctx context.Context, camera string, scorer *pipeline.Sc
 	if errors.Is(err, store.ErrDamaged) {
 		m.log.Warn("the camera's stored calibration is damaged, so it warms up anew", "camera", camera, "error", err)
 		return settings, nil, nil
-	}
-	if learned != nil && learned.Reset.Before(settings.GetResetTime().AsTime()) {
-		learned = nil
 	}
 	return settings, learned, err
 }
@@ -56,7 +53,13 @@ func (c *Camera) load(ctx context.Context) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.applySettings(settings)
-	if learned != nil && scorer == c.scorer && learned.Saved.After(c.savedAt) && !learned.Reset.Before(c.settings.GetResetTime().AsTime()) {
+	switch {
+	case learned == nil || scorer != c.scorer || !learned.Saved.After(c.savedAt):
+	case learned.IsVoid(c.settings):
+		// It was reset while it was away, so the checkpoint's calibration of it is out of date too.
+		c.calibration.Reset()
+		c.calibration.Freeze(c.settings.GetFrozen())
+	default:
 		if err := c.restore(learned); err != nil {
 			c.monitor.log.Warn("the camera's stored calibration cannot be used, so it warms up anew", "camera", c.config.Camera, "error", err)
 		}
@@ -85,13 +88,14 @@ func (c *Camera) restore(learned *store.Learned) error {
 	return nil
 }
 
-// save stores what the camera has learned, if it has had frames since the last time and that is longer ago than interval.
-func (c *Camera) save(interval time.Duration) {
+// save stores what the camera has learned, if it has had frames since the last time.
+// It returns false if that failed, and should be tried again.
+func (c *Camera) save() bool {
 	m, now := c.monitor, time.Now()
 	c.mu.Lock()
-	if !c.loaded || !c.lastFrame.After(c.savedAt) || now.Sub(c.savedAt) < interval {
+	if !c.loaded || !c.lastFrame.After(c.savedAt) {
 		c.mu.Unlock()
-		return
+		return true
 	}
 	model := c.scorer.Model().ID()
 	learned := &store.Learned{History: c.detector.History().Clone(), Plain: c.config.Plain, Reset: c.settings.GetResetTime().AsTime(), Saved: now}
@@ -100,14 +104,14 @@ func (c *Camera) save(interval time.Duration) {
 	c.mu.Unlock()
 	if err != nil {
 		m.log.Error("the camera's calibration cannot be saved", "camera", c.config.Camera, "error", err)
-		return
+		return false
 	}
-	// After a failure, which the store's health reports, the next report tries again.
 	if m.store.PutLearned(m.running, c.config.Camera, model, learned) != nil {
-		return
+		return false
 	}
 	c.mu.Lock()
 	c.savedAt = now
 	c.mu.Unlock()
 	_ = m.store.RenewSettings(m.running, c.config.Camera)
+	return true
 }

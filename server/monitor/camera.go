@@ -140,7 +140,7 @@ func (c *Camera) Observe(frame *pose.Frame, result *pipeline.Result) []*pb.Event
 	now := time.Now()
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.stream.Calibration() != c.calibration {
+	if c.stream.Scorer() != c.scorer || c.stream.Calibration() != c.calibration {
 		c.changeModel()
 	}
 	if c.lastFrame.IsZero() || c.warmingUp != result.WarmingUp {
@@ -160,7 +160,7 @@ func (c *Camera) Observe(frame *pose.Frame, result *pipeline.Result) []*pb.Event
 
 // changeModel follows the stream to a reloaded model. The old model's peaks say little about its scores.
 func (c *Camera) changeModel() {
-	if c.stream.Scorer().Model().ID() != c.scorer.Model().ID() {
+	if c.stream.Calibration().Status().Model != c.calibration.Status().Model {
 		c.detector.SetHistory(alarm.History{})
 	}
 	c.scorer, c.calibration = c.stream.Scorer(), c.stream.Calibration()

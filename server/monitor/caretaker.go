@@ -3,6 +3,7 @@ package monitor
 import (
 	"context"
 	"math"
+	"math/rand/v2"
 	"slices"
 	"time"
 
@@ -10,6 +11,7 @@ import (
 
 	pb "github.com/skelwatch/skelwatch/api/skelwatchv1"
 	"github.com/skelwatch/skelwatch/internal/alarm"
+	"github.com/skelwatch/skelwatch/internal/calibration"
 	"github.com/skelwatch/skelwatch/internal/store"
 )
 
@@ -29,6 +31,7 @@ func (c *Camera) takeCare(attached context.Context, loaded chan<- struct{}) {
 	if err := persist(attached, c.load); store.IsPermanent(err) {
 		m.log.Error("the camera's stored state cannot be read, so it is neither used nor replaced", "camera", c.config.Camera, "error", err)
 	}
+	before := c.calibrationStatus()
 	close(loaded)
 	// The store's health reports a failure of these requests and the ones below.
 	_ = m.store.EndAbandonedEvent(attached, c.config.Camera, c.isOpenEvent)
@@ -36,7 +39,8 @@ func (c *Camera) takeCare(attached context.Context, loaded chan<- struct{}) {
 	ticker := time.NewTicker(reportInterval)
 	defer ticker.Stop()
 	var reportedAt time.Time
-	nextSave, wasWarmingUp := time.Now().Add(saveInterval), true
+	// Cameras that connect together should not save together.
+	nextSave := time.Now().Add(saveInterval/2 + rand.N(saveInterval/2))
 	for {
 		select {
 		case <-attached.Done():
@@ -51,13 +55,11 @@ func (c *Camera) takeCare(attached context.Context, loaded chan<- struct{}) {
 		}
 		if c.lastFrameTime().After(reportedAt) {
 			reportedAt = time.Now()
-			status := c.status(true)
-			_ = m.store.PutStatus(m.running, c.config.Camera, status)
-			// After a crash, a camera that had become warm must not warm up again.
-			if wasWarmingUp && !status.GetWarmingUp() {
-				nextSave = reportedAt
-			}
-			wasWarmingUp = status.GetWarmingUp()
+			_ = m.store.PutStatus(m.running, c.config.Camera, c.status(true))
+		}
+		// After a crash, a camera that had become warm under a model must not warm up again.
+		if now := c.calibrationStatus(); now.WarmingUp != before.WarmingUp || now.Model != before.Model {
+			nextSave, before = time.Now(), now
 		}
 		if !time.Now().Before(nextSave) && c.save() {
 			nextSave = time.Now().Add(saveInterval)
@@ -69,6 +71,12 @@ func (c *Camera) lastFrameTime() time.Time {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	return c.lastFrame
+}
+
+func (c *Camera) calibrationStatus() calibration.Status {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.calibration.Status()
 }
 
 // tidy finishes what would otherwise wait for a frame that may not come.
@@ -88,7 +96,7 @@ func (c *Camera) status(streaming bool) *pb.CameraStatus {
 	calibrated, history, rules := c.calibration.Status(), c.detector.History(), c.detector.Rules()
 	status := &pb.CameraStatus{
 		Streaming: streaming, ReportTime: timestamppb.Now(), LastFrameTime: timestamppb.New(c.lastFrame), Replica: c.monitor.replica,
-		Width: int32(c.config.Resolution.Width), Height: int32(c.config.Resolution.Height), Model: c.scorer.Model().ID(),
+		Width: int32(c.config.Resolution.Width), Height: int32(c.config.Resolution.Height), Model: calibrated.Model,
 		WarmingUp: calibrated.WarmingUp, WarmUpProgress: calibrated.Progress, ObservedSeconds: calibrated.Observed.Seconds(), Drift: calibrated.Drift,
 		FalseAlarmsPerHour: rules.PerHour, SupportedFalseAlarmsPerHour: history.SupportedPerHour(), WatchedHours: history.Watched.Hours(),
 		Armed: rules.Armed(time.Now()), RecentScores: slices.Clone(c.recent),

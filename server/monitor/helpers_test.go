@@ -98,10 +98,12 @@ type player struct {
 	events []*pb.Event
 }
 
-func (r *rig) attach(camera string) *player {
+func (r *rig) attach(camera string) *player { return r.attachTo(defaultScorer(), camera) }
+
+func (r *rig) attachTo(scorer *pipeline.Scorer, camera string) *player {
 	s := scene.New(scene.Config{Seed: 1, Walkers: 3})
 	config := pipeline.Config{Camera: camera, Resolution: s.Resolution(), FPS: s.FPS()}
-	p := &player{Camera: must(r.Attach(r.t.Context(), defaultScorer(), config)), scene: s}
+	p := &player{Camera: must(r.Attach(r.t.Context(), scorer, config)), scene: s}
 	r.playing = append(r.playing, p)
 	return p
 }

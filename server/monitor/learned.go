@@ -97,7 +97,7 @@ func (c *Camera) save() bool {
 		c.mu.Unlock()
 		return true
 	}
-	model := c.scorer.Model().ID()
+	model := c.calibration.Status().Model
 	learned := &store.Learned{History: c.detector.History().Clone(), Plain: c.config.Plain, Reset: c.settings.GetResetTime().AsTime(), Saved: now}
 	var err error
 	learned.Calibration, err = c.calibration.MarshalBinary()

@@ -14,7 +14,11 @@ import (
 
 	pb "github.com/skelwatch/skelwatch/api/skelwatchv1"
 	"github.com/skelwatch/skelwatch/api/wire"
+	"github.com/skelwatch/skelwatch/internal/classify/classifytest"
+	"github.com/skelwatch/skelwatch/internal/pipeline"
+	"github.com/skelwatch/skelwatch/internal/scene"
 	"github.com/skelwatch/skelwatch/internal/store"
+	"github.com/skelwatch/skelwatch/model"
 )
 
 func TestAnEventIsAnnouncedWatchedListedAndReplayed(t *testing.T) {
@@ -60,6 +64,18 @@ func TestAnEventIsAnnouncedWatchedListedAndReplayed(t *testing.T) {
 	}
 }
 
+func TestAnEventCarriesItsClass(t *testing.T) {
+	t.Parallel()
+	r := start(t, Options{})
+	p := r.attachTo(must(pipeline.New(must(model.Load(classifytest.Checkpoint(t))))), "door")
+	p.scene = scene.New(scene.Config{Seed: 1, Walkers: 2, Actors: []scene.Actor{{Act: scene.Flail, From: 2 * time.Second}}})
+	p.incident()
+	r.events.flush(t.Context())
+	if got := must(r.ListEvents(t.Context(), &pb.ListEventsRequest{})).GetEvents()[0].GetClassification(); got.GetLabel() != "Flailing" {
+		t.Errorf("somebody who flails is classified as %v", got)
+	}
+}
+
 func TestACalibrationSurvivesARestartAndCanBeFrozenAndReset(t *testing.T) {
 	t.Parallel()
 	ctx, options := t.Context(), Options{Store: store.Options{Dir: t.TempDir()}}
@@ -85,6 +101,13 @@ func TestACalibrationSurvivesARestartAndCanBeFrozenAndReset(t *testing.T) {
 	eventually(t, "the live camera is reset", func() bool { return observed() == 0 })
 	if p.play(50, 0.1); observed() == 0 {
 		t.Error("a reset camera does not learn")
+	}
+
+	p.Detach(ctx)
+	<-p.left
+	must(r.ResetCamera(ctx, &pb.ResetCameraRequest{Camera: "door"}))
+	if p = r.attach("door").loaded(t); observed() != 0 {
+		t.Errorf("reset while away, it comes back with %v", observed())
 	}
 }
 

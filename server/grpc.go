@@ -15,13 +15,12 @@ import (
 	"google.golang.org/grpc/tap"
 
 	"github.com/skelwatch/skelwatch/api/skelwatchv1"
-	"github.com/skelwatch/skelwatch/api/wire"
 )
 
 // newServices returns a gRPC server with skelwatch's own services. One answers gRPC, and another HTTP.
 func (s *Server) newServices(options ...grpc.ServerOption) *grpc.Server {
 	options = append(options,
-		grpc.ForceServerCodecV2(wire.Codec{}),
+		grpc.ForceServerCodecV2(codec{}),
 		grpc.MaxRecvMsgSize(s.settings.MaxMessageMB<<20),
 		grpc.UnaryInterceptor(s.forgetDeleted),
 		grpc.WaitForHandlers(true))
@@ -29,7 +28,7 @@ func (s *Server) newServices(options ...grpc.ServerOption) *grpc.Server {
 		options = append(options, traced(s.tracer))
 	}
 	services := grpc.NewServer(options...)
-	observed := observer{services, s.metrics, s.log}
+	observed := observer{services, s.metrics, s.log, s.settings.MaxMessageMB}
 	skelwatchv1.RegisterScoringServiceServer(observed, s.scoring)
 	skelwatchv1.RegisterClassifyServiceServer(observed, s.scoring.Classifying())
 	s.monitor.Register(observed)

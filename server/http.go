@@ -1,6 +1,7 @@
 package server
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"log/slog"
@@ -60,7 +61,7 @@ func (s *Server) newJSON() (http.Handler, error) {
 			return jsonCodec{vanguard.JSONCodec{
 				MarshalOptions:   protojson.MarshalOptions{Resolver: types, EmitUnpopulated: true},
 				UnmarshalOptions: protojson.UnmarshalOptions{Resolver: types},
-			}}
+			}, s.settings.MaxMessageMB * partsPerMiB}
 		}))
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		// Spare curl's users the two headers that the protocol wants.
@@ -73,9 +74,15 @@ func (s *Server) newJSON() (http.Handler, error) {
 }
 
 // jsonCodec blames the caller for JSON that does not parse, where vanguard would answer 500.
-type jsonCodec struct{ vanguard.JSONCodec }
+type jsonCodec struct {
+	vanguard.JSONCodec
+	maxParts int
+}
 
 func (c jsonCodec) Unmarshal(data []byte, message proto.Message) error {
+	if bytes.Count(data, []byte("{")) > c.maxParts {
+		return connect.NewError(connect.CodeResourceExhausted, fmt.Errorf("more than %d frames and detections in a request (--max-message-mb)", c.maxParts))
+	}
 	if err := c.JSONCodec.Unmarshal(data, message); err != nil {
 		return connect.NewError(connect.CodeInvalidArgument, err)
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"net/http"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -17,6 +18,7 @@ import (
 	"google.golang.org/grpc/credentials/insecure"
 	"google.golang.org/grpc/health/grpc_health_v1"
 	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/encoding/protojson"
 
 	pb "github.com/skelwatch/skelwatch/api/skelwatchv1"
 	"github.com/skelwatch/skelwatch/api/wire"
@@ -74,6 +76,21 @@ func TestMessageAndBatchLimits(t *testing.T) {
 	})
 	wantCode(t, err, codes.ResourceExhausted, "larger than max")
 	eventually(t, "it is counted", func() bool { return metric(t, s, `rejections_total{reason="message_too_large"}`) == 1 })
+}
+
+func TestSmallRequestOfVeryManyPartsIsRefused(t *testing.T) {
+	s := servertest.Start(t, server.Settings{MaxMessageMB: 1})
+	crowded := &pb.Frame{Detections: slices.Repeat([]*pb.Detection{{}}, 20_000)}
+	request := &pb.ScoreClipRequest{Camera: camera(""), Frames: []*pb.Frame{crowded}}
+	_, err := pb.NewScoringServiceClient(s.Conn).ScoreClip(t.Context(), request)
+	wantExhausted(t, err, "max-message-mb")
+	_, err = tryOpen(t, s.Conn, &pb.StreamRequest{Camera: camera("a"), Frame: crowded})
+	wantExhausted(t, err, "max-message-mb")
+	if code, text := fetch(t, "http://"+s.HTTPAddr()+scoringPath+"ScoreClip", protojson.Format(request)); code != http.StatusTooManyRequests {
+		t.Errorf("HTTP gave %d %s", code, text)
+	}
+	_, err = pb.NewScoringServiceClient(s.Conn).ScoreClip(t.Context(), clip(100))
+	must(t, err)
 }
 
 func TestBatchWorkIsCountedAfterResampling(t *testing.T) {

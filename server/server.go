@@ -142,7 +142,7 @@ func (s *Server) drain() error {
 
 	ctx, cancel := context.WithTimeout(context.Background(), s.settings.DrainTime)
 	defer cancel()
-	// This tells clients to go elsewhere before their streams end, so that they do not come straight back.
+	// GracefulStop tells clients to go elsewhere, and waits for the calls that the next lines end.
 	var edges sync.WaitGroup
 	edges.Go(s.grpc.GracefulStop)
 	defer context.AfterFunc(ctx, s.grpc.Stop)()

@@ -18,6 +18,7 @@ const (
 	CameraInUse      Reason = "camera_in_use"
 	Idle             Reason = "idle"
 	MessageTooLarge  Reason = "message_too_large"
+	NotResumable     Reason = "not_resumable"
 	TooManyBatches   Reason = "too_many_batches"
 	TooManyStreams   Reason = "too_many_streams"
 	TooManyTracks    Reason = "too_many_tracks"
@@ -27,7 +28,7 @@ const (
 
 var reasons = []Reason{
 	pose.ReasonJointCount, pose.ReasonNonFinite, pose.ReasonOutOfRange, pose.ReasonOutOfOrder, pose.ReasonDuplicateTrack, pose.ReasonTooManyDetections,
-	BadRequest, BatchTooLarge, CameraInUse, Idle, MessageTooLarge, TooManyBatches, TooManyStreams, TooManyTracks, Unauthenticated, PermissionDenied,
+	BadRequest, BatchTooLarge, CameraInUse, Idle, MessageTooLarge, NotResumable, TooManyBatches, TooManyStreams, TooManyTracks, Unauthenticated, PermissionDenied,
 }
 
 // Metrics is one server's set. It is safe for concurrent use.

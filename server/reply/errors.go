@@ -22,8 +22,8 @@ func Invalid(field string, err error) error {
 }
 
 // Exhausted is RESOURCE_EXHAUSTED for the limit that the named setting sets.
-func Exhausted(setting string, limit int) error {
-	cause := fmt.Sprintf("this would pass the server's limit of %d (--%s)", limit, setting)
+func Exhausted(setting string, limit any) error {
+	cause := fmt.Sprintf("this would pass the server's limit of %v (--%s)", limit, setting)
 	violation := &errdetails.QuotaFailure_Violation{Subject: setting, Description: cause}
 	return detailed(codes.ResourceExhausted, cause, &errdetails.QuotaFailure{Violations: []*errdetails.QuotaFailure_Violation{violation}})
 }

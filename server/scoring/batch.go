@@ -39,7 +39,7 @@ func (s *Service) begin(ctx context.Context, request batchRequest) (*job, error)
 	if request.GetStride() < 0 {
 		return nil, s.invalid("stride", errors.New("must not be negative"))
 	}
-	j := &job{source, s.Scorer(), pipeline.Batch{Config: source.config, Stride: int(request.GetStride()), MaxRows: s.settings.MaxBatchRows}}
+	j := &job{source, s.scorer(), pipeline.Batch{Config: source.config, Stride: int(request.GetStride()), MaxRows: s.settings.MaxBatchRows}}
 	if id := j.batch.Camera; id != "" && !j.batch.Plain {
 		j.batch.Calibration = s.monitor.Calibration(ctx, id, j.scorer)
 	}

@@ -54,13 +54,13 @@ func (c *cameras) claim(id string, s *session) (*camera, error) {
 	return c.unpark(id), nil
 }
 
-// release ends a claim, and parks the camera if there is one and there is room.
-func (c *cameras) release(id string, camera *camera) {
+// release ends a claim, and parks the camera if there is one. It reports whether there was no room for it.
+func (c *cameras) release(id string, camera *camera) (full bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	delete(c.holders, id)
 	if camera == nil || len(c.parked) >= c.settings.MaxResumable {
-		return
+		return camera != nil
 	}
 	p := &parked{camera: camera}
 	p.expiry = time.AfterFunc(c.settings.ResumeTime, func() {
@@ -71,6 +71,7 @@ func (c *cameras) release(id string, camera *camera) {
 		}
 	})
 	c.parked[id] = p
+	return false
 }
 
 func (c *cameras) forget(id string) {

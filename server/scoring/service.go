@@ -98,8 +98,8 @@ func (s *Service) SetModel(m *model.Model) error {
 	return nil
 }
 
-// Scorer returns the pipeline of the model in use.
-func (s *Service) Scorer() *pipeline.Scorer { return s.served.Load().scorer }
+// scorer returns the pipeline of the model in use.
+func (s *Service) scorer() *pipeline.Scorer { return s.served.Load().scorer }
 
 // GetModel describes the model in use.
 func (s *Service) GetModel(context.Context, *skelwatchv1.GetModelRequest) (*skelwatchv1.GetModelResponse, error) {

@@ -159,8 +159,8 @@ func (s *session) startAfresh() (err error) {
 	fresh := &camera{config: s.source.config}
 	s.camera, s.resumed = nil, false
 	if !s.holding {
-		fresh.stream, err = s.Scorer().NewStream(fresh.config)
-	} else if fresh.monitored, err = s.monitor.Attach(s.call.Context(), s.Scorer(), fresh.config); err == nil {
+		fresh.stream, err = s.scorer().NewStream(fresh.config)
+	} else if fresh.monitored, err = s.monitor.Attach(s.call.Context(), s.scorer(), fresh.config); err == nil {
 		fresh.stream = fresh.monitored.Stream()
 	}
 	if err != nil {
@@ -186,7 +186,9 @@ func (s *session) close() {
 		if errors.Is(cause, errInternal) {
 			s.camera = nil
 		}
-		s.cameras.release(s.description.Id, s.camera)
+		if full := s.cameras.release(s.description.Id, s.camera); full {
+			s.metrics.Reject(metrics.NotResumable)
+		}
 		s.log.Info("stream closed", "camera", s.description.Id, "cause", cause)
 	}
 	s.mu.Unlock()

@@ -138,7 +138,7 @@ func (s *session) prepare(message *skelwatchv1.Frame, now time.Time) error {
 		return err
 	}
 	if s.holding {
-		camera.stream.ChangeScorer(s.Scorer())
+		camera.stream.ChangeScorer(s.scorer())
 	}
 	return camera.stream.Prepare(&s.frame)
 }

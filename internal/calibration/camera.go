@@ -131,21 +131,29 @@ func (c *Camera) rejudge() {
 	}
 }
 
-// Rarity is minus the decimal log of the share of this camera's normal observations that are more unusual than o.
-func (c *Camera) Rarity(o *Observation) float32 {
+// Evidence is how much speaks against an observation being normal. It is to be averaged, then given to Rarity.
+func (c *Camera) Evidence(o *Observation) float32 {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
-	return c.serving.rarity(o)
+	return c.serving.evidence(o)
 }
 
-// Parts splits the evidence behind a rarity: the model's error, the whole body's movement, and the limbs and posture.
+// Rarity is minus the decimal log of the share of the time that a normal person has more averaged evidence.
+func (c *Camera) Rarity(evidence float32) float32 {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	return c.serving.rarity(evidence)
+}
+
+// Parts splits an observation's evidence: the model's error, the whole body's movement, and the limbs and posture.
 func (c *Camera) Parts(o *Observation) (model, global, local float32) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	j := &c.serving
+	// The velocity of the gait is the whole body's.
 	_, best := j.densities[gait].costs(&o.Gait)
 	velocity, limbs := j.densities[gait].gaussians[best].distances(&o.Gait)
-	ofGait := gaitWeight * j.factor(gait, o)
+	ofGait := weighGait(j.factor(gait, o))
 	local = ofGait * limbs / max(velocity+limbs, 1e-9)
 	return j.factor(prediction, o), j.factor(motion, o) + ofGait - local, local
 }
@@ -154,14 +162,17 @@ func (c *Camera) Parts(o *Observation) (model, global, local float32) {
 type Subject struct {
 	// unusualFor rises while the person is unusual and falls more slowly while not.
 	unusualFor time.Duration
+	// evidence is averaged as the camera's own judge has it.
+	evidence float32
 }
 
-// Learn takes one observation of a person who is one of crowd in view. Call it every Interval for each person.
-func (c *Camera) Learn(o *Observation, subject *Subject, crowd int) {
+// Learn takes one observation of a person who has this rarity and is one of crowd in view.
+// Call it every Interval for each person.
+func (c *Camera) Learn(o *Observation, rarity float32, subject *Subject, crowd int) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	s, seconds := &c.state, Interval.Seconds()
-	rarity := c.serving.rarity(o)
+	subject.evidence = averaged(subject.evidence, c.own.evidence(o), o)
 	if rarity > unusual {
 		subject.unusualFor = min(subject.unusualFor+Interval, 2*patience)
 	} else {
@@ -180,7 +191,7 @@ func (c *Camera) Learn(o *Observation, subject *Subject, crowd int) {
 	}
 	s.Profile.addPoints(o, weight, &c.own)
 	s.Profile.addFactors(o, weight, &c.own)
-	s.Profile.Sums.add(c.own.sum(o), weight)
+	s.Profile.Evidence.add(evidenceScale*subject.evidence, weight)
 	s.Profile.Seconds += seconds
 	if !s.Warm {
 		s.ClockSeconds += seconds / float64(crowd)

@@ -2,7 +2,7 @@
 //
 // An observation has three factors: the model's prediction error, the body's motion and its gait.
 // Each becomes a rarity, minus the decimal log of the share of normal observations that are worse.
-// Their weighted sum becomes a rarity in turn, and that is the score.
+// Their weighted sum is the evidence. Averaged over a moment it becomes a rarity in turn, and that is the score.
 //
 // A Profile is a fixed summary of normal observations. A Camera starts from one and keeps learning.
 package calibration
@@ -19,15 +19,20 @@ import (
 // Closer ones would repeat each other.
 const Interval = 200 * time.Millisecond
 
+// Memory is the time over which a person's evidence is averaged, starting from 0.
+const Memory = 250 * time.Millisecond
+
 // Observation is what is measured of one person at one moment. Lengths are in body heights, times in seconds.
 type Observation struct {
+	// Age is the time since the track began.
+	Age float32
 	// Error is the natural log of the model's prediction error.
 	Error float32
 	// Motion is the velocity in x and y, the log of the body's size in the image, and that log's rate of change.
 	Motion Point
-	// Gait is the velocity again, the log of the joints' speed about the body, and the log of width over height.
+	// Gait is the velocity again, the log of the joints' speed about the body, and its tilt from upright.
 	Gait Point
-	// Place is x and y in image heights, the log of the size and the log of width over height.
+	// Place is x and y in image heights, the log of the size, and the tilt.
 	// People may walk anywhere, so it tells drift only and is no part of the score.
 	Place Point
 }
@@ -46,10 +51,11 @@ func (o *Observation) points() [prediction]*Point {
 }
 
 const (
-	gaitWeight = 0.5
-	// errorOffset and sumScale bring those values into a histogram's range.
-	errorOffset = 20
-	sumScale    = 2
+	// Gait is noisy, so it counts for less until it is clearly rare, as when somebody lies on the ground.
+	gaitWeight, clearGait = 0.4, 2
+	// errorOffset and evidenceScale bring those values into a histogram's range.
+	errorOffset   = 20
+	evidenceScale = 2
 	// Past this rarity the score grows as a logarithm: the data cannot tell one in a million from one in
 	// a billion, and a single wild skeleton should not outweigh seconds of evidence.
 	softLimit = 5
@@ -59,12 +65,12 @@ const (
 type Profile struct {
 	Mixtures [prediction]mixture `json:"mixtures"`
 	Factors  [factors]histogram  `json:"factors"`
-	Sums     histogram           `json:"sums"`
+	Evidence histogram           `json:"evidence"`
 	// Seconds is how much it was learned from.
 	Seconds float64 `json:"seconds"`
 }
 
-func (p *Profile) weight() float64 { return p.Sums.total() }
+func (p *Profile) weight() float64 { return p.Evidence.total() }
 
 func (p *Profile) scale(factor float64) {
 	for i := range p.Mixtures {
@@ -73,7 +79,7 @@ func (p *Profile) scale(factor float64) {
 	for i := range p.Factors {
 		p.Factors[i].scale(factor)
 	}
-	p.Sums.scale(factor)
+	p.Evidence.scale(factor)
 }
 
 // weighing returns a copy that counts as so many seconds.
@@ -90,7 +96,7 @@ func (p *Profile) validate() error {
 	}
 	const most = 1e12
 	sound := p.Seconds >= 0 && p.Seconds < most
-	for _, h := range append(p.Factors[:], p.Sums) {
+	for _, h := range append(p.Factors[:], p.Evidence) {
 		sound = sound && h.total() > 1e-3 && h.total() < most
 		for _, weight := range h {
 			sound = sound && weight >= 0
@@ -118,7 +124,7 @@ func (p *Profile) validate() error {
 type judge struct {
 	densities [prediction]density
 	factors   [factors]tail
-	sums      tail
+	evidences tail
 }
 
 func (p *Profile) judge() (j judge) {
@@ -128,7 +134,7 @@ func (p *Profile) judge() (j judge) {
 	for i := range p.Factors {
 		j.factors[i] = p.Factors[i].tail()
 	}
-	j.sums = p.Sums.tail()
+	j.evidences = p.Evidence.tail()
 	return j
 }
 
@@ -141,14 +147,29 @@ func (j *judge) value(factor int, o *Observation) float32 {
 }
 
 func (j *judge) factor(factor int, o *Observation) float32 {
-	return soften(j.factors[factor].rarity(j.value(factor, o)))
+	return j.factors[factor].rarity(j.value(factor, o))
 }
 
-func (j *judge) sum(o *Observation) float32 {
-	return sumScale * (j.factor(prediction, o) + j.factor(motion, o) + gaitWeight*j.factor(gait, o))
+func (j *judge) evidence(o *Observation) float32 {
+	return soften(j.factor(prediction, o)) + soften(j.factor(motion, o)) + weighGait(soften(j.factor(gait, o)))
 }
 
-func (j *judge) rarity(o *Observation) float32 { return soften(j.sums.rarity(j.sum(o))) }
+func weighGait(rarity float32) float32 {
+	return max(gaitWeight*rarity, rarity-(1-gaitWeight)*clearGait)
+}
+
+func (j *judge) rarity(evidence float32) float32 {
+	return soften(j.evidences.rarity(evidenceScale * evidence))
+}
+
+// averaged follows the average that is scored, from observations that are Interval apart.
+func averaged(before, evidence float32, o *Observation) float32 {
+	elapsed := Interval.Seconds()
+	if float64(o.Age) < elapsed+1e-3 {
+		before, elapsed = 0, float64(o.Age)
+	}
+	return evidence + (before-evidence)*float32(math.Exp(-elapsed/Memory.Seconds()))
+}
 
 func soften(rarity float32) float32 {
 	if rarity <= softLimit {
@@ -172,7 +193,7 @@ func (p *Profile) addFactors(o *Observation, weight float64, j *judge) {
 // priorSeconds is what the general profile counts for in a camera's own.
 const priorSeconds = 10
 
-// Fit sums up observations of normal movement, taken Interval apart. There must be at least one.
+// Fit sums up observations of normal movement, track by track and Interval apart. There must be at least one.
 // A general profile, if there is one, fills in where they are few.
 func Fit(observations []Observation, general *Profile) *Profile {
 	const rounds, enough = 30, 20000
@@ -208,8 +229,10 @@ func Fit(observations []Observation, general *Profile) *Profile {
 		p.addFactors(&observations[i], Interval.Seconds(), &j)
 	}
 	j = p.judge()
+	var evidence float32
 	for i := range observations {
-		p.Sums.add(j.sum(&observations[i]), Interval.Seconds())
+		evidence = averaged(evidence, j.evidence(&observations[i]), &observations[i])
+		p.Evidence.add(evidenceScale*evidence, Interval.Seconds())
 	}
 	return &p
 }
@@ -220,12 +243,13 @@ var guess = sync.OnceValue(func() *Profile {
 	normal := func(mean, deviation float64) float32 { return float32(mean + deviation*random.NormFloat64()) }
 	observations := make([]Observation, 500)
 	for i := range observations {
-		x, y, size, shape := normal(0, 0.45), normal(0, 0.2), normal(-1.5, 0.8), normal(-1.2, 0.4)
+		x, y, size, tilt := normal(0, 0.45), normal(0, 0.2), normal(-1.5, 0.8), normal(0.23, 0.09)
 		observations[i] = Observation{
+			Age:    1,
 			Error:  normal(-5, 1.5),
 			Motion: Point{x, y, size, normal(0, 0.15)},
-			Gait:   Point{x, y, normal(-0.8, 0.6), shape},
-			Place:  Point{normal(0.9, 0.45), normal(0.5, 0.25), size, shape},
+			Gait:   Point{x, y, normal(-0.8, 0.6), tilt},
+			Place:  Point{normal(0.9, 0.45), normal(0.5, 0.25), size, tilt},
 		}
 	}
 	return Fit(observations, nil)

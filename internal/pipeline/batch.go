@@ -25,7 +25,7 @@ type Batch struct {
 var ErrTooMuchWork = errors.New("too much work for one call")
 
 // batchMemory is the memory, in seconds, of each of smooth's four passes.
-const batchMemory = 0.2
+const batchMemory = 0.15
 
 // ScoreClip returns one result for each frame. The plain score follows the paper's equations 16 and 17.
 // The default one is the live score, smoothed both ways in time.
@@ -51,9 +51,8 @@ func (s *Scorer) ScoreClip(ctx context.Context, batch Batch, frames iter.Seq2[po
 		r.Model, r.WarmingUp = s.id, warmingUp
 		for _, p := range r.People {
 			r.Score, r.Scored = max(r.Score, p.Score), r.Scored || p.Scored
-			points[i].value = max(points[i].value, p.raw)
 		}
-		points[i].at = r.Time
+		points[i] = point{at: r.Time, value: r.Score}
 	}
 	if !batch.Plain {
 		smooth(points)

@@ -12,20 +12,23 @@ import (
 // It tells the size of a body from whichever joints are seen.
 var jointHeights = [pose.Joints]float32{-0.34, -0.36, -0.36, -0.35, -0.35, -0.22, -0.22, -0.06, -0.06, 0.08, 0.08, 0.13, 0.13, 0.38, 0.38, 0.62, 0.62}
 
-// A skeleton with fewer joints tells neither size nor shape.
-const minJoints = 4
+const (
+	// A skeleton with fewer joints tells neither size nor posture.
+	minJoints = 4
+	usualTilt = 0.05
+)
 
 // pace holds what measuring takes from the model: its rate and height, and each average's gain for one row.
 type pace struct {
-	fps, height                          float32
-	size, growth, velocity, limbs, shape float32
+	fps, height                         float32
+	size, growth, velocity, limbs, tilt float32
 }
 
 func newPace(m *model.Model) pace {
 	gain := func(seconds float64) float32 { return gainOver(1/m.FPS, seconds) }
 	return pace{
 		fps: float32(m.FPS), height: float32(m.Resolution.Height),
-		size: gain(0.18), growth: gain(0.38), velocity: gain(0.093), limbs: gain(0.25), shape: gain(0.11),
+		size: gain(0.18), growth: gain(0.8), velocity: gain(0.093), limbs: gain(0.25), tilt: gain(0.11),
 	}
 }
 
@@ -50,24 +53,25 @@ func flushed(value float32) float32 {
 
 // body measures how one person moves, from rows at the model's rate. Lengths are in body heights.
 type body struct {
-	last                       pose.Skeleton
-	x, y, lastSize, growth     float32
-	size, shape, vx, vy, limbs average
-	// rows is how many rows ago the last was.
-	rows float32
+	last                      pose.Skeleton
+	x, y, lastSize, growth    float32
+	size, tilt, vx, vy, limbs average
+	// age counts all the rows, and rows those since last.
+	age, rows float32
 }
 
 // measured reports whether there were two rows to compare.
 func (b *body) measured() bool { return b.vx.weight > 0 }
 
 func (b *body) add(s *pose.Skeleton, p *pace) {
+	b.age++
 	b.rows++
 	box, present := s.Extent()
 	if present < minJoints {
 		return
 	}
 	b.x, b.y = box.Center()
-	var x, y, squares, heights, heightSquares, moveX, moveY float32
+	var x, y, squares, heights, heightSquares, products, moveX, moveY float32
 	var moves [pose.Joints]pose.Vector
 	shared := 0
 	for i := range s {
@@ -77,7 +81,7 @@ func (b *body) add(s *pose.Skeleton, p *pace) {
 		}
 		dx, dy, height := j.X-b.x, j.Y-b.y, jointHeights[i]
 		x, y, squares = x+dx, y+dy, squares+dx*dx+dy*dy
-		heights, heightSquares = heights+height, heightSquares+height*height
+		heights, heightSquares, products = heights+height, heightSquares+height*height, products+height*dy
 		if last.Present() {
 			move := pose.Vector{X: j.X - last.X, Y: j.Y - last.Y}
 			moves[shared], moveX, moveY = move, moveX+move.X, moveY+move.Y
@@ -88,7 +92,13 @@ func (b *body) add(s *pose.Skeleton, p *pace) {
 	spread, upright := squares-(x*x+y*y)/n, heightSquares-heights*heights/n
 	size := sqrt((max(spread, 0) + n/4) / (upright + 0.005*n))
 	b.size.add(size, p.size)
-	b.shape.add((box.Width()+1)/(box.Height()+1), p.shape)
+	// Tilt is 1 less the joints' correlation with an upright body's: near 0 for a walker, 1 for somebody who lies.
+	// Joints of about one height, such as a head alone, cannot tell it.
+	tilt := float32(usualTilt)
+	if upright > 0.005*n && spread > 1 {
+		tilt = max(0, 1-(products-heights*y/n)/sqrt(spread*upright))
+	}
+	b.tilt.add(tilt, p.tilt)
 
 	if shared > 0 {
 		moveX, moveY = moveX/float32(shared), moveY/float32(shared)
@@ -108,11 +118,12 @@ func (b *body) add(s *pose.Skeleton, p *pace) {
 
 // observation lacks the model's error, which comes later.
 func (b *body) observation(p *pace) calibration.Observation {
-	size, shape := log(b.size.value/p.height), log(b.shape.value)
+	size, tilt := log(b.size.value/p.height), sqrt(b.tilt.value)
 	return calibration.Observation{
+		Age:    (b.age - 1) / p.fps,
 		Motion: calibration.Point{b.vx.value, b.vy.value, size, b.growth},
-		Gait:   calibration.Point{b.vx.value, b.vy.value, log(b.limbs.value + 0.025), shape},
-		Place:  calibration.Point{b.x / p.height, b.y / p.height, size, shape},
+		Gait:   calibration.Point{b.vx.value, b.vy.value, log(b.limbs.value + 0.025), tilt},
+		Place:  calibration.Point{b.x / p.height, b.y / p.height, size, tilt},
 	}
 }
 

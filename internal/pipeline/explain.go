@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"math"
 	"slices"
 
 	"github.com/skelwatch/skelwatch/internal/calibration"
@@ -41,7 +42,7 @@ type Expected struct {
 	Box      pose.Box
 }
 
-// question asks about the last of a span of embedded rows.
+// question asks about the last of the embedded rows that lookBack counts.
 type question struct {
 	rows        []float32
 	observation *calibration.Observation
@@ -50,7 +51,7 @@ type question struct {
 func (s *Scorer) explain(w *worker, config *Config, camera *calibration.Camera, questions ...question) []Explanation {
 	m := s.model
 	for _, q := range questions {
-		w.windows = append(w.windows, q.rows[m.Horizon*s.rowSize:], q.rows)
+		w.windows = append(w.windows, q.rows[len(q.rows)-m.Window*s.rowSize:], q.rows)
 	}
 	results := w.engine(m, model.Outputs).Run(w.windows)
 	w.windows = emptied(w.windows)
@@ -59,14 +60,30 @@ func (s *Scorer) explain(w *worker, config *Config, camera *calibration.Camera, 
 	explanations := make([]Explanation, len(questions))
 	for i, q := range questions {
 		e, row := &explanations[i], q.rows[len(q.rows)-s.rowSize:]
+		ahead := len(q.rows)/s.rowSize - m.Window
+		from := q.rows[(m.Window-1)*s.rowSize:]
 		observed := s.decode(view, row, func(p model.Part) []float32 { return p.Of(row) })
 		e.Reconstructed = s.decode(view, row, func(p model.Part) []float32 { return results.Reconstructed(2*i, p) })
-		e.Predicted = s.decode(view, row, func(p model.Part) []float32 { return results.Predicted(2*i+1, p) })
+		e.Predicted = s.decode(view, row, func(p model.Part) []float32 {
+			steps := results.Predicted(2*i+1, p)
+			return steps[:len(steps)/max(m.Horizon, 1)*ahead]
+		})
 		expected := &e.Predicted
 		if !expected.Known {
 			expected = &e.Reconstructed
 		}
-		share := e.compare(&observed.Skeleton, &expected.Skeleton)
+		missed := misses(&observed, expected)
+		for _, miss := range missed {
+			e.JointErrors[miss.joint] = float32(math.Hypot(miss.x, miss.y))
+		}
+		// Where the model misplaced the body before it began to predict, that says nothing of the movement since.
+		var offset miss
+		if e.Predicted.Known {
+			before := s.decode(view, from, func(p model.Part) []float32 { return p.Of(from) })
+			recalled := s.decode(view, from, func(p model.Part) []float32 { return results.Reconstructed(2*i+1, p) })
+			offset = bodyMiss(misses(&before, &recalled))
+		}
+		share := globalShare(missed, offset)
 		if !config.Plain {
 			ofModel, global, local := camera.Parts(q.observation)
 			if total := ofModel + global + local; total > 0 {
@@ -78,21 +95,45 @@ func (s *Scorer) explain(w *worker, config *Config, camera *calibration.Camera, 
 	return explanations
 }
 
-// compare fills in the joints' errors and returns their global share: the part of
-// their squares that moving the whole expected body would remove.
-func (e *Explanation) compare(observed, expected *pose.Skeleton) (global float32) {
-	var x, y, squares, n float64
-	for i, joint := range observed {
-		if joint.Present() && expected[i].Present() {
-			dx, dy := joint.X-expected[i].X, joint.Y-expected[i].Y
-			e.JointErrors[i] = finite(length(dx, dy))
-			x, y, squares, n = x+float64(dx), y+float64(dy), squares+float64(dx)*float64(dx)+float64(dy)*float64(dy), n+1
+// miss is how far one joint is from where it was expected.
+type miss struct {
+	joint int
+	x, y  float64
+}
+
+func misses(observed, expected *Expected) (list []miss) {
+	list = make([]miss, 0, pose.Joints)
+	for i, joint := range observed.Skeleton {
+		if other := expected.Skeleton[i]; joint.Present() && other.Present() {
+			list = append(list, miss{i, float64(joint.X - other.X), float64(joint.Y - other.Y)})
 		}
 	}
-	if squares == 0 {
+	return list
+}
+
+// bodyMiss is the whole body's: that of the hips, about which the rest moves, or without them that of all joints.
+func bodyMiss(list []miss) (mean miss) {
+	hips := slices.DeleteFunc(slices.Clone(list), func(m miss) bool { return m.joint != pose.LeftHip && m.joint != pose.RightHip })
+	if len(hips) > 0 {
+		list = hips
+	}
+	for _, m := range list {
+		mean.x, mean.y = mean.x+m.x/float64(len(list)), mean.y+m.y/float64(len(list))
+	}
+	return mean
+}
+
+// globalShare weighs the whole body's squared miss, less a known offset, against the joints' about the body.
+func globalShare(list []miss, offset miss) float32 {
+	mean := bodyMiss(list)
+	global, local := math.Hypot(mean.x-offset.x, mean.y-offset.y), 0.0
+	for _, m := range list {
+		local += ((m.x-mean.x)*(m.x-mean.x) + (m.y-mean.y)*(m.y-mean.y)) / float64(len(list))
+	}
+	if local == 0 {
 		return 1
 	}
-	return float32(min((x*x+y*y)/n/squares, 1))
+	return float32(global * global / (global*global + local))
 }
 
 // decode turns the last step of some outputs into a body. The observed row

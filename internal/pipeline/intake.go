@@ -24,8 +24,6 @@ const (
 	// It spans gapFrames of a slow camera, within these bounds.
 	shortestGap, longestGap = 600 * time.Millisecond, 2500 * time.Millisecond
 	gapFrames               = 2.5
-	// longestPause keeps wild frame numbers and timestamps from overflowing the clock.
-	longestPause = 24 * time.Hour
 )
 
 // sighting says whose a detection is.
@@ -63,8 +61,8 @@ type intake struct {
 	config Config
 	gap    time.Duration
 
-	number    int64
-	timestamp time.Time
+	number int64
+	clock  pose.Clock
 	// now is the time of the last frame since the first, and elapsed its distance from the one before.
 	now, elapsed time.Duration
 
@@ -80,11 +78,12 @@ type intake struct {
 
 func newIntake(config Config) *intake {
 	gap := min(max(seconds(gapFrames/config.FPS), shortestGap), longestGap)
-	return &intake{config: config, gap: gap, number: -1, slotOf: map[trackKey]int{}}
+	return &intake{config: config, gap: gap, number: -1, clock: pose.Clock{FPS: config.FPS}, slotOf: map[trackKey]int{}}
 }
 
+// seconds stops at a day, so that no frame rate overflows it.
 func seconds(n float64) time.Duration {
-	return time.Duration(min(n, longestPause.Seconds())*float64(time.Second) + 0.5)
+	return time.Duration(min(n, 24*60*60)*float64(time.Second) + 0.5)
 }
 
 // admit returns one sighting for each detection, valid until the next call. An error changes nothing.
@@ -98,7 +97,8 @@ func (in *intake) admit(frame *pose.Frame) ([]sighting, error) {
 	if n := len(frame.Detections); n > in.config.MaxTracks {
 		return nil, fmt.Errorf("detections: %w: %d people in one frame, and the limit is %d", ErrTooManyTracks, n, in.config.MaxTracks)
 	}
-	in.advance(frame)
+	now := in.clock.Advance(frame)
+	in.number, in.now, in.elapsed = frame.Number, now, now-in.now
 	in.identify(frame.Detections)
 	in.seat()
 	for i := range in.sightings {
@@ -107,20 +107,6 @@ func (in *intake) admit(frame *pose.Frame) ([]sighting, error) {
 		}
 	}
 	return in.sightings, nil
-}
-
-// advance goes by timestamps where they rise, and otherwise by the frame rate,
-// so that a camera whose clock is set back goes on being scored.
-func (in *intake) advance(frame *pose.Frame) {
-	switch {
-	case in.number < 0:
-	case !in.timestamp.IsZero() && frame.Time.After(in.timestamp):
-		in.elapsed = min(frame.Time.Sub(in.timestamp), longestPause)
-	default:
-		in.elapsed = seconds(float64(frame.Number-in.number) / in.config.FPS)
-	}
-	in.number, in.timestamp = frame.Number, frame.Time
-	in.now += in.elapsed
 }
 
 // identify gives each detection its sender's id or the tracker's. Those that are kept get slot 0 for now.

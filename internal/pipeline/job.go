@@ -50,7 +50,8 @@ type row struct {
 type answer struct {
 	at     time.Duration
 	person *Person
-	row    int
+	// The row is the count-th of its segment.
+	row, count int
 }
 
 // segment is a range of rows and one of answers.
@@ -115,7 +116,7 @@ func (j *job) add(appearances []appearance) error {
 				j.rows[at] = row{observation: body.observation(&s.pace), measured: true}
 			}
 		}
-		j.answers = append(j.answers, answer{a.at, a.person, len(j.rows) - 1})
+		j.answers = append(j.answers, answer{a.at, a.person, len(j.rows) - 1, len(j.rows) - g.firstRow})
 	}
 	g.endRow, g.endAnswer = len(j.rows), len(j.answers)
 	if j.segments = append(j.segments, g); len(j.rows) < jobRows {
@@ -185,7 +186,7 @@ func (j *job) listWindows(g segment) {
 	for at := g.firstRow; at < g.endRow; at++ {
 		if j.rows[at].measured {
 			if j.phase%j.Stride == 0 {
-				add(at+1-s.span, at+1)
+				add(at+1-s.lookBack(at+1-g.firstRow), at+1)
 			}
 			j.phase++
 		}
@@ -205,7 +206,7 @@ func (j *job) record(results *model.Results, window, end, count int) {
 		return
 	}
 	r := &j.rows[end-1]
-	r.observation.Error, r.windows = newestError(results, window), 1
+	r.observation.Error, r.windows = j.scorer.newestError(results, window, count), 1
 	if j.collect != nil {
 		j.collect(&r.observation)
 	}
@@ -231,22 +232,23 @@ func (j *job) answer(g segment) {
 		if rows[i].windows == 0 {
 			rows[i].observation.Error = rows[i-1].observation.Error
 		}
-		rows[i].sum = j.calibration.Rarity(&rows[i].observation)
+		rows[i].sum = j.calibration.Evidence(&rows[i].observation)
 	}
 	for i := range first {
 		rows[i] = rows[first]
 	}
 	j.points = j.points[:0]
 	for _, a := range answers {
+		p := point{at: a.at}
 		if !a.person.Static {
-			a.person.raw = j.rows[a.row].sum
+			p.value = j.rows[a.row].sum
 		}
-		j.points = append(j.points, point{at: a.at, value: a.person.raw})
+		j.points = append(j.points, p)
 	}
 	smooth(j.points)
 	for i, a := range answers {
 		if a.person.Scored = true; !a.person.Static {
-			a.person.Score = j.points[i].value
+			a.person.Score = j.calibration.Rarity(j.points[i].value)
 		}
 	}
 }
@@ -260,7 +262,7 @@ func (j *job) explain() error {
 		}
 		questions = questions[:0]
 		for _, a := range answers {
-			questions = append(questions, question{j.span(a.row+1-j.scorer.span, a.row+1), &j.rows[a.row].observation})
+			questions = append(questions, question{j.span(a.row+1-j.scorer.lookBack(a.count), a.row+1), &j.rows[a.row].observation})
 		}
 		explanations := j.scorer.explain(j.worker, &j.Config, j.calibration, questions...)
 		for i, a := range answers {

@@ -8,12 +8,8 @@ import (
 	"github.com/skelwatch/skelwatch/pose"
 )
 
-const (
-	// liveMemory is the time, in seconds, over which the default score is averaged.
-	liveMemory = 0.25
-	// fadeTime is how long a frame still has a default score after the last person had one.
-	fadeTime = time.Second
-)
+// fadeTime is how long a frame still has a default score after the last person had one.
+const fadeTime = time.Second
 
 // lane scores a stream with one model. A stream has two while it changes model.
 type lane struct {
@@ -24,8 +20,9 @@ type lane struct {
 	tracks, inView []*track
 	waiting        bool
 
-	result             Result
-	gain               float32
+	result Result
+	// evidence is the frame's, averaged, and gain this frame's weight in the averages.
+	evidence, gain     float32
 	scoredAt, learnDue time.Duration
 }
 
@@ -41,7 +38,7 @@ func (s *Scorer) newLane(config *Config, known *calibration.Camera) *lane {
 func (l *lane) prepare(frame *pose.Frame, in *intake, sightings []sighting) {
 	r := &l.result
 	r.Frame, r.Time, r.People, l.inView = frame.Number, in.now, r.People[:0], l.inView[:0]
-	l.gain, l.waiting = gainOver(in.elapsed.Seconds(), liveMemory), true
+	l.gain, l.waiting = gainOver(in.elapsed.Seconds(), calibration.Memory.Seconds()), true
 	for len(l.tracks) < len(in.slots) {
 		l.tracks = append(l.tracks, new(track))
 	}
@@ -100,7 +97,7 @@ func (l *lane) gather(w *worker) {
 				w.windows = append(w.windows, t.newest(s, ago, s.model.Window))
 			}
 		} else if t.due() {
-			w.windows = append(w.windows, t.newest(s, 0, s.span))
+			w.windows = append(w.windows, t.newest(s, 0, s.lookBack(t.count)))
 		}
 	}
 }
@@ -136,8 +133,8 @@ func (l *lane) scoreRarity(results *model.Results, next int) int {
 		}
 		if t.due() {
 			t.observation = t.body.observation(&l.scorer.pace)
-			t.observation.Error = newestError(results, next)
-			t.raw, t.scored = l.calibration.Rarity(&t.observation), true
+			t.observation.Error = l.scorer.newestError(results, next, l.scorer.lookBack(t.count))
+			t.raw, t.scored = l.calibration.Evidence(&t.observation), true
 			next++
 		}
 		if !t.scored {
@@ -150,12 +147,12 @@ func (l *lane) scoreRarity(results *model.Results, next int) int {
 			highest = max(highest, t.raw)
 			crowd++
 		}
-		r.People[i].Score, r.People[i].Scored = t.smoothed, true
+		r.People[i].Score, r.People[i].Scored = l.calibration.Rarity(t.smoothed), true
 		r.Scored, l.scoredAt = true, r.Time
 	}
 	// The highest is averaged, not the highest average taken, so that a broken track loses no evidence.
-	r.Score = flushed(r.Score + l.gain*(highest-r.Score))
-	if r.Time-l.scoredAt > fadeTime {
+	l.evidence = flushed(l.evidence + l.gain*(highest-l.evidence))
+	if r.Score = l.calibration.Rarity(l.evidence); r.Time-l.scoredAt > fadeTime {
 		r.Score, r.Scored = 0, false
 	}
 	r.WarmingUp = l.calibration.Status().WarmingUp
@@ -171,7 +168,7 @@ func (l *lane) learn(crowd int) {
 	l.learnDue = max(l.learnDue+calibration.Interval, now)
 	for i, t := range l.inView {
 		if p := &l.result.People[i]; p.Scored && !p.Static {
-			l.calibration.Learn(&t.observation, &t.subject, crowd)
+			l.calibration.Learn(&t.observation, p.Score, &t.subject, crowd)
 		}
 	}
 }

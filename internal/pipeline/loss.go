@@ -2,12 +2,15 @@ package pipeline
 
 import "github.com/skelwatch/skelwatch/model"
 
-// newestError is the default score's part of a window that has its whole future: the log of the error
-// in its newest row. That is the prediction from furthest back, which tells anomalies best.
-func newestError(results *model.Results, window int) float32 {
+// lookBack is how many rows the default score's window has, its future included, when it ends at a track's
+// count-th row. That row is predicted from as far back as the model and the track allow, which tells anomalies best.
+func (s *Scorer) lookBack(count int) int { return min(s.span, s.model.Window+max(count-1, 1)) }
+
+// newestError is the log of the error in the last of a window's rows.
+func (s *Scorer) newestError(results *model.Results, window, rows int) float32 {
 	errors, predicted := results.Errors(window)
 	if len(predicted) > 0 {
-		errors = predicted
+		errors = predicted[:rows-s.model.Window]
 	}
 	return log(finite(errors[len(errors)-1]) + 1e-9)
 }

@@ -86,9 +86,6 @@ type Person struct {
 	Static bool
 	// Explanation is set by batch calls that ask for it.
 	Explanation *Explanation
-
-	// raw is a batch call's default score before smoothing.
-	raw float32
 }
 
 // Scorer scores with one checkpoint. It is safe for concurrent use.

@@ -25,7 +25,7 @@ type track struct {
 	subject     calibration.Subject
 	// predictions is the plain score's ring of what the last windows expect.
 	predictions []float32
-	// raw is the newest row's score, and smoothed its average over time.
+	// raw is the newest row's plain score or evidence, and smoothed its average over time.
 	raw, smoothed float32
 	scored        bool
 }

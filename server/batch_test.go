@@ -2,6 +2,7 @@ package server_test
 
 import (
 	"encoding/json"
+	"io"
 	"net/http"
 	"slices"
 	"strings"
@@ -132,6 +133,13 @@ func TestServerDescribesItself(t *testing.T) {
 		t.Errorf("got %v", info)
 	}
 	wantMetric(t, s, `model_info{kernel="`+info.Kernel+`",model="`+info.Id+`",version="`+info.ServerVersion+`"}`, 1)
+
+	response, err := http.Post("http://"+s.HTTPAddr()+scoringPath+"GetModel", "", nil)
+	must(t, err)
+	defer response.Body.Close()
+	if text, _ := io.ReadAll(response.Body); !strings.Contains(string(text), info.Id) {
+		t.Errorf("a POST without a body got %s", text)
+	}
 
 	reflection, err := grpc_reflection_v1.NewServerReflectionClient(s.Conn).ServerReflectionInfo(t.Context())
 	must(t, err)

@@ -89,6 +89,9 @@ func TestSmallRequestOfVeryManyPartsIsRefused(t *testing.T) {
 	if code, text := fetch(t, "http://"+s.HTTPAddr()+scoringPath+"ScoreClip", protojson.Format(request)); code != http.StatusTooManyRequests {
 		t.Errorf("HTTP gave %d %s", code, text)
 	}
+	if code, text := fetch(t, "http://"+s.HTTPAddr()+scoringPath+"ScoreClip", "{}", "Content-Encoding", "gzip"); code != http.StatusUnsupportedMediaType {
+		t.Errorf("a compressed request, whose size is unknown, got %d %s", code, text)
+	}
 	_, err = pb.NewScoringServiceClient(s.Conn).ScoreClip(t.Context(), clip(100))
 	must(t, err)
 }

@@ -30,8 +30,8 @@ type Network struct {
 	random *rand.Rand
 }
 
-// InitialWeights returns the values that training starts from.
-func (r Recipe) InitialWeights(m *model.Model, classes int, seed uint64) (values []float32) {
+// InitialWeights returns the values that training starts from, which give every record the same logits.
+func (r Recipe) InitialWeights(m *model.Model, logits []float32, seed uint64) (values []float32) {
 	n := &Network{random: rand.New(rand.NewPCG(seed, 0))}
 	n.take = func(size int, initial func(int) float32) []float32 {
 		for i := range size {
@@ -39,7 +39,7 @@ func (r Recipe) InitialWeights(m *model.Model, classes int, seed uint64) (values
 		}
 		return values[len(values)-size:]
 	}
-	n.build(r, m, classes)
+	n.build(r, m, logits)
 	return values
 }
 
@@ -49,11 +49,11 @@ func (r Recipe) Network(m *model.Model, classes int, values []float32) *Network 
 		taken, values = values[:size:size], values[size:]
 		return taken
 	}}
-	n.build(r, m, classes)
+	n.build(r, m, make([]float32, classes))
 	return n
 }
 
-func (n *Network) build(r Recipe, m *model.Model, classes int) {
+func (n *Network) build(r Recipe, m *model.Model, initialLogits []float32) {
 	n.Graph, n.Fields = nn.NewGraph(), map[*nn.Node]int{}
 	var features *nn.Node
 	switch r {
@@ -69,9 +69,9 @@ func (n *Network) build(r Recipe, m *model.Model, classes int) {
 	case Decoded:
 		features = n.lstm(m.Window)
 	}
-	// The last layer starts at zero, with every class as likely as another.
-	zero := func(int) float32 { return 0 }
-	n.Logits = n.Graph.Dense(nn.Linear, n.weights(1, classes, zero), nn.Term{Input: features, Weights: n.weights(nn.Rows(features), classes, zero)})
+	bias := n.weights(1, len(initialLogits), func(class int) float32 { return initialLogits[class] })
+	weights := n.weights(nn.Rows(features), len(initialLogits), func(int) float32 { return 0 })
+	n.Logits = n.Graph.Dense(nn.Linear, bias, nn.Term{Input: features, Weights: weights})
 }
 
 // head fuses the branches' states by joining them end to end, and adds two hidden layers.

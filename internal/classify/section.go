@@ -118,7 +118,7 @@ func (s *Section) check(m *model.Model) error {
 	case len(s.Center) != standardised || len(s.Scale) != standardised:
 		return fmt.Errorf("it has %d centres and %d scales: want %d", len(s.Center), len(s.Scale), standardised)
 	}
-	size := len(s.Recipe.InitialWeights(m, len(s.Names), 0))
+	size := len(s.Recipe.InitialWeights(m, make([]float32, len(s.Names)), 0))
 	if i := slices.IndexFunc(s.Folds, func(weights []float32) bool { return len(weights) != size }); i >= 0 {
 		return fmt.Errorf("fold %d has %d weights: want %d", i+1, len(s.Folds[i]), size)
 	}

@@ -2,6 +2,7 @@ package fit
 
 import (
 	"context"
+	"math"
 	"math/rand/v2"
 	"slices"
 
@@ -26,7 +27,10 @@ type set struct {
 	examples      []example
 	reader        *classify.Reader
 	size, classes int // a record is size values and then the classes, one-hot
-	parts         int
+	// logShares are the logits of a guess that knows only how common each class is.
+	// Training starts from them, as a bias is too slow to get there when one class is most of the data.
+	logShares []float32
+	parts     int
 
 	loaded  int
 	values  []float32
@@ -82,9 +86,15 @@ func windowsOf(m *model.Model, recipe classify.Recipe, runs ...[]pose.Skeleton) 
 func newSet(m *model.Model, section *classify.Section, byClass [][]augment.Window, random *rand.Rand) *set {
 	s := &set{reader: classify.NewReader(m, section), size: section.Recipe.RecordSize(m), classes: len(byClass), loaded: -1}
 	for class, windows := range byClass {
+		s.logShares = append(s.logShares, float32(math.Log(float64(len(windows)+1))))
 		for i := range windows {
 			s.examples = append(s.examples, example{&windows[i], class})
 		}
+	}
+	// Logits count only against each other, and the penalty on weights wants them small.
+	commonest := slices.Max(s.logShares)
+	for class := range s.logShares {
+		s.logShares[class] -= commonest
 	}
 	s.parts = 1 + len(s.examples)*(s.size+s.classes)/partValues
 	random.Shuffle(len(s.examples), func(i, j int) { s.examples[i], s.examples[j] = s.examples[j], s.examples[i] })

@@ -93,6 +93,9 @@ func Run(ctx context.Context, m *model.Model, c *corpus.Corpus, s Settings, log 
 		}
 		section.Folds = append(section.Folds, weights)
 		log("fold %d/%d: validation loss %.3f in epoch %d", fold+1, s.Folds, best.Validation, best.Number)
+		if best.Number == 0 {
+			log("warning: fold %d learned nothing that holds for other videos, beyond how common each class is", fold+1)
+		}
 	}
 	section.Temperature = fitTemperature(classify.New(m, section), trajectories)
 	return section, nil
@@ -109,12 +112,12 @@ func (s Settings) choose(c *corpus.Corpus, section *classify.Section, log func(s
 	}
 	for _, class := range c.Classes {
 		if wanted(class) && !classes[class] {
-			log("warning: class %q is left out: no training trajectory that is long enough has its label", class)
+			log("warning: class %q is left out: its training trajectories are all too short, or were relabelled (--relabel none keeps the folders' labels)", class)
 		}
 	}
 	section.Names = slices.Sorted(maps.Keys(classes))
 	if len(classes) < 2 {
-		return nil, fmt.Errorf("a classifier needs two classes with trajectories, and there are only %q: put each class's videos in a folder named after it", section.Names)
+		return nil, fmt.Errorf("a classifier needs two classes with trajectories, and there are only %q: put each class's videos in a folder named after it; --relabel none keeps the folders' labels", section.Names)
 	} else if len(classes) > classify.MaxClasses {
 		return nil, fmt.Errorf("there are %d classes: the limit is %d", len(classes), classify.MaxClasses)
 	}
@@ -133,7 +136,7 @@ func (s Settings) trainFold(ctx context.Context, m *model.Model, section *classi
 		return nil, train.Epoch{}, err
 	}
 	classes, recipe := len(section.Names), defaults[s.Recipe]
-	weights := s.Recipe.InitialWeights(m, classes, random.Uint64())
+	weights := s.Recipe.InitialWeights(m, training.logShares, random.Uint64())
 	n := s.Recipe.Network(m, classes, weights)
 	target := n.Graph.Input(classes)
 	n.Fields[target] = s.Recipe.RecordSize(m)

@@ -85,3 +85,18 @@ func TestThinClasses(t *testing.T) {
 		})
 	}
 }
+
+func TestARareClassIsLearnedBesideACommonOne(t *testing.T) {
+	folder := t.TempDir()
+	classifytest.WriteClass(t, folder, "Flailing", scene.Flail, 4, 0, 1)
+	classifytest.WriteClass(t, folder, "Normal", scene.Walk, 10, 7, 1)
+	people := classifytest.Read(t, folder)
+	section, err := fit.Run(t.Context(), model.Default(), people, fit.Settings{Recipe: classify.Pooled, Folds: 2}, t.Logf)
+	if err != nil {
+		t.Fatal(err)
+	}
+	r, err := report.CrossValidate(t.Context(), classify.New(model.Default(), section), people.Training)
+	if err != nil || r.Macro.F1 < 0.9 {
+		t.Errorf("got %+v, %v", r, err)
+	}
+}

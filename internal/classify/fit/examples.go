@@ -13,8 +13,8 @@ import (
 	"github.com/skelwatch/skelwatch/pose"
 )
 
-// partValues is the most record values that a set holds at once, 128 MB of them.
-const partValues = 32 << 20
+// partValues is the most record values that a set holds at once, 256 MB of them.
+const partValues = 64 << 20
 
 // example is a window and its class.
 type example struct {

@@ -15,11 +15,11 @@ const (
 	bystanders   = 4
 )
 
-// Cut returns the tape's frames with the people of tracks, the first of
+// Cut returns the event's frames so far with the people of tracks, the first of
 // whom is the subject, and with the few who came nearest to the subject.
 func (t *Tape) Cut(tracks []int64) []*pb.ClipFrame {
 	lengths := map[int64]int{}
-	for _, frame := range t.frames {
+	for _, frame := range t.event.frames {
 		for i := range frame.people {
 			lengths[frame.people[i].track]++
 		}
@@ -30,8 +30,8 @@ func (t *Tape) Cut(tracks []int64) []*pb.ClipFrame {
 			kept[track], room = true, room-lengths[track]
 		}
 	}
-	frames := make([]*pb.ClipFrame, len(t.frames))
-	for n, frame := range t.frames {
+	frames := make([]*pb.ClipFrame, len(t.event.frames))
+	for n, frame := range t.event.frames {
 		frames[n] = &pb.ClipFrame{Number: frame.number, Seconds: frame.offset.Seconds()}
 		for i := range frame.people {
 			if kept[frame.people[i].track] {
@@ -47,7 +47,7 @@ func (t *Tape) Cut(tracks []int64) []*pb.ClipFrame {
 func (t *Tape) nearest(tracks []int64) []int64 {
 	distances := map[int64]float64{}
 	var x, y float64
-	for _, frame := range slices.Backward(t.frames) {
+	for _, frame := range slices.Backward(t.event.frames) {
 		if i := slices.IndexFunc(frame.people, func(s sighting) bool { return s.track == tracks[0] }); i >= 0 {
 			x, y = frame.people[i].middle()
 		} else if x == 0 && y == 0 {

@@ -3,6 +3,7 @@ package footage
 
 import (
 	"math"
+	"slices"
 	"time"
 
 	pb "github.com/skelwatch/skelwatch/api/skelwatchv1"
@@ -12,13 +13,13 @@ import (
 )
 
 const (
-	// Lead is how far an event's clip reaches back before its start.
-	Lead = 3 * time.Second
+	// lead is how far an event's clip reaches back before its start.
+	lead = 3 * time.Second
 	// longestClip is an event's clip at most, with its lead.
-	longestClip = Lead + 12*time.Second
-	// maxSightings and maxFrames bound a tape's memory under a crowd or an absurd frame rate.
-	maxSightings = 20_000
-	maxFrames    = 2000
+	longestClip = lead + 12*time.Second
+	// These bound a tape's memory, for each second, under a crowd or an absurd frame rate.
+	maxSightingRate = 2500
+	maxFrameRate    = 120
 	// steps is how many positions a tape tells apart along the image's longer side.
 	steps   = 8192
 	missing = math.MinInt16
@@ -37,12 +38,30 @@ type tapeFrame struct {
 	people []sighting
 }
 
-// Tape holds a camera's last few seconds, from which an event's clip is cut.
-type Tape struct {
-	step      float32 // pixels
+// reel is a run of frames.
+type reel struct {
 	frames    []tapeFrame
 	sightings int
-	holding   bool
+}
+
+func (r *reel) add(frame tapeFrame) {
+	r.frames, r.sightings = append(r.frames, frame), r.sightings+len(frame.people)
+}
+
+// exceeds reports whether the reel reaches back further than length from now, or has more frames or people than such a length should.
+func (r *reel) exceeds(length, now time.Duration) bool {
+	if len(r.frames) == 0 {
+		return false
+	}
+	seconds := int(length / time.Second)
+	return now-r.frames[0].offset > length || len(r.frames) > seconds*maxFrameRate || r.sightings > seconds*maxSightingRate
+}
+
+// Tape holds a camera's last few seconds, and all since those before an event that is going on.
+type Tape struct {
+	step   float32 // pixels
+	recent reel
+	event  reel // empty between events; shares its people with recent
 }
 
 // NewTape returns an empty tape.
@@ -50,22 +69,21 @@ func NewTape(resolution pose.Resolution) *Tape {
 	return &Tape{step: float32(max(resolution.Width, resolution.Height)) / steps}
 }
 
-// Hold stops the tape from forgetting, for as long as an event goes on, or lets it again.
-func (t *Tape) Hold(hold bool) { t.holding = hold }
+// StartEvent begins a clip with the recent frames.
+func (t *Tape) StartEvent() { t.event = reel{slices.Clone(t.recent.frames), t.recent.sightings} }
+
+// EndEvent drops the clip.
+func (t *Tape) EndEvent() { t.event = reel{} }
 
 // Add copies a frame's tracked people.
 func (t *Tape) Add(frame *pose.Frame, result *pipeline.Result) {
 	var people []sighting
-	for !t.holding && len(t.frames) > 0 && (result.Time-t.frames[0].offset > Lead || t.sightings > maxSightings/2 || len(t.frames) > maxFrames/2) {
-		people = t.frames[0].people
-		t.sightings -= len(people)
-		t.frames[0] = tapeFrame{}
-		t.frames = t.frames[1:]
+	for r := &t.recent; r.exceeds(lead, result.Time); {
+		people, r.frames[0] = r.frames[0].people, tapeFrame{}
+		r.frames, r.sightings = r.frames[1:], r.sightings-len(people)
 	}
-	if len(t.frames) > 0 && (result.Time-t.frames[0].offset > longestClip || t.sightings > maxSightings || len(t.frames) > maxFrames) {
-		return
-	}
-	if cap(people) < len(result.People) {
+	inEvent := len(t.event.frames) > 0
+	if inEvent || cap(people) < len(result.People) {
 		people = make([]sighting, len(result.People))
 	}
 	people = people[:0]
@@ -75,8 +93,11 @@ func (t *Tape) Add(frame *pose.Frame, result *pipeline.Result) {
 			people[len(people)-1].pack(person, &frame.Detections[i].Skeleton, 1/t.step)
 		}
 	}
-	t.sightings += len(people)
-	t.frames = append(t.frames, tapeFrame{result.Frame, result.Time, people})
+	added := tapeFrame{result.Frame, result.Time, people}
+	t.recent.add(added)
+	if inEvent && !t.event.exceeds(longestClip, result.Time) {
+		t.event.add(added)
+	}
 }
 
 func (s *sighting) pack(person *pipeline.Person, skeleton *pose.Skeleton, scale float32) {

@@ -34,7 +34,7 @@ func (c *Camera) takeCare(attached context.Context, loaded chan<- struct{}) {
 	before := c.calibrationStatus()
 	close(loaded)
 	// The store's health reports a failure of these requests and the ones below.
-	_ = m.store.EndAbandonedEvent(attached, c.config.Camera, c.isOpenEvent)
+	_ = m.store.EndAbandonedEvent(attached, c.config.Camera, c.isLatestEvent)
 
 	ticker := time.NewTicker(reportInterval)
 	defer ticker.Stop()

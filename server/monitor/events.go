@@ -34,6 +34,7 @@ func (c *Camera) raise(events []alarm.Event, interrupted bool) {
 	for _, event := range events {
 		if event.Revision == 1 {
 			c.eventID = store.NewID(event.Start.Time)
+			c.tape.StartEvent()
 			m.metrics.events.Inc()
 		}
 		queued := queuedEvent{camera: c, scorer: c.scorer, event: eventMessage(event)}
@@ -44,11 +45,13 @@ func (c *Camera) raise(events []alarm.Event, interrupted bool) {
 		if !m.events.offer(queued) {
 			m.metrics.droppedEvents.Inc()
 		}
-		c.tape.Hold(!event.Ended)
+		if event.Ended {
+			c.tape.EndEvent()
+		}
 	}
 }
 
-func (c *Camera) isOpenEvent(id string) bool {
+func (c *Camera) isLatestEvent(id string) bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	return id == c.eventID

@@ -1,0 +1,78 @@
+package footage
+
+import (
+	"slices"
+	"testing"
+	"time"
+
+	"google.golang.org/protobuf/proto"
+
+	pb "github.com/skelwatch/skelwatch/api/skelwatchv1"
+	"github.com/skelwatch/skelwatch/internal/pipeline"
+	"github.com/skelwatch/skelwatch/pose"
+)
+
+// film adds frames, 25 a second, of a row of people: person i stands at x = 10 i, and y is the frame's number.
+func film(tape *Tape, from, until int64, people int) {
+	frame, result := pose.Frame{Detections: make([]pose.Detection, people)}, pipeline.Result{People: make([]pipeline.Person, people)}
+	for result.Frame = from; result.Frame < until; result.Frame++ {
+		result.Time = time.Duration(result.Frame) * 40 * time.Millisecond
+		for i := range people {
+			frame.Detections[i].Skeleton[pose.Nose] = pose.Joint{X: float32(10 * i), Y: float32(result.Frame), Confidence: 1}
+			result.People[i] = pipeline.Person{Track: int64(i), Tracked: true}
+		}
+		tape.Add(&frame, &result)
+	}
+}
+
+func TestAClipHasItsLeadItsPeopleAndTheirNeighbours(t *testing.T) {
+	tape := NewTape(pose.Resolution{Width: steps, Height: steps})
+	for _, start := range []int64{200, 1200} {
+		film(tape, start-200, start+1, 20)
+		tape.StartEvent()
+		film(tape, start+1, start+800, 20)
+		frames := tape.Cut([]int64{10})
+		tape.EndEvent()
+
+		if first, last := frames[0].GetNumber(), frames[len(frames)-1].GetNumber(); first != start-75 || last != start+300 {
+			t.Errorf("the clip of an event from frame %d runs from %d to %d, want 3 s before to 12 s after", start, first, last)
+		}
+		for _, frame := range frames {
+			var tracks []int64
+			for _, person := range frame.GetPeople() {
+				if tracks = append(tracks, person.GetTrack()); person.GetJoints()[1] != float32(frame.GetNumber()) {
+					t.Fatalf("frame %d has a skeleton from frame %v", frame.GetNumber(), person.GetJoints()[1])
+				}
+			}
+			if !slices.Equal(tracks, []int64{8, 9, 10, 11, 12}) {
+				t.Fatalf("frame %d has the people %v", frame.GetNumber(), tracks)
+			}
+		}
+	}
+}
+
+func TestACrowdsClipFitsOneMessageOfTheStore(t *testing.T) {
+	tape := NewTape(pose.Resolution{Width: steps, Height: steps})
+	film(tape, 0, 100, 100)
+	tape.StartEvent()
+	film(tape, 100, 500, 100)
+	everybody := make([]int64, 100)
+	for i := range everybody {
+		everybody[i] = int64(i)
+	}
+	if size := proto.Size(&pb.Clip{Frames: tape.Cut(everybody)}); size < 100_000 || size > 500_000 {
+		t.Errorf("the clip has %d bytes, want it full and at most 500 KB", size)
+	}
+}
+
+func TestTheFrameRateIsTheOneSeen(t *testing.T) {
+	for want, seconds := range map[float64][]float64{25: {0, 0.04, 0.081, 0.12, 5}, 10: {0, 0.1, 0.199, 0.3}} {
+		clip := &pb.Clip{Fps: 25}
+		for _, s := range seconds {
+			clip.Frames = append(clip.Frames, &pb.ClipFrame{Seconds: s})
+		}
+		if got := frameRate(clip); got != want {
+			t.Errorf("frames at %v s: got %v a second, want %v", seconds, got, want)
+		}
+	}
+}

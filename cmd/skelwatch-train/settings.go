@@ -17,7 +17,7 @@ type settingsFlags struct {
 	HiddenGlobal *int                `group:"Network" placeholder:"N" help:"Size of the global state."`
 	HiddenLocal  *int                `group:"Network" placeholder:"N" help:"Size of the local state."`
 
-	Epochs       *int     `group:"Training" placeholder:"N" help:"Most passes over the data."`
+	Epochs       *int     `group:"Training" placeholder:"N" help:"Most passes over the data (default: by its size)."`
 	Patience     *int     `group:"Training" placeholder:"N" help:"Stop after this many epochs without gain."`
 	Batch        *int     `group:"Training" placeholder:"N" help:"Windows in a step."`
 	Rate         *float64 `group:"Training" placeholder:"R" help:"Adam's learning rate."`
@@ -46,7 +46,9 @@ func (f settingsFlags) settings(base *model.Model) (train.Settings, error) {
 	override(&s.Horizon, f.Horizon)
 	override(&s.HiddenGlobal, f.HiddenGlobal)
 	override(&s.HiddenLocal, f.HiddenLocal)
-	override(&s.Epochs, f.Epochs)
+	if f.Epochs != nil {
+		s.Epochs, s.Budget = *f.Epochs, 0
+	}
 	override(&s.Patience, f.Patience)
 	override(&s.Batch, f.Batch)
 	override(&s.Rate, f.Rate)

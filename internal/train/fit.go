@@ -89,9 +89,10 @@ func (r Run) Fit(ctx context.Context, m *model.Model) (*Record, error) {
 		}
 	}
 
-	stride := min(s.Stride, len(windowsOf(training, s.Shape, 1, 0)))
+	windows := len(windowsOf(training, s.Shape, 1, 0))
+	stride := min(s.Stride, windows)
 	loop := Loop{
-		Schedule:  s.Schedule,
+		Schedule:  s.schedule(windows / stride),
 		Objective: m.Objective(s.Lambda),
 		Training: func(epoch int, _ *rand.Rand) [][]float32 {
 			return windowsOf(training, s.Shape, stride, (epoch-1)%stride)

@@ -14,6 +14,9 @@ type Settings struct {
 	Schedule
 	Features model.FeatureKind `json:"features"`
 	Lambda   model.Lambda      `json:"lambda"`
+	// Budget, unless 0, lowers Epochs to as many as show the network about this many windows.
+	// A large data set then costs little more time than a small one, which needs more passes.
+	Budget int `json:"budget"`
 	// Stride is the number of rows from one window to the next. Each epoch starts them a row later.
 	Stride int `json:"stride"`
 	// HeldOut is the share of the trajectories that is kept for validation.
@@ -31,6 +34,7 @@ func Preset(name string) (Settings, error) {
 		Schedule:    Schedule{Batch: 256, Epochs: 100, Patience: 3, Rate: 1e-3, Seed: 1},
 		Features:    model.PaperFeatures,
 		Lambda:      model.Lambda{1, 1, 1},
+		Budget:      10_000_000,
 		Stride:      1,
 		HeldOut:     0.2,
 		AsPublished: true,
@@ -40,11 +44,20 @@ func Preset(name string) (Settings, error) {
 	case "paper-avenue":
 		s.Window, s.Horizon, s.HiddenGlobal = 8, 4, 4
 	case "default":
-		s.Epochs, s.Patience, s.Rate, s.Anneal, s.AsPublished = 12, 6, 4e-3, true, false
+		s.Budget, s.Epochs, s.Patience, s.Rate, s.Anneal, s.AsPublished = 6_000_000, 40, 10, 4e-3, true, false
 	default:
 		return Settings{}, fmt.Errorf("preset %q: want default, paper or paper-avenue", name)
 	}
 	return s, nil
+}
+
+// schedule spends the budget on epochs of so many windows.
+func (s Settings) schedule(windows int) Schedule {
+	const fewest = 3
+	if s.Budget > 0 {
+		s.Epochs = min(s.Epochs, max(s.Budget/windows, fewest))
+	}
+	return s.Schedule
 }
 
 const maxBatch = 1 << 16

@@ -199,6 +199,8 @@ func (c *classifyEvalCommand) Run(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
+	// A corrected label may name a class that has no test folder.
+	people.Classes = append(people.Classes, classifier.Names...)
 	if classifier.Threshold > 0 {
 		if err := corpus.Label(ctx, m, people.Testing, classifier.Threshold); err != nil {
 			return err

@@ -97,7 +97,7 @@ func (l *labelTable) read(cells []string) error {
 		return fmt.Errorf("%d cells are too few for the columns video, track and label", len(cells))
 	}
 	video, name := cells[l.columns[0]], strings.TrimPrefix(cells[l.columns[2]], "'")
-	track, err := strconv.ParseInt(cells[l.columns[1]], 10, 64)
+	track, err := strconv.ParseInt(strings.TrimSuffix(cells[l.columns[1]], ".0"), 10, 64)
 	if err != nil {
 		return fmt.Errorf("track %.40q is not a whole number", cells[l.columns[1]])
 	}

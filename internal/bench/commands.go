@@ -44,13 +44,13 @@ func (b *bench) commandsOf(size size) ([]command, error) {
 	normal, classes, drawn := 1000, 3, 25
 	labelled, flags, testRows := "HR-Avenue.zip", "--resolution 640x360", 73_464
 	if size == large {
-		normal, classes, drawn = 4000, 40, 250
+		normal, classes, drawn = 3000, 40, 250
 		labelled, flags, testRows = "HR-ShanghaiTech.zip", "--resolution 856x480", 151_674
 	}
 	classPeople, err := classVideos(filepath.Join(b.folder, size.name+"-classes"), classes)
 	err = errors.Join(err,
 		writeVideo(filepath.Join(b.folder, "video.jsonl"), sceneOf(size.walkers), size.frames),
-		writeVideo(filepath.Join(b.folder, "normal.jsonl"), scene.Config{Seed: 1001, Walkers: size.walkers}, normal))
+		writeVideo(filepath.Join(b.folder, "normal.jsonl"), scene.Config{Seed: 1001, Walkers: crowd}, normal))
 	if err != nil {
 		return nil, err
 	}
@@ -67,8 +67,8 @@ func (b *bench) commandsOf(size size) ([]command, error) {
 		people("convert", size.people(), "skelwatch convert video.jsonl"),
 		people("classify", size.people(), "skelwatch classify video.jsonl --json --model classifier.safetensors"),
 		{"render", strings.Fields(fmt.Sprint("skelwatch render video.jsonl --out clip.gif --to ", drawn-1)), drawn, "frames/s"},
-		people("calibrate", normal*size.walkers, "skelwatch-train calibrate normal.jsonl --out out.safetensors"),
-		people("fit --epochs 2", normal*size.walkers, "skelwatch-train fit normal.jsonl --resolution 856x480 --epochs 2 --out out.safetensors"),
+		people("calibrate", normal*crowd, "skelwatch-train calibrate normal.jsonl --out out.safetensors"),
+		people("fit --epochs 3", normal*crowd, "skelwatch-train fit normal.jsonl --resolution 856x480 --epochs 3 --out out.safetensors"),
 		people("classify fit", classPeople, "skelwatch-train classify fit "+size.name+"-classes --model embedded.safetensors --out out.safetensors"),
 	}
 	data, err := shareddata.Find("data/" + labelled)

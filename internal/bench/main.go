@@ -62,6 +62,9 @@ func (b *bench) Run(ctx context.Context) (err error) {
 	return errors.Join(err, ctx.Err())
 }
 
+// leastSamples is the fewest samples of a profile from which the model's share is told.
+const leastSamples = 20
+
 // row is one measurement. What was not measured is zero, and is left blank.
 type row struct {
 	name string
@@ -77,7 +80,7 @@ func (b *bench) report(r row) {
 	if r.memory > 0 {
 		memory = fmt.Sprintf("%.0f MB", r.memory/1e6)
 	}
-	if r.sampled > 0 {
+	if r.sampled >= leastSamples {
 		share = fmt.Sprintf("%.0f%%", 100*r.inModel/r.sampled)
 	}
 	decimals := 0

@@ -61,7 +61,6 @@ func (s *Scorer) explain(w *worker, config *Config, camera *calibration.Camera, 
 	for i, q := range questions {
 		e, row := &explanations[i], q.rows[len(q.rows)-s.rowSize:]
 		ahead := len(q.rows)/s.rowSize - m.Window
-		from := q.rows[(m.Window-1)*s.rowSize:]
 		observed := s.decode(view, row, func(p model.Part) []float32 { return p.Of(row) })
 		e.Reconstructed = s.decode(view, row, func(p model.Part) []float32 { return results.Reconstructed(2*i, p) })
 		e.Predicted = s.decode(view, row, func(p model.Part) []float32 {
@@ -76,14 +75,14 @@ func (s *Scorer) explain(w *worker, config *Config, camera *calibration.Camera, 
 		for _, miss := range missed {
 			e.JointErrors[miss.joint] = float32(math.Hypot(miss.x, miss.y))
 		}
-		// Where the model misplaced the body before it began to predict, that says nothing of the movement since.
-		var offset miss
-		if e.Predicted.Known {
+		// The error is put down to what the body did since the prediction was made. The misses themselves
+		// would mislead: the model answers a strange posture by misplacing the whole body.
+		if ahead > 0 {
+			from := q.rows[(m.Window-1)*s.rowSize:]
 			before := s.decode(view, from, func(p model.Part) []float32 { return p.Of(from) })
-			recalled := s.decode(view, from, func(p model.Part) []float32 { return results.Reconstructed(2*i+1, p) })
-			offset = bodyMiss(misses(&before, &recalled))
+			missed = misses(&observed, &before)
 		}
-		share := globalShare(missed, offset)
+		share := globalShare(missed)
 		if !config.Plain {
 			ofModel, global, local := camera.Parts(q.observation)
 			if total := ofModel + global + local; total > 0 {
@@ -123,10 +122,10 @@ func bodyMiss(list []miss) (mean miss) {
 	return mean
 }
 
-// globalShare weighs the whole body's squared miss, less a known offset, against the joints' about the body.
-func globalShare(list []miss, offset miss) float32 {
+// globalShare weighs the whole body's squared miss against the joints' about the body.
+func globalShare(list []miss) float32 {
 	mean := bodyMiss(list)
-	global, local := math.Hypot(mean.x-offset.x, mean.y-offset.y), 0.0
+	global, local := math.Hypot(mean.x, mean.y), 0.0
 	for _, m := range list {
 		local += ((m.x-mean.x)*(m.x-mean.x) + (m.y-mean.y)*(m.y-mean.y)) / float64(len(list))
 	}

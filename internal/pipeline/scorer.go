@@ -114,6 +114,9 @@ func New(m *model.Model) (*Scorer, error) {
 // Model returns the model that it scores with.
 func (s *Scorer) Model() *model.Model { return s.model }
 
+// ID returns the model's id, without hashing it again.
+func (s *Scorer) ID() string { return s.id }
+
 // NewCalibration returns the calibration that the named camera starts from.
 func (s *Scorer) NewCalibration(camera string) *calibration.Camera {
 	return s.calibrations.Start(s.id, camera)

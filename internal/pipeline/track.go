@@ -9,7 +9,7 @@ import (
 )
 
 // spareRows lets a track's rows be moved up once in so many frames, not in each.
-const spareRows = 6
+const spareRows = 3
 
 // track is what a live stream keeps of one person for one model.
 type track struct {

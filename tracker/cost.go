@@ -28,14 +28,14 @@ func (k *track) cost(b *body, expected expectation) (float32, fit) {
 	cost += overlapWeight * (1 - overlap(moved(k.box, expected.position), b.box))
 	cost += directionWeight * k.turn(f.position)
 
-	growth := (b.size - k.size) * (b.size - k.size) / (b.size * k.size)
-	cost += sizeWeight*b.certainty*growth + unprovenCost/float32(k.seen)
+	growth := k.growth(b)
+	cost += sizeWeight*growth + unprovenCost/float32(k.seen)
 	if k.missed > 1 {
 		return cost + missedCost + lostCost*float32(k.unseen.Seconds()), f
 	}
 	// Whoever falls or lunges fits no prediction. Yet people seldom vanish just as a stranger appears in their place.
 	distance := b.center.minus(expected.position.plus(k.center)).square() / area
-	return min(cost, suddenWeight*(distance+suddenGrowth*b.certainty*growth)-suddenGain), f
+	return min(cost, suddenWeight*(distance+suddenGrowth*growth)-suddenGain), f
 }
 
 // poseCost sums, over the joints of b, the log odds that a stranger rather than k would hold the joint there.
@@ -48,6 +48,17 @@ func (k *track) poseCost(b *body, position vector) float32 {
 		odds *= float64(tail * tail * k.looseness / (joint.weight * strangerVariety * anatomy[p.joint].freedom))
 	}
 	return log(odds)
+}
+
+// withinLunge reports whether one sudden movement could have taken the person of k to b.
+func (k *track) withinLunge(f *fit, b *body) bool {
+	reach := (lungeBodies + lungeSpeed*float32(k.unseen.Seconds())) * k.size
+	return f.surprise.square() < reach*reach && k.growth(b) < lungeGrowth
+}
+
+// growth is about the squared logarithm of the ratio of the two sizes, as far as that of b is certain.
+func (k *track) growth(b *body) float32 {
+	return b.certainty * (b.size - k.size) * (b.size - k.size) / (b.size * k.size)
 }
 
 // turn is near 1 if reaching position reverses a brisk movement, near -1 if it continues one, and 0 at rest.

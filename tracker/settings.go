@@ -70,8 +70,11 @@ const (
 	suddenWeight = 1.5 // how that shrinks with the squared distance
 	suddenGrowth = 4.0 // and with a change of size
 
-	doubtMargin = 3.0 // a pairing that wins by less is doubtful
-	doubtCost   = 4.0 // as is a lost track's that beats a newcomer by less
+	doubtMargin = 3.0  // a pairing that wins by less is doubtful
+	doubtCost   = 4.0  // as is one that beats a newcomer by less, unless a lunge explains it:
+	lungeBodies = 0.08 // a surprise of this length,
+	lungeSpeed  = 2.2  // plus this speed,
+	lungeGrowth = 0.03 // with no more change of size than this
 )
 
 // Which detections are looked at.

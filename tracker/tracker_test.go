@@ -236,3 +236,17 @@ func TestIdentities(t *testing.T) {
 		t.Errorf("got %+v with IDF1 %v, want %+v and 0.5", got, got.IDF1(), want)
 	}
 }
+
+func TestFallKeepsItsHistory(t *testing.T) {
+	for _, fps := range []float64{5, 8, 25, 60} {
+		for seed := range uint64(5) {
+			s := scene.New(scene.Config{Seed: seed, FPS: fps, Actors: []scene.Actor{{Act: scene.Fall, From: 2 * time.Second}}})
+			tracks := tracker.New(tracker.Config{})
+			for frame := range s.Frames(int(4 * fps)) {
+				if got := tracks.Update(s.Time(frame.Number), frame.Detections)[0]; frame.Number > 0 && got != (tracker.Label{Track: 1}) {
+					t.Errorf("%v frames a second, seed %d, frame %d: %+v", fps, seed, frame.Number, got)
+				}
+			}
+		}
+	}
+}

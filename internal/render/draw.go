@@ -104,7 +104,10 @@ func (p painter) people(people []Person) {
 		box := p.box(&person.Skeleton)
 		width, height := p.MeasureString(label)
 		left := max(2, min((box.Min.X+box.Max.X-int(width))/2, p.Width()-int(width)-2))
-		bottom := max(int(height), box.Min.Y-5)
+		bottom := box.Min.Y - 5
+		if bottom < int(height) {
+			bottom = box.Max.Y + int(height)
+		}
 		room := image.Rect(left, bottom-int(height), left+int(width)+4, bottom)
 		if box.Overlaps(p.Image().Bounds()) && !slices.ContainsFunc(taken, room.Overlaps) {
 			taken = append(taken, room)

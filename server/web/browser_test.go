@@ -22,7 +22,7 @@ import (
 // patience is for a loaded machine: every wait ends as soon as its condition holds.
 const patience = 90 * time.Second
 
-func must(t *testing.T, err error) {
+func must(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
@@ -31,11 +31,11 @@ func must(t *testing.T, err error) {
 
 // tab is a page in headless Chromium. An uncaught exception or a breach of the page's policy fails the test.
 type tab struct {
-	t   *testing.T
+	t   testing.TB
 	ctx context.Context
 }
 
-func browse(t *testing.T, url string) tab {
+func browse(t testing.TB, url string) tab {
 	t.Helper()
 	path, err := exec.LookPath("chromium")
 	must(t, err)
@@ -123,7 +123,7 @@ func (b tab) painted(canvas, color string) {
 }
 
 // stream plays a scene to the server, a frame every pause, until the test ends. It reconnects by itself.
-func stream(t *testing.T, connection *client.Client, camera string, config scene.Config, pause time.Duration) {
+func stream(t testing.TB, connection *client.Client, camera string, config scene.Config, pause time.Duration) {
 	t.Helper()
 	s := scene.New(config)
 	description := &skelwatchv1.Camera{Id: camera, Width: int32(s.Resolution().Width), Height: int32(s.Resolution().Height), Fps: s.FPS()}
@@ -149,7 +149,7 @@ func stream(t *testing.T, connection *client.Client, camera string, config scene
 	})
 }
 
-func dial(t *testing.T, options client.Options) *client.Client {
+func dial(t testing.TB, options client.Options) *client.Client {
 	t.Helper()
 	connection, err := client.Dial(options)
 	must(t, err)

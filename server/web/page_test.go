@@ -9,15 +9,19 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/chromedp/cdproto/browser"
+	"github.com/chromedp/cdproto/performance"
 	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
 
 	"github.com/skelwatch/skelwatch/api/client"
 	"github.com/skelwatch/skelwatch/api/skelwatchv1"
+	"github.com/skelwatch/skelwatch/internal/classify/classifytest"
 	"github.com/skelwatch/skelwatch/internal/scene"
 	"github.com/skelwatch/skelwatch/server"
 	"github.com/skelwatch/skelwatch/server/servertest"
@@ -31,7 +35,7 @@ const (
 var calm = scene.Config{Walkers: 4}
 
 // start serves with alarms that come readily.
-func start(t *testing.T, settings server.Settings) (*servertest.Server, string) {
+func start(t testing.TB, settings server.Settings) (*servertest.Server, string) {
 	settings.Monitor.FalseAlarmsPerHour = 30
 	s := servertest.Start(t, settings)
 	return s, "http://" + s.HTTPAddr() + "/"
@@ -98,18 +102,18 @@ func TestZones(t *testing.T) {
 }
 
 func TestReplayMarkAndExport(t *testing.T) {
-	s, address := start(t, server.Settings{})
+	s, address := start(t, server.Settings{Model: classifytest.Checkpoint(t)})
 	runner := scene.Actor{Act: scene.Run, From: 4 * time.Second, Until: 6 * time.Second}
 	stream(t, dial(t, client.Options{Server: s.GRPCAddr()}), htmlName, scene.Config{Actors: []scene.Actor{runner}}, realTime/8)
 	b := browse(t, address+"#/events")
-	b.until(`/peak [\d.]+ · [\d.]+ s/.test(document.body.innerText)`)
+	b.until(`/peak [\d.]+ · ([\d.]+ s|an instant)/.test(document.body.innerText)`)
 	b.do(chromedp.Evaluate[chromedp.Void](`[...document.querySelectorAll("a.event")].at(-1).click()`))
 
-	b.see("Event on "+htmlName, "Movement (global)", "Not marked")
+	b.see("Event on "+htmlName, "Movement (global)", "Not marked", "Flailing")
 	b.painted("scene", red)
 	b.until(`document.querySelector("[type=range]").valueAsNumber > 5`)
 	b.press("Pause")
-	b.do(chromedp.Focus(chromedp.CSS("[type=range]")), chromedp.KeyEvent("\u0306")) // Home
+	b.do(chromedp.Focus(chromedp.CSS("[type=range]")), chromedp.KeyEvent(kb.Home))
 	b.painted("scene", green)
 	var first int
 	if _, err := fmt.Sscanf(evaluate[string](b, `document.querySelector(".position").textContent`), "Frame %d", &first); err != nil || first > 60 {
@@ -177,7 +181,8 @@ func TestPageNeedsTheAPIsToken(t *testing.T) {
 	browse(t, strings.Replace(address, "//", "//x:"+watcher+"@", 1)+"#/camera/yard").see("4 in view", "856 × 480")
 }
 
-func TestFiveHundredCameras(t *testing.T) {
+// fiveHundredCameras opens the list of that many, each of which sends a frame a second.
+func fiveHundredCameras(t testing.TB) tab {
 	s, address := start(t, server.Settings{})
 	connection := dial(t, client.Options{Server: s.GRPCAddr()})
 	for i := range 500 {
@@ -185,11 +190,45 @@ func TestFiveHundredCameras(t *testing.T) {
 	}
 	b := browse(t, address)
 	b.see("500 cameras, 500 streaming")
+	return b
+}
 
+func TestFiveHundredCameras(t *testing.T) {
+	b := fiveHundredCameras(t)
 	// An update patches the cards, so the one that has the focus keeps it.
 	b.do(chromedp.Evaluate[chromedp.Void](`window.card = document.querySelectorAll(".card[data-state=waiting]")[300]; card.focus();
-		window.curve = card.querySelector("polyline").outerHTML`))
-	b.until(`card.querySelector("polyline").outerHTML !== curve && document.activeElement === card`)
+		window.curve = card.querySelector(".curve").outerHTML`))
+	b.until(`card.querySelector(".curve").outerHTML !== curve && document.activeElement === card`)
 	b.do(chromedp.SendKeys(chromedp.CSS("[type=search]"), "CAMERA 49"))
 	b.until(`document.querySelectorAll(".card").length === 10`)
+}
+
+// BenchmarkFiveHundredCameras scrolls the list while it updates, once every card's chart is full.
+// It reports the time between the browser's frames, and the processor time of the page's main thread.
+func BenchmarkFiveHundredCameras(b *testing.B) {
+	page := fiveHundredCameras(b)
+	time.Sleep(2 * time.Minute)
+	_, err := chromedp.Call(page.ctx, performance.Enable, performance.EnableParams{TimeDomain: performance.EnableTimeDomainThreadTicks})
+	must(b, err)
+	var gaps []float64
+	for b.Loop() {
+		gaps = append(gaps, evaluate[[]float64](page, `(async () => {
+			const gaps = [];
+			for (let last = await new Promise(requestAnimationFrame); gaps.length < 600; last += gaps.at(-1)) {
+				scrollBy(0, 12);
+				gaps.push(await new Promise(requestAnimationFrame) - last);
+			}
+			return gaps;
+		})()`)...)
+	}
+	slices.Sort(gaps)
+	b.ReportMetric(gaps[len(gaps)/2], "median-ms/frame")
+	b.ReportMetric(gaps[len(gaps)*99/100], "p99-ms/frame")
+	used, err := chromedp.Call(page.ctx, performance.GetMetrics, struct{}{})
+	must(b, err)
+	for _, metric := range used.Metrics {
+		if metric.Name == "TaskDuration" {
+			b.ReportMetric(1000*metric.Value/float64(len(gaps)), "cpu-ms/frame")
+		}
+	}
 }

@@ -19,7 +19,15 @@ const post = (method, type, body, options) => request(`skelwatch.v1.${method}`,
 // call makes a unary RPC, such as "EventService/GetEvent". Fields that are unset are absent from the answer.
 export async function call(method, message) {
   const response = await post(method, "application/json", JSON.stringify(message));
-  return JSON.parse(await response.text(), (_, value) => value ?? undefined);
+  return withoutNulls(await response.json());
+}
+
+function withoutNulls(message) {
+  for (const [name, value] of Object.entries(message)) {
+    if (value === null) message[name] = undefined;
+    else if (typeof value === "object" && typeof value[0] !== "number") withoutNulls(value);
+  }
+  return message;
 }
 
 export const live = async (route, query = {}) => (await request(`live/${route}?${new URLSearchParams(query)}`)).json();

@@ -3,17 +3,35 @@ import { call, poll } from "./api.js";
 import { count, h, link, scoreText, setText } from "./dom.js";
 import { eventsText, showState, stateOf } from "./status.js";
 
+// A status holds one score for each of this many reports.
+const reports = 24;
+
 export function showCameras(main, signal) {
   const summary = h("p.hint");
   const filter = h("input", { type: "search", placeholder: "Filter by name or state", ariaLabel: "Filter cameras", oninput: arrange });
   const grid = h("div.cards");
   const empty = h("section.panel.empty", { hidden: true }, h("h2", {}, "No cameras yet"),
-    h("p", {}, "A camera appears here a few seconds after it starts to stream. To try one from a pose file:"),
-    h("code", {}, "skelwatch score FILE --resolution WxH --server ADDRESS"));
+    h("p", {}, "A camera appears here a few seconds after it starts to stream. To try a few generated ones:"),
+    h("code", {}, "skelwatch load --cameras 4 --server ADDRESS"));
   main.append(h("div.heading", {}, h("h1", {}, "Cameras"), summary, filter), empty, grid);
 
   // Cards are kept and patched: building hundreds anew every few seconds would stutter and lose the focus.
   let cards = new Map();
+  const cardOf = new WeakMap();
+  const sight = new IntersectionObserver((changes) => {
+    for (const { target, isIntersecting } of changes) {
+      const card = Object.assign(cardOf.get(target), { inSight: isIntersecting });
+      if (card.inSight) card.draw();
+    }
+  }, { rootMargin: "50%" });
+  signal.addEventListener("abort", () => sight.disconnect());
+
+  function newCard(id) {
+    const card = new Card(id);
+    cardOf.set(card.element, card);
+    sight.observe(card.element);
+    return card;
+  }
 
   // arrange puts alarms first, and moves only the cards that are out of place.
   function arrange() {
@@ -30,7 +48,7 @@ export function showCameras(main, signal) {
 
   poll(signal, 2000, async () => {
     const cameras = await listCameras();
-    cards = new Map(cameras.map((camera) => [camera.id, (cards.get(camera.id) ?? new Card(camera.id)).show(camera)]));
+    cards = new Map(cameras.map((camera) => [camera.id, (cards.get(camera.id) ?? newCard(camera.id)).update(camera)]));
     arrange();
     const streaming = cameras.filter(({ status }) => status?.streaming).length;
     const alarming = [...cards.values()].filter((card) => card.alarming).length;
@@ -57,28 +75,34 @@ class Card {
     this.score = h("span.score");
     this.events = h("p.hint");
     this.level = svg("path", { class: "level" });
-    this.curve = svg("polyline", {});
-    // A status holds 24 scores.
-    const chart = svg("svg", { viewBox: "0 0 23 100", preserveAspectRatio: "none", "aria-hidden": true });
+    this.curve = svg("path", { class: "curve" });
+    const chart = svg("svg", { viewBox: `0 0 ${reports - 1} 100`, preserveAspectRatio: "none", "aria-hidden": true });
     chart.append(this.level, this.curve);
     this.element = h("a.card", { href: link("camera", id) },
       h("h2", { title: id }, id), h("div.row", {}, this.badge, this.score), chart, this.events);
   }
 
-  show(camera) {
-    const { recentScores = [], alarmLevel = 0, streaming } = camera.status ?? {};
-    const state = stateOf(camera);
-    this.alarming = state.kind === "alarm";
-    this.words = `${camera.id} ${state.text}`.toLowerCase();
-    this.element.dataset.state = state.kind;
-    showState(this.badge, state);
+  // update takes a CameraInfo. A card that is out of sight is drawn when it comes near.
+  update(camera) {
+    const first = !this.camera;
+    this.camera = camera;
+    this.state = stateOf(camera);
+    this.alarming = this.state.kind === "alarm";
+    this.words = `${camera.id} ${this.state.text}`.toLowerCase();
+    if (first || this.inSight) this.draw();
+    return this;
+  }
+
+  draw() {
+    const { recentScores = [], alarmLevel = 0, streaming } = this.camera.status ?? {};
+    this.element.dataset.state = this.state.kind;
+    showState(this.badge, this.state);
     setText(this.score, streaming && recentScores.length ? scoreText(recentScores.at(-1)) : "");
-    setText(this.events, eventsText(camera));
+    setText(this.events, eventsText(this.camera));
     const highest = 1.15 * Math.max(alarmLevel, ...recentScores) || 1;
     const y = (score) => Math.round(97 - (97 * score) / highest);
-    this.level.setAttribute("d", alarmLevel ? `M0 ${y(alarmLevel)}H23` : "");
-    const first = 24 - recentScores.length;
-    this.curve.setAttribute("points", recentScores.map((score, i) => `${first + i - 0.01},${y(score)} ${first + i},${y(score)}`).join(" "));
-    return this;
+    const points = recentScores.map((score, i) => `${reports - recentScores.length + i} ${y(score)}`);
+    this.level.setAttribute("d", alarmLevel ? `M0 ${y(alarmLevel)}H${reports - 1}` : "");
+    this.curve.setAttribute("d", points.length ? `M${points[0]}L${points.join(" ")}` : "");
   }
 }

@@ -108,10 +108,10 @@ export function drawScene(canvas, image, people = [], level, zones = []) {
 function drawLabels(pen, people, level, width) {
   const taken = [];
   for (const { track = 0, points, score, still } of people) {
-    const { left, top, right } = extent(points);
+    const { left, top, right, bottom } = extent(points);
     const label = `${score >= level ? "▲ " : ""}#${track} ${still ? "still" : score === undefined ? "" : scoreText(score)}`;
     const room = pen.measureText(label).width + 4;
-    const [x, y] = [Math.max(2, Math.min((left + right - room) / 2, width - room)), Math.max(12, top - 11)];
+    const [x, y] = [Math.max(2, Math.min((left + right - room) / 2, width - room)), top > 22 ? top - 11 : bottom + 20];
     const covers = (other) => Math.abs(other.y - y) < 13 && x < other.x + other.room && other.x < x + room;
     if (right < 0 || left > width || taken.some(covers)) continue;
     taken.push({ x, y, room });

@@ -60,8 +60,11 @@ export function eventList({ withCamera } = {}) {
 
 export const isOver = (event) => event.phase === "EVENT_PHASE_END";
 
-export const lengthText = (event) =>
-  isOver(event) ? `${((new Date(event.endTime) - new Date(event.startTime)) / 1000).toFixed(1)} s` : "going on";
+export function lengthText(event) {
+  const seconds = (new Date(event.endTime) - new Date(event.startTime)) / 1000;
+  if (!isOver(event)) return "going on";
+  return seconds < 0.1 ? "an instant" : `${seconds.toFixed(1)} s`;
+}
 
 function classText({ classification }) {
   const { label, top: [best] = [] } = classification ?? {};

@@ -24,7 +24,7 @@ export function explanationView() {
   return { element: h("div.explanation", {}, who, poses, shares, joints), show };
 }
 
-// drawPoses draws three close-ups of the same part of the image, with the observed pose faint under the model's.
+// drawPoses draws three close-ups at one scale, with the observed pose faint under the model's.
 function drawPoses(target, { joints, score, explanation = {} }, level) {
   const { pen, width, height } = begin(target);
   const poses = [
@@ -32,13 +32,17 @@ function drawPoses(target, { joints, score, explanation = {} }, level) {
     ["Reconstructed", explanation.reconstructedJoints, ink.expected],
     ["Predicted", explanation.predictedJoints, ink.expected],
   ];
-  const { left, top, right, bottom } = extent(poses.flatMap(([, skeleton]) => place(skeleton)));
+  const boxes = poses.map(([, skeleton]) => extent([...place(joints), ...place(skeleton)]));
   const column = width / poses.length;
-  const scale = Math.min((column - 16) / (right - left + 1), (height - 44) / (bottom - top + 1));
+  const scale = Math.min(...boxes.flatMap((box) => [(column - 16) / (box.right - box.left + 1), (height - 44) / (box.bottom - box.top + 1)]));
   poses.forEach(([name, skeleton, color], i) => {
+    const { left, top, right, bottom } = boxes[i];
     const middle = (i + 0.5) * column;
     const close = (body) => place(body, scale, middle - (scale * (left + right)) / 2, (height - 20 - scale * (top + bottom)) / 2);
-    if (i > 0) drawSkeleton(pen, close(joints), ink.line, 2);
+    if (i > 0) {
+      drawSkeleton(pen, close(joints), ink.line, 2);
+      pen.fillRect(Math.round(i * column), 8, 1, height - 16);
+    }
     drawSkeleton(pen, close(skeleton), color, 2);
     Object.assign(pen, { fillStyle: ink.faint, textAlign: "center" });
     pen.fillText(skeleton?.length ? name : `Not ${name.toLowerCase()}`, middle, height - 8, column - 4);

@@ -17,7 +17,8 @@ function route() {
   const main = document.createElement("main");
   document.querySelector("main").replaceWith(main);
   scrollTo(0, 0);
-  (views.get(name) ?? showCameras)(main, leave.signal, decodeURIComponent(argument));
+  // URLSearchParams, unlike decodeURIComponent, takes a stray % as it is.
+  (views.get(name) ?? showCameras)(main, leave.signal, new URLSearchParams(`id=${argument}`).get("id"));
 }
 
 addEventListener("hashchange", route);

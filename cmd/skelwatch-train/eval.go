@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/skelwatch/skelwatch/internal/dataset"
 	"github.com/skelwatch/skelwatch/internal/evaluate"
@@ -24,6 +25,14 @@ type evalCommand struct {
 	Input      posefile.Options `embed:""`
 	Report     string           `placeholder:"FILE" help:"Also write an HTML report."`
 	JSON       bool             `help:"Print the figures as JSON."`
+}
+
+// Validate keeps a slip of the hand from writing the report over the data or a checkpoint.
+func (c *evalCommand) Validate() error {
+	if c.Report != "" && !strings.HasPrefix(strings.ToLower(filepath.Ext(c.Report)), ".htm") {
+		return fmt.Errorf("--report %q: want a name that ends in .html", c.Report)
+	}
+	return nil
 }
 
 func (c *evalCommand) Run(ctx context.Context) error {

@@ -42,7 +42,7 @@ type Expected struct {
 	Box      pose.Box
 }
 
-// question asks about the last of the embedded rows that lookBack counts.
+// question asks about the last of a span of embedded rows.
 type question struct {
 	rows        []float32
 	observation *calibration.Observation
@@ -60,13 +60,9 @@ func (s *Scorer) explain(w *worker, config *Config, camera *calibration.Camera, 
 	explanations := make([]Explanation, len(questions))
 	for i, q := range questions {
 		e, row := &explanations[i], q.rows[len(q.rows)-s.rowSize:]
-		ahead := len(q.rows)/s.rowSize - m.Window
 		observed := s.decode(view, row, func(p model.Part) []float32 { return p.Of(row) })
 		e.Reconstructed = s.decode(view, row, func(p model.Part) []float32 { return results.Reconstructed(2*i, p) })
-		e.Predicted = s.decode(view, row, func(p model.Part) []float32 {
-			steps := results.Predicted(2*i+1, p)
-			return steps[:len(steps)/max(m.Horizon, 1)*ahead]
-		})
+		e.Predicted = s.decode(view, row, func(p model.Part) []float32 { return results.Predicted(2*i+1, p) })
 		expected := &e.Predicted
 		if !expected.Known {
 			expected = &e.Reconstructed
@@ -77,7 +73,7 @@ func (s *Scorer) explain(w *worker, config *Config, camera *calibration.Camera, 
 		}
 		// The error is put down to what the body did since the prediction was made. The misses themselves
 		// would mislead: the model answers a strange posture by misplacing the whole body.
-		if ahead > 0 {
+		if e.Predicted.Known {
 			from := q.rows[(m.Window-1)*s.rowSize:]
 			before := s.decode(view, from, func(p model.Part) []float32 { return p.Of(from) })
 			missed = misses(&observed, &before)

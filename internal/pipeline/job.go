@@ -50,8 +50,7 @@ type row struct {
 type answer struct {
 	at     time.Duration
 	person *Person
-	// The row is the count-th of its segment.
-	row, count int
+	row    int
 }
 
 // segment is a range of rows and one of answers.
@@ -116,7 +115,7 @@ func (j *job) add(appearances []appearance) error {
 				j.rows[at] = row{observation: body.observation(&s.pace), measured: true}
 			}
 		}
-		j.answers = append(j.answers, answer{a.at, a.person, len(j.rows) - 1, len(j.rows) - g.firstRow})
+		j.answers = append(j.answers, answer{a.at, a.person, len(j.rows) - 1})
 	}
 	g.endRow, g.endAnswer = len(j.rows), len(j.answers)
 	if j.segments = append(j.segments, g); len(j.rows) < jobRows {
@@ -128,7 +127,11 @@ func (j *job) add(appearances []appearance) error {
 // flush scores the segments that wait.
 func (j *job) flush() error {
 	s, w := j.scorer, j.worker
-	engine := w.engine(s.model, 0)
+	details := model.NewestOnly
+	if j.Plain {
+		details = 0
+	}
+	engine := w.engine(s.model, details)
 	for _, g := range j.segments {
 		for at := g.firstRow; at < g.endRow; at++ {
 			w.rows = append(w.rows, j.span(at, at+1))
@@ -186,7 +189,7 @@ func (j *job) listWindows(g segment) {
 	for at := g.firstRow; at < g.endRow; at++ {
 		if j.rows[at].measured {
 			if j.phase%j.Stride == 0 {
-				add(at+1-s.lookBack(at+1-g.firstRow), at+1)
+				add(at+1-s.span, at+1)
 			}
 			j.phase++
 		}
@@ -206,7 +209,7 @@ func (j *job) record(results *model.Results, window, end, count int) {
 		return
 	}
 	r := &j.rows[end-1]
-	r.observation.Error, r.windows = j.scorer.newestError(results, window, count), 1
+	r.observation.Error, r.windows = newestError(results, window), 1
 	if j.collect != nil {
 		j.collect(&r.observation)
 	}
@@ -262,7 +265,7 @@ func (j *job) explain() error {
 		}
 		questions = questions[:0]
 		for _, a := range answers {
-			questions = append(questions, question{j.span(a.row+1-j.scorer.lookBack(a.count), a.row+1), &j.rows[a.row].observation})
+			questions = append(questions, question{j.span(a.row+1-j.scorer.span, a.row+1), &j.rows[a.row].observation})
 		}
 		explanations := j.scorer.explain(j.worker, &j.Config, j.calibration, questions...)
 		for i, a := range answers {

@@ -54,7 +54,7 @@ func (l *lane) prepare(frame *pose.Frame, in *intake, sightings []sighting) {
 
 // run scores the worker's lanes, which are this scorer's and all plain or all not, in one engine call.
 func (s *Scorer) run(w *worker, plain bool) (windows int) {
-	var details model.Detail
+	details := model.NewestOnly
 	if plain {
 		details = model.Predictions
 	}
@@ -97,7 +97,7 @@ func (l *lane) gather(w *worker) {
 				w.windows = append(w.windows, t.newest(s, ago, s.model.Window))
 			}
 		} else if t.due() {
-			w.windows = append(w.windows, t.newest(s, 0, s.lookBack(t.count)))
+			w.windows = append(w.windows, t.newest(s, 0, s.span))
 		}
 	}
 }
@@ -133,7 +133,7 @@ func (l *lane) scoreRarity(results *model.Results, next int) int {
 		}
 		if t.due() {
 			t.observation = t.body.observation(&l.scorer.pace)
-			t.observation.Error = l.scorer.newestError(results, next, l.scorer.lookBack(t.count))
+			t.observation.Error = newestError(results, next)
 			t.raw, t.scored = l.calibration.Evidence(&t.observation), true
 			next++
 		}

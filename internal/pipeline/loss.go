@@ -2,15 +2,12 @@ package pipeline
 
 import "github.com/skelwatch/skelwatch/model"
 
-// lookBack is how many rows the default score's window has, its future included, when it ends at a track's
-// count-th row. That row is predicted from as far back as the model and the track allow, which tells anomalies best.
-func (s *Scorer) lookBack(count int) int { return min(s.span, s.model.Window+max(count-1, 1)) }
-
-// newestError is the log of the error in the last of a window's rows.
-func (s *Scorer) newestError(results *model.Results, window, rows int) float32 {
+// newestError is the default score's part of a span of rows, from an engine with model.NewestOnly: the log
+// of the last row's error. That is the prediction from furthest back, which tells anomalies best.
+func newestError(results *model.Results, window int) float32 {
 	errors, predicted := results.Errors(window)
 	if len(predicted) > 0 {
-		errors = predicted[:rows-s.model.Window]
+		errors = predicted
 	}
 	return log(finite(errors[len(errors)-1]) + 1e-9)
 }

@@ -96,7 +96,7 @@ func (s *Stream) Explain(detection int) *Explanation {
 	t, scorer := l.inView[detection], l.scorer
 	w := scorer.borrow()
 	defer scorer.giveBack(w)
-	question := question{rows: t.newest(scorer, 0, scorer.lookBack(t.count)), observation: &t.observation}
+	question := question{rows: t.newest(scorer, 0, scorer.span), observation: &t.observation}
 	return &scorer.explain(w, l.config, l.calibration, question)[0]
 }
 

@@ -79,7 +79,8 @@ func (s *summary) Add(scored Scored) error {
 	s.frames, s.length = s.frames+1, scored.Result.Time
 	for i := range scored.Result.People {
 		p, d := &scored.Result.People[i], &scored.Frame.Detections[i]
-		if d.Track, d.Tracked = p.Track, p.Tracked; p.Tracked {
+		d.Track, d.Tracked = p.Track, p.Tracked // Events go by the ids that were scored.
+		if p.Tracked {
 			s.tracks[p.Track] = true
 		}
 		if p.Scored {

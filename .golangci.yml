@@ -18,6 +18,8 @@ linters:
   exclusions:
     presets: [std-error-handling]
   settings:
+    misspell:
+      ignore-rules: [mosquitto]
     nolintlint:
       require-explanation: true
       require-specific: true

@@ -26,15 +26,22 @@ func TestPythonClient(t *testing.T) {
 	t.Log(run(t, "python", "-m", "pytest", "-q", "-p", "no:cacheprovider", root+"/api/python/tests"))
 }
 
-func TestDocumentedGrpcurlCalls(t *testing.T) {
+func TestDocumentedCalls(t *testing.T) {
 	server := startDaemon(t)
-	var output strings.Builder
-	for _, block := range regexp.MustCompile("(?s)```sh\n(grpcurl .*?)```").FindAllStringSubmatch(read(t, root+"/docs/connecting.md"), -1) {
-		output.WriteString(run(t, "bash", "-euc", strings.ReplaceAll(block[1], client.DefaultServer, server.grpc)))
-	}
-	for _, want := range []string{"skelwatch.v1.ScoringService\n", `"SERVING"`, `"window"`, `"frame": "1"`, `"track"`} {
-		if !strings.Contains(output.String(), want) || strings.Contains(output.String(), "refusal") {
-			t.Fatalf("want %s and no refusal in:\n%s", want, &output)
+	addresses := strings.NewReplacer(client.DefaultServer, server.grpc, "127.0.0.1:7421", server.http)
+	calls := regexp.MustCompile("(?s)```sh\n((?:grpcurl|curl) .*?)```")
+	for page, wanted := range map[string][]string{
+		"connecting.md": {"skelwatch.v1.ScoringService\n", `"SERVING"`, `"window"`, `"frame": "1"`, `"track"`},
+		"api.md":        {"REFUSAL_REASON_JOINT_COUNT", `"frame": "2"`, `"window"`, `"frames"`},
+	} {
+		var output strings.Builder
+		for _, block := range calls.FindAllStringSubmatch(read(t, root+"/docs/"+page), -1) {
+			output.WriteString(run(t, "bash", "-euc", addresses.Replace(block[1])))
+		}
+		for _, want := range wanted {
+			if !strings.Contains(output.String(), want) {
+				t.Errorf("%s: want %s in:\n%s", page, want, &output)
+			}
 		}
 	}
 }

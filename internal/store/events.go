@@ -19,7 +19,7 @@ const abandonedAfter = 20 * time.Minute
 func (s *Store) PutEvent(ctx context.Context, event *pb.Event, clip *pb.Clip) error {
 	key := eventKey{token(event.GetCamera()), event.GetId()}.String()
 	clipFailed := clip != nil && s.clips.put(ctx, key, clip) != nil
-	err := s.events.put(ctx, key, event, jetstream.WithMsgID(fmt.Sprint(event.GetId(), ".", event.GetRevision())))
+	err := s.events.put(ctx, key, event, once(event))
 	if err != nil {
 		return err
 	}
@@ -31,6 +31,11 @@ func (s *Store) PutEvent(ctx context.Context, event *pb.Event, clip *pb.Clip) er
 	return nil
 }
 
+// once has JetStream drop a second write of a revision, whichever replica makes it.
+func once(event *pb.Event) jetstream.PublishOpt {
+	return jetstream.WithMsgID(fmt.Sprint(event.GetId(), ".", event.GetRevision()))
+}
+
 // EndAbandonedEvent ends a camera's latest event if it is still open and not mine, as after a crash.
 func (s *Store) EndAbandonedEvent(ctx context.Context, camera string, mine func(id string) bool) error {
 	var event pb.Event
@@ -39,7 +44,7 @@ func (s *Store) EndAbandonedEvent(ctx context.Context, camera string, mine func(
 		return optional(err)
 	}
 	interrupt(&event)
-	if err := s.events.put(ctx, r.key, &event, jetstream.WithExpectLastSequencePerSubject(r.sequence)); err != nil && !isConflict(err) {
+	if err := s.events.put(ctx, r.key, &event, once(&event), jetstream.WithExpectLastSequencePerSubject(r.sequence)); err != nil && !isConflict(err) {
 		return err
 	}
 	s.events.notify()

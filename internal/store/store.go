@@ -62,6 +62,9 @@ func Open(options Options, log *slog.Logger, destinations ...string) (*Store, er
 	if err := s.connect(options); err != nil {
 		return nil, errors.Join(err, s.disconnect())
 	}
+	if s.embedded == nil {
+		s.checkErr = errors.New("connecting to NATS")
+	}
 	var ctx context.Context
 	ctx, s.stop = context.WithCancel(context.Background())
 	go s.supervise(ctx)

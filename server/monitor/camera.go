@@ -14,7 +14,7 @@ import (
 	"github.com/skelwatch/skelwatch/pose"
 )
 
-// How long a stream's start and end wait for a store that is healthy but slow. Frames never wait.
+// How long a stream's start and end wait for a slow store. Frames never wait.
 const (
 	loadPatience   = 500 * time.Millisecond
 	detachPatience = time.Second
@@ -90,6 +90,7 @@ func (c *Camera) Resume(ctx context.Context) {
 	select {
 	case <-loaded:
 	case <-ctx.Done():
+		m.readsStall.Store(true)
 	}
 }
 
@@ -116,9 +117,10 @@ func (c *Camera) Detach(ctx context.Context) {
 	}
 }
 
-// patience bounds a wait for the store. There is none for a store that is known to be failing.
+// patience bounds a wait for the store. There is none for one that is failing and has let the last camera
+// wait in vain. Failing alone is not enough: a full disk, or a cluster without a leader, still answers reads.
 func (m *Monitor) patience(ctx context.Context, limit time.Duration) (context.Context, context.CancelFunc) {
-	if m.Health() != nil {
+	if m.readsStall.Load() && m.Health() != nil {
 		limit = 0
 	}
 	return context.WithTimeout(ctx, limit)

@@ -30,7 +30,7 @@ func (m *Monitor) Calibration(ctx context.Context, camera string, scorer *pipeli
 // stored returns a camera's settings, and what it has learned under a model, if anything.
 func (m *Monitor) stored(ctx context.Context, camera string, scorer *pipeline.Scorer) (store.Settings, *store.Learned, error) {
 	settings, err := m.store.Settings(ctx, camera)
-	if err != nil {
+	if m.readsStall.Store(err != nil); err != nil {
 		return settings, nil, err
 	}
 	learned, err := m.store.Learned(ctx, camera, scorer.Model().ID())

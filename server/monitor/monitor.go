@@ -12,6 +12,7 @@ import (
 	"os"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/prometheus/client_golang/prometheus"
 	"google.golang.org/grpc"
@@ -46,6 +47,9 @@ type Monitor struct {
 	running, watching   context.Context
 	stop, stopWatching  context.CancelFunc
 	workers, caretakers sync.WaitGroup
+
+	// readsStall is set while the latest wait for a camera's stored state was in vain.
+	readsStall atomic.Bool
 
 	mu       sync.Mutex
 	attached map[string]*Camera // by store.Key

@@ -28,6 +28,10 @@ type Label struct {
 	Fresh bool
 }
 
+// longestStride is how long empty frames are passed over rather than counted as missing everybody:
+// an estimator that runs on every few frames leaves such gaps.
+const longestStride = 250 * time.Millisecond
+
 // Tracker follows the people of one camera. It is not safe for concurrent use.
 type Tracker struct {
 	config    Config
@@ -60,6 +64,10 @@ func New(config Config) *Tracker {
 // each of its detections. The detections' own Track is ignored, and they are neither changed
 // nor kept. The result is valid until the next call. A time that runs backwards counts as no time.
 func (t *Tracker) Update(at time.Duration, detections []pose.Detection) []Label {
+	if len(detections) == 0 && at >= t.now && at-t.now < longestStride {
+		t.ended = t.ended[:0]
+		return nil
+	}
 	dt := t.advance(at)
 	t.bodies, t.labels = resize(t.bodies, len(detections)), resize(t.labels, len(detections))
 	clear(t.labels)

@@ -250,3 +250,16 @@ func TestFallKeepsItsHistory(t *testing.T) {
 		}
 	}
 }
+
+func TestEmptyFramesBetweenEstimatesChangeNothing(t *testing.T) {
+	s := scene.New(scene.Config{Walkers: 6, Actors: []scene.Actor{{Act: scene.Fall, From: time.Second}, {Act: scene.Run}}})
+	sparse, padded := tracker.New(tracker.Config{}), tracker.New(tracker.Config{})
+	for frame := range s.Frames(200) {
+		at := s.Time(frame.Number)
+		if frame.Number%5 != 0 {
+			padded.Update(at, nil)
+		} else if got, want := padded.Update(at, frame.Detections), sparse.Update(at, frame.Detections); !slices.Equal(got, want) {
+			t.Fatalf("frame %d: got %+v, want %+v", frame.Number, got, want)
+		}
+	}
+}

@@ -129,7 +129,7 @@ func TestServerDescribesItself(t *testing.T) {
 	s, m := servertest.Start(t, server.Settings{}), model.Default()
 	info, err := pb.NewScoringServiceClient(s.Conn).GetModel(t.Context(), &pb.GetModelRequest{})
 	must(t, err)
-	if info.Id != m.ID() || int(info.Window) != m.Shape.Window || info.Fps != m.FPS || !slices.Contains(info.Layouts, "body25") {
+	if info.Id != m.ID() || int(info.Window) != m.Window || info.Fps != m.FPS || !slices.Contains(info.Layouts, "body25") {
 		t.Errorf("got %v", info)
 	}
 	wantMetric(t, s, `model_info{kernel="`+info.Kernel+`",model="`+info.Id+`",version="`+info.ServerVersion+`"}`, 1)

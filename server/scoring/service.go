@@ -82,8 +82,8 @@ func (s *Service) SetModel(m *model.Model) error {
 	}
 	info := &skelwatchv1.GetModelResponse{
 		Id:     m.ID(),
-		Window: int32(m.Shape.Window), Horizon: int32(m.Shape.Horizon),
-		GlobalHidden: int32(m.Shape.HiddenGlobal), LocalHidden: int32(m.Shape.HiddenLocal),
+		Window: int32(m.Window), Horizon: int32(m.Horizon),
+		GlobalHidden: int32(m.HiddenGlobal), LocalHidden: int32(m.HiddenLocal),
 		Width: int32(m.Resolution.Width), Height: int32(m.Resolution.Height), Fps: m.FPS,
 		Classes:  classifier.Classes(),
 		LoadTime: timestamppb.Now(), Kernel: kernel.Current().Name, ServerVersion: version.String(),

@@ -53,6 +53,8 @@ func (o *Observation) points() [prediction]*Point {
 const (
 	// Gait is noisy, so it counts for less until it is clearly rare, as when somebody lies on the ground.
 	gaitWeight, clearGait = 0.4, 2
+	// Evidence grows to its full weight by this age: the shortest tracks are mostly the pose estimator's mistakes.
+	provenAge = 0.2
 	// errorOffset and evidenceScale bring those values into a histogram's range.
 	errorOffset   = 20
 	evidenceScale = 2
@@ -151,7 +153,8 @@ func (j *judge) factor(factor int, o *Observation) float32 {
 }
 
 func (j *judge) evidence(o *Observation) float32 {
-	return soften(j.factor(prediction, o)) + soften(j.factor(motion, o)) + weighGait(soften(j.factor(gait, o)))
+	sum := soften(j.factor(prediction, o)) + soften(j.factor(motion, o)) + weighGait(soften(j.factor(gait, o)))
+	return sum * min(1, o.Age/provenAge)
 }
 
 func weighGait(rarity float32) float32 {

@@ -144,13 +144,13 @@ func (l *lane) scoreRarity(results *model.Results, next int) int {
 			t.smoothed = 0
 		} else {
 			t.smoothed = flushed(t.smoothed + l.gain*(t.raw-t.smoothed))
-			highest = max(highest, t.raw)
+			// Half of it is this frame's, so that a fast person's broken tracks still add up.
+			highest = max(highest, (t.raw+t.smoothed)/2)
 			crowd++
 		}
 		r.People[i].Score, r.People[i].Scored = l.calibration.Rarity(t.smoothed), true
 		r.Scored, l.scoredAt = true, r.Time
 	}
-	// The highest is averaged, not the highest average taken, so that a broken track loses no evidence.
 	l.evidence = flushed(l.evidence + l.gain*(highest-l.evidence))
 	if r.Score = l.calibration.Rarity(l.evidence); r.Time-l.scoredAt > fadeTime {
 		r.Score, r.Scored = 0, false

@@ -119,8 +119,8 @@ func (s *Stream) ChangeScorer(next *Scorer) {
 	case next == s.lane.scorer:
 		s.next = nil
 	case s.next != nil && next == s.next.scorer:
-	case next.id == s.lane.scorer.id && !(s.lane.calibration.Status().WarmingUp && next.calibrations.Cameras[s.intake.config.Camera] != nil):
-		// The same network: all that the stream holds stays good.
+	case next.id == s.lane.scorer.id && (next.calibrations.Cameras[s.intake.config.Camera] == nil || !s.lane.calibration.Status().WarmingUp):
+		// The same network, and no calibration that would end a warm-up: all that the stream holds stays good.
 		s.lane.scorer, s.next = next, nil
 		next.calibrations.Adopt(s.lane.calibration)
 	default:

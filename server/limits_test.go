@@ -78,6 +78,16 @@ func TestMessageAndBatchLimits(t *testing.T) {
 	eventually(t, "it is counted", func() bool { return metric(t, s, `rejections_total{reason="message_too_large"}`) == 1 })
 }
 
+func TestStalledBatchCallRunsOutOfTime(t *testing.T) {
+	s := servertest.Start(t, server.Settings{BatchTime: 50 * time.Millisecond})
+	ctx, cancel := context.WithTimeout(t.Context(), patience)
+	defer cancel()
+	stalled, err := s.Conn.NewStream(ctx, &grpc.StreamDesc{ClientStreams: true}, pb.ScoringService_ScoreClip_FullMethodName)
+	must(t, err)
+	wantCode(t, stalled.RecvMsg(new(pb.ScoreClipResponse)), codes.DeadlineExceeded, "")
+	must(t, ctx.Err())
+}
+
 func TestSmallRequestOfVeryManyPartsIsRefused(t *testing.T) {
 	s := servertest.Start(t, server.Settings{MaxMessageMB: 1})
 	crowded := &pb.Frame{Detections: slices.Repeat([]*pb.Detection{{}}, 20_000)}

@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"syscall"
 
 	"github.com/alecthomas/kong"
@@ -42,6 +43,10 @@ func (c *command) Run(ctx context.Context) error {
 		if err := kernel.Use(c.Kernel); err != nil {
 			return err
 		}
+	}
+	if os.Getenv("GOGC") == "" {
+		// The heap is mostly cameras' numbers, which last and cost nothing to scan. Go's 100 would double it for no gain.
+		debug.SetGCPercent(25)
 	}
 	hangUp := make(chan os.Signal, 1)
 	signal.Notify(hangUp, syscall.SIGHUP)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"iter"
 	"maps"
 	"slices"
 
@@ -26,8 +27,9 @@ type batchRequest interface {
 // job is a batch call that has its turn.
 type job struct {
 	source
-	scorer *pipeline.Scorer
-	batch  pipeline.Batch
+	*served
+	batch pipeline.Batch
+	at    int // the index of the frame that frames yielded last
 }
 
 // begin checks a request and waits for its turn, which finish gives back.
@@ -39,7 +41,7 @@ func (s *Service) begin(ctx context.Context, request batchRequest) (*job, error)
 	if request.GetStride() < 0 {
 		return nil, s.invalid("stride", errors.New("must not be negative"))
 	}
-	j := &job{source, s.scorer(), pipeline.Batch{Config: source.config, Stride: int(request.GetStride()), MaxRows: s.settings.MaxBatchRows}}
+	j := &job{source: source, served: s.served.Load(), batch: pipeline.Batch{Config: source.config, Stride: int(request.GetStride()), MaxRows: s.settings.MaxBatchRows}}
 	if id := j.batch.Camera; id != "" && !j.batch.Plain {
 		j.batch.Calibration = s.monitor.Calibration(ctx, id, j.scorer)
 	}
@@ -52,6 +54,19 @@ func (s *Service) begin(ctx context.Context, request batchRequest) (*job, error)
 }
 
 func (s *Service) finish() { <-s.batchTurns }
+
+// frames decodes a clip as it is read. Each frame is valid until the next.
+func (j *job) frames(messages []*skelwatchv1.Frame) iter.Seq2[pose.Frame, error] {
+	return func(yield func(pose.Frame, error) bool) {
+		frame := pose.Frame{Number: -1}
+		for i, message := range messages {
+			j.at = i
+			if err := j.decode(&frame, message, frame.Number+1); !yield(frame, err) {
+				return
+			}
+		}
+	}
+}
 
 // failed is the status of a batch that the pipeline gave up at field.
 func (s *Service) failed(ctx context.Context, field string, err error) error {
@@ -73,20 +88,11 @@ func (s *Service) ScoreClip(ctx context.Context, request *skelwatchv1.ScoreClipR
 	}
 	defer s.finish()
 	j.batch.Explain = request.Explain
-	at := 0
-	results, err := j.scorer.ScoreClip(ctx, j.batch, func(yield func(pose.Frame, error) bool) {
-		frame := pose.Frame{Number: -1}
-		for i, message := range request.Frames {
-			at = i
-			if err := j.decode(&frame, message, frame.Number+1); !yield(frame, err) {
-				return
-			}
-		}
-	})
+	results, err := j.scorer.ScoreClip(ctx, j.batch, j.frames(request.Frames))
 	if err != nil {
-		return nil, s.failed(ctx, fmt.Sprintf("frames[%d]", at), err)
+		return nil, s.failed(ctx, fmt.Sprintf("frames[%d]", j.at), err)
 	}
-	response := &skelwatchv1.ScoreClipResponse{Model: j.scorer.Model().ID(), Frames: make([]*skelwatchv1.FrameScore, len(results))}
+	response := &skelwatchv1.ScoreClipResponse{Model: j.info.Id, Frames: make([]*skelwatchv1.FrameScore, len(results))}
 	for i := range results {
 		result := &results[i]
 		response.Frames[i] = &skelwatchv1.FrameScore{Frame: result.Frame, Score: reply.Score(result), Detections: new(reply.Detections).Fill(result.People)}
@@ -111,7 +117,7 @@ func (s *Service) ScoreTrajectories(ctx context.Context, request *skelwatchv1.Sc
 	if err != nil {
 		return nil, s.failed(ctx, "trajectories", err)
 	}
-	response := &skelwatchv1.ScoreTrajectoriesResponse{Model: j.scorer.Model().ID()}
+	response := &skelwatchv1.ScoreTrajectoriesResponse{Model: j.info.Id}
 	highest := map[int64]float32{}
 	for i, rows := range people {
 		scores := &skelwatchv1.TrajectoryScores{Track: trajectories[i].Track, Frames: make([]int64, 0, len(rows)), Scores: make([]float32, 0, len(rows))}

@@ -1,6 +1,7 @@
 package load
 
 import (
+	"errors"
 	"fmt"
 	"sync"
 	"time"
@@ -27,6 +28,7 @@ type Report struct {
 	// LongestGapSeconds is the longest that any camera went from one score to its next.
 	LongestGapSeconds float64 `json:"longest_gap_seconds"`
 	Refused           int64   `json:"refused"` // frames, over the whole run
+	LastRefusal       string  `json:"last_refusal,omitempty"`
 	Reconnects        int     `json:"reconnects"`
 }
 
@@ -39,15 +41,19 @@ type Latency struct {
 }
 
 func (r Report) String() string {
+	refused := "0"
+	if r.Refused > 0 {
+		refused = fmt.Sprintf("%d, the last for %s", r.Refused, r.LastRefusal)
+	}
 	return fmt.Sprintf(`%d cameras of %d people on %d connections, for %.1f s
   frames answered  %.0f a second, as much as %.0f cameras send in real time
   people scored    %.0f a second
   latency          median %.2f ms, 99%% within %.2f ms, 99.9%% within %.2f ms, longest %.2f ms
   longest gap      %.2f s between two scores of one camera
-  refused frames   %d
+  refused frames   %s
   reconnections    %d`,
 		r.Cameras, r.People, r.Connections, r.Seconds, r.FramesPerSecond, r.RealTimeCameras, r.ScoredPeoplePerSecond,
-		r.Latency.P50, r.Latency.P99, r.Latency.P999, r.Latency.Max, r.LongestGapSeconds, r.Refused, r.Reconnects)
+		r.Latency.P50, r.Latency.P99, r.Latency.P999, r.Latency.Max, r.LongestGapSeconds, refused, r.Reconnects)
 }
 
 // tally counts all cameras' replies.
@@ -57,6 +63,7 @@ type tally struct {
 	microseconds *hdrhistogram.Histogram
 	scored       int64
 	refused      int64
+	lastRefusal  string
 	longestGap   time.Duration
 }
 
@@ -78,6 +85,7 @@ func (t *tally) count(c *camera, reply *skelwatchv1.StreamResponse, due time.Tim
 	defer t.mu.Unlock()
 	if reply.Refusal != nil {
 		t.refused++
+		t.lastRefusal = reply.Refusal.Field + ": " + reply.Refusal.Message
 		return
 	}
 	if reply.Score != nil {
@@ -99,8 +107,11 @@ func (t *tally) count(c *camera, reply *skelwatchv1.StreamResponse, due time.Tim
 
 func (t *tally) report(config Config, footage *Footage, cameras []*camera) (Report, error) {
 	frames, seconds := t.microseconds.TotalCount(), t.until.Sub(t.from).Seconds()
+	if frames == 0 && t.refused > 0 {
+		return Report{}, fmt.Errorf("the server refused the frames: %s", t.lastRefusal)
+	}
 	if frames == 0 {
-		return Report{}, fmt.Errorf("no frame was scored after the time to settle; %d were refused", t.refused)
+		return Report{}, errors.New("no reply came between the time to settle and the end")
 	}
 	milliseconds := func(percentile float64) float64 { return float64(t.microseconds.ValueAtPercentile(percentile)) / 1000 }
 	report := Report{
@@ -112,6 +123,7 @@ func (t *tally) report(config Config, footage *Footage, cameras []*camera) (Repo
 		Latency:               Latency{milliseconds(50), milliseconds(99), milliseconds(99.9), milliseconds(100)},
 		LongestGapSeconds:     t.longestGap.Seconds(),
 		Refused:               t.refused,
+		LastRefusal:           t.lastRefusal,
 	}
 	for _, c := range cameras {
 		report.Reconnects += c.stream.Reconnects()

@@ -7,7 +7,6 @@ import (
 	"log/slog"
 	"os"
 	"os/signal"
-	"runtime/debug"
 	"syscall"
 
 	"github.com/alecthomas/kong"
@@ -45,8 +44,7 @@ func (c *command) Run(ctx context.Context) error {
 		}
 	}
 	if os.Getenv("GOGC") == "" {
-		// The heap is mostly cameras' numbers, which last and cost nothing to scan. Go's 100 would double it for no gain.
-		debug.SetGCPercent(25)
+		go paceGC(ctx)
 	}
 	hangUp := make(chan os.Signal, 1)
 	signal.Notify(hangUp, syscall.SIGHUP)

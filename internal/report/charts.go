@@ -31,9 +31,13 @@ var (
 )
 
 // timeline charts a clip's frame scores, with the anomalous spans marked.
-func timeline(clip *render.Clip, anomalous []span) figure {
+func timeline(clip *render.Clip, anomalous []span, wide bool) figure {
+	width := vg.Length(330)
+	if wide {
+		width *= 3
+	}
 	if len(clip.Frames) == 0 {
-		return figure{clip.Title, "no frames", svg(newChart(), 330, 100)}
+		return figure{clip.Title, "no frames", svg(newChart(), width, 100)}
 	}
 	chart, note := newChart(), "nobody scored"
 	level := float64(clip.Level)
@@ -52,7 +56,7 @@ func timeline(clip *render.Clip, anomalous []span) figure {
 		chart.Add(&plotter.Line{XYs: run, LineStyle: solid})
 	}
 	chart.X.Min, chart.X.Max, chart.Y.Min, chart.Y.Max = first, last, 0, top
-	return figure{clip.Title, note, svg(chart, 330, 100)}
+	return figure{clip.Title, note, svg(chart, width, 100)}
 }
 
 // scoredRuns splits the scores where there are none. Of a long video it keeps each stretch's highest, so no peak is lost.

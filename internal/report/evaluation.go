@@ -25,6 +25,7 @@ func WriteEvaluation(path, title string, result *evaluate.Result, videos []evalu
 		Title:    title,
 		Subtitle: result.Heading(),
 		Result:   result,
+		Wide:     len(videos) <= fewVideos,
 		Curves:   curves(curve),
 		Timelines: gallery{Title: "Timelines", Note: fmt.Sprintf(
 			"The frame score over frame numbers. Anomalous frames are shaded and underlined. %.0f%% of normal frames reach the dashed line.", 100*flaggedShare)},
@@ -34,7 +35,7 @@ func WriteEvaluation(path, title string, result *evaluate.Result, videos []evalu
 		clip := *video.Clip
 		clip.Level = level
 		spans := anomalousSpans(video.Labels)
-		p.Timelines.Figures = append(p.Timelines.Figures, timeline(&clip, spans))
+		p.Timelines.Figures = append(p.Timelines.Figures, timeline(&clip, spans, p.Wide))
 		normal = append(normal, moments(&clip, func(frame int64) bool {
 			near := video.Labels[max(frame-labelMargin, 0):min(int(frame)+labelMargin+1, len(video.Labels))]
 			return video.Counts(int(frame)) && !slices.Contains(near, true)

@@ -21,8 +21,11 @@ var layoutText string
 
 var layout = template.Must(template.New("report").Parse(layoutText))
 
-// stillSize is the longer side of a drawn frame, in pixels.
-const stillSize = 720
+const (
+	// stillSize is the longer side of a drawn frame, in pixels.
+	stillSize = 720
+	fewVideos = 12
+)
 
 // page is what the layout shows.
 type page struct {
@@ -32,6 +35,8 @@ type page struct {
 	Curves    []figure
 	Galleries []gallery
 	Timelines gallery
+	// Wide gives each timeline the page's whole width, as suits a few videos.
+	Wide bool
 }
 
 type gallery struct {
@@ -47,7 +52,11 @@ type figure struct {
 // WriteScores reports on videos that have no labels: their timelines and their highest-scoring moments.
 // A clip without a Level is given the score that flaggedShare of all frames reach.
 func WriteScores(path, title string, clips []*render.Clip) error {
-	p := page{Title: title, Timelines: gallery{Title: "Timelines", Note: "The frame score over frame numbers. People at the dashed line or above are drawn as alarming."}}
+	p := page{
+		Title:     title,
+		Timelines: gallery{Title: "Timelines", Note: "The frame score over frame numbers. People at the dashed line or above are drawn as alarming."},
+		Wide:      len(clips) <= fewVideos,
+	}
 	var all []moment
 	for _, clip := range clips {
 		all = append(all, moments(clip, func(int64) bool { return true })...)
@@ -57,7 +66,7 @@ func WriteScores(path, title string, clips []*render.Clip) error {
 		if clip.Level == 0 && len(all) > 0 {
 			clip.Level = all[int(flaggedShare*float64(len(all)))].frame().Score
 		}
-		p.Timelines.Figures = append(p.Timelines.Figures, timeline(clip, nil))
+		p.Timelines.Figures = append(p.Timelines.Figures, timeline(clip, nil, p.Wide))
 	}
 	p.Subtitle = fmt.Sprintf("Videos: %d. Scored frames: %d.", len(clips), len(all))
 	p.Galleries = []gallery{{"Highest scores", "Fading copies show the second before.", stills(peaks(all))}}

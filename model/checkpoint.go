@@ -38,10 +38,9 @@ const (
 // header is the JSON under shapeKey.
 type header struct {
 	Shape
-	Features FeatureKind `json:"features"`
-	Width    int         `json:"width"`
-	Height   int         `json:"height"`
-	FPS      float64     `json:"fps"`
+	Width  int     `json:"width"`
+	Height int     `json:"height"`
+	FPS    float64 `json:"fps"`
 }
 
 // Load reads a checkpoint file. An empty path stands for the embedded model.
@@ -79,7 +78,7 @@ func (m *Model) Save(path string) error {
 
 // Marshal returns the model as a safetensors file. It refuses what Unmarshal would.
 func (m *Model) Marshal() ([]byte, error) {
-	shape, err := json.Marshal(header{m.Shape, m.FeatureKind, m.Resolution.Width, m.Resolution.Height, m.FPS})
+	shape, err := json.Marshal(header{m.Shape, m.Resolution.Width, m.Resolution.Height, m.FPS})
 	if err != nil {
 		return nil, err
 	}
@@ -136,12 +135,12 @@ func fromMetadata(metadata map[string]string) (*Model, error) {
 	if metadata[shapeKey] == "" {
 		return nil, fmt.Errorf("metadata %s: missing, so this is no skelwatch checkpoint", shapeKey)
 	}
-	h := header{Shape: Shape{Architecture: MPED}, Features: PaperFeatures, FPS: 25}
+	h := header{Shape: Shape{Architecture: MPED}, FPS: 25}
 	if err := json.Unmarshal([]byte(metadata[shapeKey]), &h); err != nil {
 		return nil, fmt.Errorf("metadata %s: %w", shapeKey, err)
 	}
 	m := &Model{
-		Shape: h.Shape, FeatureKind: h.Features, Resolution: pose.Resolution{Width: h.Width, Height: h.Height}, FPS: h.FPS,
+		Shape: h.Shape, Resolution: pose.Resolution{Width: h.Width, Height: h.Height}, FPS: h.FPS,
 		Sections: map[string]json.RawMessage{},
 	}
 	if err := m.validate(); err != nil {

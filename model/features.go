@@ -1,25 +1,10 @@
 package model
 
 import (
-	"fmt"
 	"math"
 
 	"github.com/skelwatch/skelwatch/pose"
 )
-
-// FeatureKind names a way of turning skeletons into features.
-type FeatureKind string
-
-// PaperFeatures are the box, the joints within the box and the joints within the image.
-const PaperFeatures FeatureKind = "paper"
-
-// Validate reports a kind that this version does not know.
-func (k FeatureKind) Validate() error {
-	if k != PaperFeatures {
-		return fmt.Errorf("features %q: want %q", k, PaperFeatures)
-	}
-	return nil
-}
 
 // nearlyZero stands in for a real coordinate 0, which the features would take for a missing one.
 const nearlyZero = 1e-4

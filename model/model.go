@@ -17,8 +17,6 @@ import (
 // Model is a network with all that is needed to feed it.
 type Model struct {
 	Shape
-	// FeatureKind says how skeletons become features.
-	FeatureKind FeatureKind
 	// Resolution and FPS are those of the skeletons that the network expects.
 	Resolution pose.Resolution
 	FPS        float64
@@ -37,9 +35,9 @@ type Model struct {
 // MaxFPS is the highest frame rate that a model may have.
 const MaxFPS = 1000
 
-// New returns an untrained model with the paper's features and a Scaler that changes nothing.
+// New returns an untrained model with a Scaler that changes nothing.
 func New(shape Shape, resolution pose.Resolution, fps float64, seed uint64) (*Model, error) {
-	m := &Model{Shape: shape, FeatureKind: PaperFeatures, Resolution: resolution, FPS: fps, Sections: map[string]json.RawMessage{}}
+	m := &Model{Shape: shape, Resolution: resolution, FPS: fps, Sections: map[string]json.RawMessage{}}
 	if err := m.validate(); err != nil {
 		return nil, err
 	}
@@ -58,16 +56,13 @@ func (m *Model) validate() error {
 	if err := m.Resolution.Validate(); err != nil {
 		return err
 	}
-	if err := m.FeatureKind.Validate(); err != nil {
-		return err
-	}
 	return m.Validate()
 }
 
 // Clone returns a copy that may be changed until its first Engine is made.
 func (m *Model) Clone() *Model {
 	return &Model{
-		Shape: m.Shape, FeatureKind: m.FeatureKind, Resolution: m.Resolution, FPS: m.FPS, Scaler: m.Scaler,
+		Shape: m.Shape, Resolution: m.Resolution, FPS: m.FPS, Scaler: m.Scaler,
 		Weights: slices.Clone(m.Weights), Sections: maps.Clone(m.Sections),
 	}
 }
@@ -78,7 +73,7 @@ func (m *Model) ID() string {
 	const idBytes = 6
 	hash := sha256.New()
 	_, _ = fmt.Fprintln(hash, string(m.Architecture), m.Window, m.Horizon, m.HiddenGlobal, m.HiddenLocal, m.PredictOnly,
-		string(m.FeatureKind), m.Resolution.Width, m.Resolution.Height, m.FPS)
+		m.Resolution.Width, m.Resolution.Height, m.FPS)
 	for _, values := range [][]float32{m.Scaler.Center[:], m.Scaler.Scale[:], m.Weights} {
 		hash.Write(littleEndian(values))
 	}

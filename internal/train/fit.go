@@ -50,11 +50,7 @@ func NewModel(s Settings, resolution pose.Resolution, fps float64) (*model.Model
 	if err := s.Validate(); err != nil {
 		return nil, err
 	}
-	m, err := model.New(s.Shape, resolution, fps, s.Seed)
-	if err == nil {
-		m.FeatureKind = s.Features
-	}
-	return m, err
+	return model.New(s.Shape, resolution, fps, s.Seed)
 }
 
 // Run is one training of a model.

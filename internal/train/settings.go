@@ -12,8 +12,7 @@ import (
 type Settings struct {
 	model.Shape
 	Schedule
-	Features model.FeatureKind `json:"features"`
-	Lambda   model.Lambda      `json:"lambda"`
+	Lambda model.Lambda `json:"lambda"`
 	// Budget, unless 0, lowers Epochs to as many as show the network about this many windows.
 	// A large data set then costs little more time than a small one, which needs more passes.
 	Budget int `json:"budget"`
@@ -32,7 +31,6 @@ func Preset(name string) (Settings, error) {
 	s := Settings{
 		Shape:       model.Shape{Architecture: model.MPED, Window: 12, Horizon: 6, HiddenGlobal: 8, HiddenLocal: 16},
 		Schedule:    Schedule{Batch: 256, Epochs: 100, Patience: 3, Rate: 1e-3, Seed: 1},
-		Features:    model.PaperFeatures,
 		Lambda:      model.Lambda{1, 1, 1},
 		Budget:      10_000_000,
 		Stride:      1,
@@ -81,15 +79,12 @@ func (s Settings) Validate() error {
 			return fmt.Errorf("%s is %v: want %s", check.name, check.value, check.wants)
 		}
 	}
-	if err := s.Features.Validate(); err != nil {
-		return err
-	}
 	return s.Shape.Validate()
 }
 
 // ForFineTuning keeps a trained model's network, and takes smaller steps so as not to undo what it knows.
 func (s Settings) ForFineTuning(base *model.Model) Settings {
-	s.Shape, s.Features, s.Rate = base.Shape, base.FeatureKind, min(s.Rate, 1e-3)
+	s.Shape, s.Rate = base.Shape, min(s.Rate, 1e-3)
 	return s
 }
 

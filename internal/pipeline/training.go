@@ -19,6 +19,8 @@ import (
 type Recording struct {
 	Config
 	Frames iter.Seq2[pose.Frame, error]
+	// KeepGaps has Segments leave a skeleton empty where the person was lost, instead of filling it in.
+	KeepGaps bool
 }
 
 // Segments yields a recording's unbroken trajectories as a model of this resolution and rate is shown them.
@@ -37,7 +39,11 @@ func Segments(r Recording, resolution pose.Resolution, fps float64) iter.Seq2[po
 			rows := 2 + int((appearances[len(appearances)-1].at-appearances[0].at)/resampler.period)
 			t := pose.Trajectory{Track: appearances[0].person.Track, Frames: make([]int64, 0, rows), Skeletons: make([]pose.Skeleton, 0, rows)}
 			for i := range appearances {
+				inGap := r.KeepGaps && i > 0 && (appearances[i].at-appearances[i-1].at).Seconds()*config.FPS > 1.5
 				for row := range resampler.rows(&appearances[i].skeleton, appearances[i].at, i == 0) {
+					if inGap && appearances[i].at-resampler.rowAt > seconds(0.5/config.FPS) {
+						row = &pose.Skeleton{}
+					}
 					t.Frames, t.Skeletons = append(t.Frames, first+int64(len(t.Frames))), append(t.Skeletons, *row)
 				}
 			}

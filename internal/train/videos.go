@@ -51,5 +51,6 @@ func Calibrate(ctx context.Context, m *model.Model, videos []*dataset.Video, ret
 
 func recording(video *dataset.Video, retrack bool) pipeline.Recording {
 	config := pipeline.Config{Camera: video.Camera, Resolution: video.Resolution, FPS: video.FPS, Retrack: retrack}
-	return pipeline.Recording{Config: config, Frames: video.Frames()}
+	// A filled-in skeleton is no measurement to learn from, and a network that has met gaps is not startled by one.
+	return pipeline.Recording{Config: config, Frames: video.Frames(), KeepGaps: true}
 }

@@ -145,17 +145,26 @@ func (c *Camera) Rarity(evidence float32) float32 {
 	return c.serving.rarity(evidence)
 }
 
-// Parts splits an observation's evidence: the model's error, the whole body's movement, and the limbs and posture.
-func (c *Camera) Parts(o *Observation) (model, global, local float32) {
+// GlobalShare is the part of some observations' evidence that is owed to the whole body's movement and size,
+// and not to limbs and posture. ofError is that part of the model's error. Observations of Age 0 do not count.
+func (c *Camera) GlobalShare(observations []Observation, ofError float32) float32 {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	j := &c.serving
-	// The velocity of the gait is the whole body's.
-	_, best := j.densities[gait].costs(&o.Gait)
-	velocity, limbs := j.densities[gait].gaussians[best].distances(&o.Gait)
-	ofGait := weighGait(j.factor(gait, o))
-	local = ofGait * limbs / max(velocity+limbs, 1e-9)
-	return j.factor(prediction, o), j.factor(motion, o) + ofGait - local, local
+	var global, total float32
+	for i := range observations {
+		if o := &observations[i]; o.Age > 0 {
+			_, best := j.densities[gait].costs(&o.Gait)
+			velocity, limbs := j.densities[gait].gaussians[best].distances(&o.Gait)
+			byError, byMotion, byGait := j.factor(prediction, o), j.factor(motion, o), weighGait(j.factor(gait, o))
+			global += ofError*byError + byMotion + velocity/max(velocity+limbs, 1e-9)*byGait
+			total += byError + byMotion + byGait
+		}
+	}
+	if total == 0 {
+		return ofError
+	}
+	return min(global/total, 1)
 }
 
 // Subject is what learning remembers of one track. The zero value is a new one.

@@ -1,7 +1,7 @@
 package pipeline
 
 import (
-	"math"
+	"cmp"
 	"slices"
 
 	"github.com/skelwatch/skelwatch/internal/calibration"
@@ -42,24 +42,28 @@ type Expected struct {
 	Box      pose.Box
 }
 
-// question asks about the last of a span of embedded rows.
+// explainedRows is how far back the shares look. A score is an average over time, so they must be too.
+const explainedRows = 10
+
+// question asks about the last of a span of embedded rows. Its observations are in any order, and may be zero.
 type question struct {
-	rows        []float32
-	observation *calibration.Observation
+	rows         []float32
+	observations [explainedRows]calibration.Observation
 }
 
 func (s *Scorer) explain(w *worker, config *Config, camera *calibration.Camera, questions ...question) []Explanation {
 	m := s.model
-	for _, q := range questions {
-		w.windows = append(w.windows, q.rows[len(q.rows)-m.Window*s.rowSize:], q.rows)
+	for i := range questions {
+		w.windows = append(w.windows, questions[i].rows[m.Horizon*s.rowSize:], questions[i].rows)
 	}
 	results := w.engine(m, model.Outputs).Run(w.windows)
 	w.windows = emptied(w.windows)
 
 	view := newView(config.Resolution, m.Resolution)
 	explanations := make([]Explanation, len(questions))
-	for i, q := range questions {
-		e, row := &explanations[i], q.rows[len(q.rows)-s.rowSize:]
+	for i := range questions {
+		e, q := &explanations[i], &questions[i]
+		row := q.rows[len(q.rows)-s.rowSize:]
 		observed := s.decode(view, row, func(p model.Part) []float32 { return p.Of(row) })
 		e.Reconstructed = s.decode(view, row, func(p model.Part) []float32 { return results.Reconstructed(2*i, p) })
 		e.Predicted = s.decode(view, row, func(p model.Part) []float32 { return results.Predicted(2*i+1, p) })
@@ -67,69 +71,55 @@ func (s *Scorer) explain(w *worker, config *Config, camera *calibration.Camera, 
 		if !expected.Known {
 			expected = &e.Reconstructed
 		}
-		missed := misses(&observed, expected)
-		for _, miss := range missed {
-			e.JointErrors[miss.joint] = float32(math.Hypot(miss.x, miss.y))
+		for joint, seen := range observed.Skeleton {
+			e.JointErrors[joint] = finite(length(seen.X-expected.Skeleton[joint].X, seen.Y-expected.Skeleton[joint].Y))
 		}
-		// The error is put down to what the body did since the prediction was made. The misses themselves
-		// would mislead: the model answers a strange posture by misplacing the whole body.
-		if e.Predicted.Known {
-			from := q.rows[(m.Window-1)*s.rowSize:]
-			before := s.decode(view, from, func(p model.Part) []float32 { return p.Of(from) })
-			missed = misses(&observed, &before)
-		}
-		share := globalShare(missed)
+		share := s.globalMovement(q.rows)
 		if !config.Plain {
-			ofModel, global, local := camera.Parts(q.observation)
-			if total := ofModel + global + local; total > 0 {
-				share = (share*ofModel + global) / total
-			}
+			share = camera.GlobalShare(q.observations[:], share)
 		}
 		e.Factors = []Factor{{Global, share}, {Local, 1 - share}}
 	}
 	return explanations
 }
 
-// miss is how far one joint is from where it was expected.
-type miss struct {
-	joint int
-	x, y  float64
-}
-
-func misses(observed, expected *Expected) (list []miss) {
-	list = make([]miss, 0, pose.Joints)
-	for i, joint := range observed.Skeleton {
-		if other := expected.Skeleton[i]; joint.Present() && other.Present() {
-			list = append(list, miss{i, float64(joint.X - other.X), float64(joint.Y - other.Y)})
+// globalMovement divides the model's error by what the body did: it is the share of the joints' squared
+// movement, over a horizon, that is the hips'. The errors themselves would mislead, because the model
+// answers a strange posture by misplacing the whole body.
+func (s *Scorer) globalMovement(rows []float32) float32 {
+	m := s.model
+	lag := cmp.Or(m.Horizon, (s.span+1)/2)
+	scale := model.Image.Of(m.Scaler.Scale[:])
+	var global, local float64
+	for row := max(lag, s.span-explainedRows); row < s.span; row++ {
+		from, to := model.Image.Of(rows[(row-lag)*s.rowSize:]), model.Image.Of(rows[row*s.rowSize:])
+		for axis, side := range [...]int{m.Resolution.Width, m.Resolution.Height} {
+			var all, hips moves
+			for i := axis; i < len(to); i += 2 {
+				if from[i] == 0 || to[i] == 0 {
+					continue
+				}
+				move := float64(to[i]-from[i]) * float64(scale[i]) * float64(side)
+				if all.add(move); i/2 == pose.LeftHip || i/2 == pose.RightHip {
+					hips.add(move)
+				}
+			}
+			if body := cmp.Or(hips, all); body.count > 0 {
+				moved := body.sum / body.count
+				global += moved * moved
+				local += max(0, (all.squares-2*moved*all.sum)/all.count+moved*moved)
+			}
 		}
 	}
-	return list
+	if global+local == 0 {
+		return 0.5
+	}
+	return float32(global / (global + local))
 }
 
-// bodyMiss is the whole body's: that of the hips, about which the rest moves, or without them that of all joints.
-func bodyMiss(list []miss) (mean miss) {
-	hips := slices.DeleteFunc(slices.Clone(list), func(m miss) bool { return m.joint != pose.LeftHip && m.joint != pose.RightHip })
-	if len(hips) > 0 {
-		list = hips
-	}
-	for _, m := range list {
-		mean.x, mean.y = mean.x+m.x/float64(len(list)), mean.y+m.y/float64(len(list))
-	}
-	return mean
-}
+type moves struct{ count, sum, squares float64 }
 
-// globalShare weighs the whole body's squared miss against the joints' about the body.
-func globalShare(list []miss) float32 {
-	mean := bodyMiss(list)
-	global, local := math.Hypot(mean.x, mean.y), 0.0
-	for _, m := range list {
-		local += ((m.x-mean.x)*(m.x-mean.x) + (m.y-mean.y)*(m.y-mean.y)) / float64(len(list))
-	}
-	if local == 0 {
-		return 1
-	}
-	return float32(global * global / (global*global + local))
-}
+func (m *moves) add(move float64) { *m = moves{m.count + 1, m.sum + move, m.squares + move*move} }
 
 // decode turns the last step of some outputs into a body. The observed row
 // says which joints to give, and supplies the box to a model that has none.

@@ -3,6 +3,7 @@ package pipeline
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/skelwatch/skelwatch/pose"
@@ -48,9 +49,9 @@ type trackKey struct {
 	sent bool
 }
 
+var vacant = trackKey{track: tracker.None}
+
 type slot struct {
-	key    trackKey
-	taken  bool
 	seenAt time.Duration
 	seenIn int64
 	still  stillness
@@ -71,14 +72,15 @@ type intake struct {
 	untracked []pose.Detection
 	slots     []slot
 	free      []int
-	slotOf    map[trackKey]int
+	// keys says whose each slot is. A scan of it beats a map at these sizes, and never allocates.
+	keys      []trackKey
 	spots     spots
 	sightings []sighting
 }
 
 func newIntake(config Config) *intake {
 	gap := min(max(seconds(gapFrames/config.FPS), shortestGap), longestGap)
-	return &intake{config: config, gap: gap, number: -1, clock: pose.Clock{FPS: config.FPS}, slotOf: map[trackKey]int{}}
+	return &intake{config: config, gap: gap, number: -1, clock: pose.Clock{FPS: config.FPS}}
 }
 
 // seconds stops at a day, so that no frame rate overflows it.
@@ -166,15 +168,14 @@ func hasJoints(s *pose.Skeleton) bool {
 // seat finds each sighting's slot. People who have one go first, so that no newcomer takes it.
 func (in *intake) seat() {
 	for i := range in.slots {
-		if in.slots[i].taken && in.now-in.slots[i].seenAt > in.gap {
+		if in.keys[i] != vacant && in.now-in.slots[i].seenAt > in.gap {
 			in.release(i)
 		}
 	}
 	const unseated = -2
 	for i := range in.sightings {
 		if s := &in.sightings[i]; s.slot != nobody {
-			var known bool
-			if s.slot, known = in.slotOf[s.trackKey]; known {
+			if s.slot = slices.Index(in.keys, s.trackKey); s.slot >= 0 {
 				in.slots[s.slot].seenAt, in.slots[s.slot].seenIn = in.now, in.number
 			} else {
 				s.slot = unseated
@@ -184,8 +185,8 @@ func (in *intake) seat() {
 	for i := range in.sightings {
 		if s := &in.sightings[i]; s.slot == unseated {
 			s.slot, s.fresh = in.vacancy(), true
-			in.slots[s.slot] = slot{key: s.trackKey, taken: true, seenAt: in.now, seenIn: in.number}
-			in.slotOf[s.trackKey] = s.slot
+			in.slots[s.slot] = slot{seenAt: in.now, seenIn: in.number}
+			in.keys[s.slot] = s.trackKey
 		}
 	}
 }
@@ -193,7 +194,7 @@ func (in *intake) seat() {
 // vacancy returns a free slot. At the limit, that is the one of whoever was unseen the longest.
 func (in *intake) vacancy() int {
 	if len(in.free) == 0 && len(in.slots) < in.config.MaxTracks {
-		in.slots = append(in.slots, slot{})
+		in.slots, in.keys = append(in.slots, slot{}), append(in.keys, vacant)
 		return len(in.slots) - 1
 	}
 	if len(in.free) == 0 {
@@ -211,9 +212,6 @@ func (in *intake) vacancy() int {
 }
 
 func (in *intake) release(i int) {
-	s := &in.slots[i]
-	s.taken = false
-	delete(in.slotOf, s.key)
-	in.free = append(in.free, i)
-	in.spots.remember(&s.still)
+	in.keys[i], in.free = vacant, append(in.free, i)
+	in.spots.remember(&in.slots[i].still)
 }

@@ -23,7 +23,7 @@ type job struct {
 	// collect, when set, is given the observations in place of scoring them.
 	collect func(*calibration.Observation)
 
-	// The segments that wait lie end to end in features, each after a span less one of padding.
+	// The segments that wait lie end to end in features, each after its padding.
 	features []float32
 	rows     []row
 	answers  []answer
@@ -95,7 +95,8 @@ func (j *job) grow(rows int) {
 
 func (j *job) add(appearances []appearance) error {
 	s := j.scorer
-	j.grow(s.span - 1)
+	// At least one row of padding, so that looking back ends at an unmeasured one.
+	j.grow(max(s.span-1, 1))
 	g := segment{firstRow: len(j.rows), firstAnswer: len(j.answers)}
 	resampler := s.resampler(&j.Config)
 	var body body
@@ -265,7 +266,11 @@ func (j *job) explain() error {
 		}
 		questions = questions[:0]
 		for _, a := range answers {
-			questions = append(questions, question{j.span(a.row+1-j.scorer.span, a.row+1), &j.rows[a.row].observation})
+			q := question{rows: j.span(a.row+1-j.scorer.span, a.row+1)}
+			for ago := 0; ago < explainedRows && j.rows[a.row-ago].measured; ago++ {
+				q.observations[ago] = j.rows[a.row-ago].observation
+			}
+			questions = append(questions, q)
 		}
 		explanations := j.scorer.explain(j.worker, &j.Config, j.calibration, questions...)
 		for i, a := range answers {

@@ -132,9 +132,10 @@ func (l *lane) scoreRarity(results *model.Results, next int) int {
 			continue
 		}
 		if t.due() {
-			t.observation = t.body.observation(&l.scorer.pace)
+			t.observation, t.observed = &t.observations[t.observed%explainedRows], t.observed+1
+			*t.observation = t.body.observation(&l.scorer.pace)
 			t.observation.Error = newestError(results, next)
-			t.raw, t.scored = l.calibration.Evidence(&t.observation), true
+			t.raw, t.scored = l.calibration.Evidence(t.observation), true
 			next++
 		}
 		if !t.scored {
@@ -168,7 +169,7 @@ func (l *lane) learn(crowd int) {
 	l.learnDue = max(l.learnDue+calibration.Interval, now)
 	for i, t := range l.inView {
 		if p := &l.result.People[i]; p.Scored && !p.Static {
-			l.calibration.Learn(&t.observation, p.Score, &t.subject, crowd)
+			l.calibration.Learn(t.observation, p.Score, &t.subject, crowd)
 		}
 	}
 }

@@ -25,17 +25,20 @@ func TestActorsStandOutAndAreExplained(t *testing.T) {
 		for seed := range uint64(2) {
 			stream := must(embedded().NewStream(camera))
 			var results []pipeline.Result
-			var share float32
+			var share, peak, shareAtPeak float32
 			for n, frame := range film(acting(c.act, seed, 2), 90) {
 				if r := must(stream.Score(&frame)); n >= 40 {
 					results = append(results, kept(r))
 					factors := stream.Explain(0).Factors
-					share += factors[slices.IndexFunc(factors, func(f pipeline.Factor) bool { return f.Name == c.factor })].Share / 50
+					now := factors[slices.IndexFunc(factors, func(f pipeline.Factor) bool { return f.Name == c.factor })].Share
+					if share += now / 50; r.People[0].Score > peak {
+						peak, shareAtPeak = r.People[0].Score, now
+					}
 				}
 			}
 			actor, walker := meanScore(results, 0), max(meanScore(results, 1), meanScore(results, 2))
-			t.Logf("%v, seed %d: score %.1f beside %.1f, %s share %.2f", c.act, seed, actor, walker, c.factor, share)
-			if actor < 1.5 || actor < 2*walker || share <= 0.5 {
+			t.Logf("%v, seed %d: score %.1f beside %.1f, %s share %.2f, at the peak %.2f", c.act, seed, actor, walker, c.factor, share, shareAtPeak)
+			if actor < 1.5 || actor < 2*walker || min(share, shareAtPeak) <= 0.5 {
 				t.Errorf("%v, seed %d: want a score well above the walkers', mostly %s", c.act, seed, c.factor)
 			}
 		}

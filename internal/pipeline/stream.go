@@ -96,7 +96,7 @@ func (s *Stream) Explain(detection int) *Explanation {
 	t, scorer := l.inView[detection], l.scorer
 	w := scorer.borrow()
 	defer scorer.giveBack(w)
-	question := question{rows: t.newest(scorer, 0, scorer.span), observation: &t.observation}
+	question := question{rows: t.newest(scorer, 0, scorer.span), observations: t.observations}
 	return &scorer.explain(w, l.config, l.calibration, question)[0]
 }
 
@@ -104,7 +104,7 @@ func (s *Stream) Explain(detection int) *Explanation {
 func (s *Stream) Config() Config { return s.intake.config }
 
 // Tracks is the number of people in view or just lost.
-func (s *Stream) Tracks() int { return len(s.intake.slotOf) }
+func (s *Stream) Tracks() int { return len(s.intake.slots) - len(s.intake.free) }
 
 // Scorer returns the one that answers now.
 func (s *Stream) Scorer() *Scorer { return s.lane.scorer }

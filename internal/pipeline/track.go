@@ -21,8 +21,11 @@ type track struct {
 	// count is the number of rows since the start, of which the last pending came with this frame.
 	count, pending int
 
-	observation calibration.Observation
-	subject     calibration.Subject
+	// observations is a ring of the last few, for explanations, and observation the newest of them.
+	observations [explainedRows]calibration.Observation
+	observation  *calibration.Observation
+	observed     int
+	subject      calibration.Subject
 	// predictions is the plain score's ring of what the last windows expect.
 	predictions []float32
 	// raw is the newest row's plain score or evidence, and smoothed its average over time.

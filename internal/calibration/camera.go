@@ -146,23 +146,24 @@ func (c *Camera) Rarity(evidence float32) float32 {
 }
 
 // GlobalShare is the part of some observations' evidence that is owed to the whole body's movement and size,
-// and not to limbs and posture. ofError is that part of the model's error. Observations of Age 0 do not count.
-func (c *Camera) GlobalShare(observations []Observation, ofError float32) float32 {
+// and not to limbs and posture. ofMovement is that part of the joints' movement, which decides for
+// what either can cause: the model's error, the velocity and the growth. Observations of Age 0 do not count.
+func (c *Camera) GlobalShare(observations []Observation, ofMovement float32) float32 {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	j := &c.serving
 	var global, total float32
 	for i := range observations {
 		if o := &observations[i]; o.Age > 0 {
-			_, best := j.densities[gait].costs(&o.Gait)
-			velocity, limbs := j.densities[gait].gaussians[best].distances(&o.Gait)
+			_, size, _ := j.densities[motion].shares(&o.Motion)
+			velocity, _, _ := j.densities[gait].shares(&o.Gait)
 			byError, byMotion, byGait := j.factor(prediction, o), j.factor(motion, o), weighGait(j.factor(gait, o))
-			global += ofError*byError + byMotion + velocity/max(velocity+limbs, 1e-9)*byGait
+			global += size*byMotion + ofMovement*(byError+(1-size)*byMotion+velocity*byGait)
 			total += byError + byMotion + byGait
 		}
 	}
 	if total == 0 {
-		return ofError
+		return ofMovement
 	}
 	return min(global/total, 1)
 }

@@ -135,14 +135,14 @@ type gaussian struct {
 	base float32
 }
 
-// distances returns the squared Mahalanobis distance in two parts: that of the first two measures,
-// and that of the last two given the first.
-func (g *gaussian) distances(p *Point) (first, last float32) {
+// distances returns the squared Mahalanobis distance in three parts: that of the first two measures,
+// then those of the third and the fourth, each given those before it.
+func (g *gaussian) distances(p *Point) (first, third, fourth float32) {
 	a, b, c, d := p[0]-g.mean[0], p[1]-g.mean[1], p[2]-g.mean[2], p[3]-g.mean[3]
 	w := &g.whiten
 	z0, z1 := w[0]*a, w[1]*a+w[2]*b
 	z2, z3 := w[3]*a+w[4]*b+w[5]*c, w[6]*a+w[7]*b+w[8]*c+w[9]*d
-	return z0*z0 + z1*z1, z2*z2 + z3*z3
+	return z0*z0 + z1*z1, z2 * z2, z3 * z3
 }
 
 // density is a mixture, ready to judge points.
@@ -198,13 +198,21 @@ func (m *mixture) density() (d density) {
 // costs returns minus the log of each component's weighted density at p, and which is lowest.
 func (d *density) costs(p *Point) (costs [components]float32, best int) {
 	for k := range d.used {
-		first, last := d.gaussians[k].distances(p)
-		costs[k] = d.gaussians[k].base + (first+last)/2
+		first, third, fourth := d.gaussians[k].distances(p)
+		costs[k] = d.gaussians[k].base + (first+third+fourth)/2
 		if costs[k] < costs[best] {
 			best = k
 		}
 	}
 	return costs, best
+}
+
+// shares is distances for the component that explains p best, as parts of their sum.
+func (d *density) shares(p *Point) (first, third, fourth float32) {
+	_, best := d.costs(p)
+	first, third, fourth = d.gaussians[best].distances(p)
+	sum := max(first+third+fourth, 1e-9)
+	return first / sum, third / sum, fourth / sum
 }
 
 // cost is 0 where points are densest and rises as they thin out. The best component stands for the

@@ -83,9 +83,8 @@ func (s *Scorer) explain(w *worker, config *Config, camera *calibration.Camera, 
 	return explanations
 }
 
-// globalMovement divides the model's error by what the body did: it is the share of the joints' squared
-// movement, over a horizon, that is the hips'. The errors themselves would mislead, because the model
-// answers a strange posture by misplacing the whole body.
+// globalMovement is the share of the joints' squared movement, over a horizon, that is the hips'.
+// The model's errors would mislead here, because it answers a strange posture by misplacing the whole body.
 func (s *Scorer) globalMovement(rows []float32) float32 {
 	m := s.model
 	lag := cmp.Or(m.Horizon, (s.span+1)/2)

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"runtime/debug"
 
 	"github.com/skelwatch/skelwatch/internal/classify"
 	"github.com/skelwatch/skelwatch/internal/classify/corpus"
@@ -44,6 +45,8 @@ type trainingData struct {
 }
 
 func (d trainingData) read(ctx context.Context, withTesting bool) (_ *model.Model, _ *corpus.Corpus, err error) {
+	// The skeletons and records are most of the heap and stay, so by default memory would double for nothing.
+	debug.SetGCPercent(20)
 	set, err := dataset.Open(d.Classes.Data, d.Classes.Poses)
 	if err != nil {
 		return nil, nil, err

@@ -11,7 +11,6 @@ import (
 
 	"github.com/skelwatch/skelwatch/api/skelwatchv1"
 	"github.com/skelwatch/skelwatch/internal/classify"
-	"github.com/skelwatch/skelwatch/pose"
 )
 
 // maxClassifyFrames bounds the memory of one person, who is held whole at the model's frame rate.
@@ -83,17 +82,9 @@ func (s *Service) classifyTrajectories(ctx context.Context, j *job, c *classify.
 }
 
 func (s *Service) classifyFrames(ctx context.Context, j *job, c *classify.Classifier, request *skelwatchv1.ClassifyRequest) ([]classify.Person, error) {
-	at := 0
-	people, err := c.People(ctx, j.batch.Resolution, j.batch.FPS, func(yield func(pose.Frame, error) bool) {
-		frame := pose.Frame{Number: -1}
-		for ; at < len(request.Frames); at++ {
-			if err := j.decode(&frame, request.Frames[at], frame.Number+1); !yield(frame, err) {
-				return
-			}
-		}
-	})
+	people, err := c.People(ctx, j.batch.Resolution, j.batch.FPS, j.frames(request.Frames))
 	if err != nil {
-		return nil, s.failed(ctx, fmt.Sprintf("frames[%d]", at), err)
+		return nil, s.failed(ctx, fmt.Sprintf("frames[%d]", j.at), err)
 	}
 	return people, nil
 }

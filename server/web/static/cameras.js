@@ -79,7 +79,7 @@ class Card {
     const chart = svg("svg", { viewBox: `0 0 ${reports - 1} 100`, preserveAspectRatio: "none", "aria-hidden": true });
     chart.append(this.level, this.curve);
     this.element = h("a.card", { href: link("camera", id) },
-      h("h2", { title: id }, id), h("div.row", {}, this.badge, this.score), chart, this.events);
+      h("div.row", {}, h("h2", { title: id }, id), this.score), this.badge, chart, this.events);
   }
 
   // update takes a CameraInfo. A card that is out of sight is drawn when it comes near.

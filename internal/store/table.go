@@ -186,7 +186,10 @@ func (t *table) keys(ctx context.Context, key string) ([]string, error) {
 }
 
 func (t *table) purge(ctx context.Context, key string) error {
-	return t.with(ctx, func(ctx context.Context, stream jetstream.Stream) error {
+	return t.with(ctx, func(_ context.Context, stream jetstream.Stream) error {
+		// Gigabytes of recordings take longer than any other request may.
+		ctx, cancel := context.WithTimeout(ctx, time.Minute)
+		defer cancel()
 		return stream.Purge(ctx, jetstream.WithPurgeSubject(t.prefix+key))
 	})
 }

@@ -162,7 +162,7 @@ func (c *Camera) Observe(frame *pose.Frame, result *pipeline.Result) []*pb.Event
 
 // changeModel follows the stream to a reloaded model. The old model's peaks say little about its scores.
 func (c *Camera) changeModel() {
-	if c.stream.Calibration().Status().Model != c.calibration.Status().Model {
+	if c.stream.Scorer().ID() != c.scorer.ID() {
 		c.detector.SetHistory(alarm.History{})
 	}
 	c.scorer, c.calibration = c.stream.Scorer(), c.stream.Calibration()

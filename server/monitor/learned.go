@@ -33,7 +33,7 @@ func (m *Monitor) stored(ctx context.Context, camera string, scorer *pipeline.Sc
 	if m.readsStall.Store(err != nil); err != nil {
 		return settings, nil, err
 	}
-	learned, err := m.store.Learned(ctx, camera, scorer.Model().ID())
+	learned, err := m.store.Learned(ctx, camera, scorer.ID())
 	if errors.Is(err, store.ErrDamaged) {
 		m.log.Warn("the camera's stored calibration is damaged, so it warms up anew", "camera", camera, "error", err)
 		return settings, nil, nil
@@ -97,7 +97,7 @@ func (c *Camera) save() bool {
 		c.mu.Unlock()
 		return true
 	}
-	model := c.calibration.Status().Model
+	model := c.scorer.ID()
 	learned := &store.Learned{History: c.detector.History().Clone(), Plain: c.config.Plain, Reset: c.settings.GetResetTime().AsTime(), Saved: now}
 	var err error
 	learned.Calibration, err = c.calibration.MarshalBinary()

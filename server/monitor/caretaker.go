@@ -61,7 +61,8 @@ func (c *Camera) takeCare(attached context.Context, loaded chan<- struct{}) {
 		if now := c.calibrationStatus(); now.WarmingUp != before.WarmingUp || now.Model != before.Model {
 			nextSave, before = time.Now(), now
 		}
-		if !time.Now().Before(nextSave) && c.save() {
+		if !time.Now().Before(nextSave) {
+			c.save()
 			nextSave = time.Now().Add(saveInterval)
 		}
 	}

@@ -89,13 +89,15 @@ func (c *Camera) restore(learned *store.Learned) error {
 }
 
 // save stores what the camera has learned, if it has had frames since the last time.
-// It returns false if that failed, and should be tried again.
-func (c *Camera) save() bool {
-	m, now := c.monitor, time.Now()
+func (c *Camera) save() {
+	m := c.monitor
+	m.saving <- struct{}{}
+	defer func() { <-m.saving }()
+	now := time.Now()
 	c.mu.Lock()
 	if !c.loaded || !c.lastFrame.After(c.savedAt) {
 		c.mu.Unlock()
-		return true
+		return
 	}
 	model := c.scorer.ID()
 	learned := &store.Learned{History: c.detector.History().Clone(), Plain: c.config.Plain, Reset: c.settings.GetResetTime().AsTime(), Saved: now}
@@ -104,14 +106,13 @@ func (c *Camera) save() bool {
 	c.mu.Unlock()
 	if err != nil {
 		m.log.Error("the camera's calibration cannot be saved", "camera", c.config.Camera, "error", err)
-		return false
+		return
 	}
 	if m.store.PutLearned(m.running, c.config.Camera, model, learned) != nil {
-		return false
+		return
 	}
 	c.mu.Lock()
 	c.savedAt = now
 	c.mu.Unlock()
 	_ = m.store.RenewSettings(m.running, c.config.Camera)
-	return true
 }

@@ -48,6 +48,8 @@ type Monitor struct {
 	stop, stopWatching  context.CancelFunc
 	workers, caretakers sync.WaitGroup
 
+	// saving admits a few saves at a time. More would time out in the store's queue, and be sent again on top of it.
+	saving chan struct{}
 	// readsStall is set while the latest wait for a camera's stored state was in vain.
 	readsStall atomic.Bool
 
@@ -65,7 +67,7 @@ func Open(options Options, log *slog.Logger, registerer prometheus.Registerer) (
 	if err != nil {
 		return nil, err
 	}
-	m := &Monitor{options: options, log: log, attached: map[string]*Camera{}}
+	m := &Monitor{options: options, log: log, attached: map[string]*Camera{}, saving: make(chan struct{}, 4)}
 	if m.store, err = store.Open(options.Store, log, slices.Collect(maps.Keys(destinations))...); err != nil {
 		return nil, err
 	}

@@ -244,6 +244,7 @@ func BenchmarkStream(b *testing.B) {
 	frames := film(scene.Config{Walkers: 10}, 1000)
 	for name, config := range map[string]pipeline.Config{"default": camera, "plain": plain(camera)} {
 		b.Run(name, func(b *testing.B) {
+			live(embedded(), config, frames) // builds the engines
 			stream := must(embedded().NewStream(config))
 			b.ReportAllocs()
 			for n := 0; b.Loop(); n++ {

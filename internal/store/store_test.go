@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"go.uber.org/goleak"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	pb "github.com/skelwatch/skelwatch/api/skelwatchv1"
@@ -196,6 +197,15 @@ func TestRetention(t *testing.T) {
 		_, err := s.Event(ctx, event.GetId())
 		return errors.Is(err, ErrNotFound) && must(s.Clip(ctx, event)) == nil
 	})
+}
+
+func TestClosingDuringTheSetUpLeavesNothingRunning(t *testing.T) {
+	defer goleak.VerifyNone(t, goleak.IgnoreCurrent())
+	for pause := range 15 {
+		s := must(Open(Options{Dir: t.TempDir()}, quiet, "test"))
+		time.Sleep(time.Duration(pause) * 2 * time.Millisecond)
+		check(s.Close())
+	}
 }
 
 func TestTwoProcessesNeverShareAFolder(t *testing.T) {

@@ -57,6 +57,10 @@ func (r *record) decode(message proto.Message) error {
 }
 
 func (t *table) create(ctx context.Context) error {
+	if t.store.embedded != nil && ctx.Err() == nil {
+		// Close must wait for this request: a stream that is made while its server stops is never closed.
+		ctx = context.WithoutCancel(ctx)
+	}
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
 	stream, err := t.store.js.Stream(ctx, t.config.Name)

@@ -26,7 +26,7 @@ type daemon struct {
 func startDaemon(t *testing.T, flags ...string) *daemon {
 	t.Helper()
 	d := &daemon{grpc: freeAddress(t), http: freeAddress(t)}
-	d.process = launch(t, []string{"XDG_STATE_HOME=" + t.TempDir()}, append([]string{"skelwatchd", "--listen", d.grpc, "--http", d.http}, flags...)...)
+	d.process = launch(t, []string{"XDG_STATE_HOME=" + t.TempDir(), "SKELWATCH_LOG_LEVEL=warn"}, append([]string{"skelwatchd", "--listen", d.grpc, "--http", d.http}, flags...)...)
 	d.awaitReady()
 	return d
 }

@@ -17,11 +17,11 @@ import (
 	"github.com/skelwatch/skelwatch/internal/scene"
 )
 
-// eventful is two minutes of walkers, beside whom somebody flails for two seconds in every pause.
+// eventful is two minutes of walkers, beside whom somebody runs for three seconds in every pause.
 func eventful(walkers int, pause time.Duration) *load.Footage {
 	config := scene.Config{Walkers: walkers}
 	for from := pause / 2; from < 2*time.Minute; from += pause {
-		config.Actors = append(config.Actors, scene.Actor{Act: scene.Flail, From: from, Until: from + 2*time.Second})
+		config.Actors = append(config.Actors, scene.Actor{Act: scene.Run, From: from, Until: from + 3*time.Second})
 	}
 	return load.Generate(config)
 }

@@ -35,7 +35,7 @@ func TestFailover(t *testing.T) {
 	env := []string{"PROXY=" + proxy}
 	replicas := make([]*daemon, 3)
 	for i := range replicas {
-		replicas[i] = startDaemon(t, "--nats-url", nats.url, "--nats-replicas=3", "--event-mib=64", "--recording-mib=1", "--false-alarms-per-hour=10")
+		replicas[i] = startDaemon(t, "--nats-url", nats.url, "--nats-replicas=3", "--event-mib=64", "--recording-mib=1", "--false-alarms-per-hour=120")
 		env = append(env, fmt.Sprintf("REPLICA_%d=%s", i+1, replicas[i].grpc))
 	}
 	launch(t, env, "haproxy", "-db", "-f", root+"/deploy/haproxy/haproxy.cfg")
@@ -87,8 +87,8 @@ func TestFailover(t *testing.T) {
 	}
 	watched.awaitAll(t, "the watcher", cameras.announced)
 	watched.awaitAll(t, "the watcher", stored(t, dial(t, restarted.grpc)))
-	t.Logf("Go: %v\nPython: %smost frames in a row without a score: %d; replies that came before their calibration: %d; event messages watched: %d",
-		report, read(t, python.log), cameras.longestBlind, cameras.cold, len(watched.messages()))
+	t.Logf("Go: %v\nPython: %smost frames in a row without a score: %d; replies that came before their calibration: %d; event messages watched: %d; highest score: %.1f",
+		report, read(t, python.log), cameras.longestBlind, cameras.cold, len(watched.messages()), cameras.highest)
 }
 
 // warmUpFleet has a replica warm one camera up, and stores what it learned under every camera's id, which saves minutes.
@@ -120,6 +120,7 @@ type fleetState struct {
 	warmScores   [fleet]int // replies with a score, since awaitScores began
 	blind        [fleet]int // replies since the last one with a score
 	longestBlind int
+	highest      float32
 	cold         int // replies that said warming up
 }
 
@@ -128,6 +129,7 @@ func (f *fleetState) note(camera int, reply *skelwatchv1.StreamResponse) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	f.blind[camera]++
+	f.highest = max(f.highest, reply.GetScore())
 	switch {
 	case reply.Score == nil:
 		f.longestBlind = max(f.longestBlind, f.blind[camera])

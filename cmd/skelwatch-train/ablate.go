@@ -13,10 +13,6 @@ import (
 	"github.com/skelwatch/skelwatch/model"
 )
 
-func init() {
-	register("ablate", "Train and measure every model of the paper's ablation.", &ablateCommand{})
-}
-
 type ablateCommand struct {
 	Training trainingFlags `embed:""`
 	Ignore   string        `placeholder:"CSV" help:"Test frames to leave out, as rows of camera,video,first,last."`

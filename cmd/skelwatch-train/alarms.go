@@ -16,10 +16,6 @@ import (
 	"github.com/skelwatch/skelwatch/model"
 )
 
-func init() {
-	register("alarms", "Measure the false alarms that come of asking for a rate.", &alarmsCommand{})
-}
-
 type alarmsCommand struct {
 	Videos    alarmsOnVideos `cmd:"" default:"withargs" help:"On normal videos left out of training, fold by fold, and on labelled test videos."`
 	Generated alarmsOnScenes `cmd:"" help:"On new cameras that see generated walkers."`

@@ -13,10 +13,6 @@ import (
 	"github.com/skelwatch/skelwatch/model"
 )
 
-func init() {
-	register("calibrate", "Calibrate a model on your cameras' normal videos, without training it.", &calibrateCommand{})
-}
-
 type calibrateCommand struct {
 	Videos normalVideos `embed:""`
 	Model  string       `placeholder:"FILE" help:"The checkpoint (default: the embedded one)."`

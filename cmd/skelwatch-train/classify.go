@@ -20,10 +20,6 @@ import (
 	"github.com/skelwatch/skelwatch/model"
 )
 
-func init() {
-	register("classify", "Learn and measure kinds of act from folders of videos.", &classifyCommands{})
-}
-
 type classifyCommands struct {
 	Fit     classifyFitCommand     `cmd:"" help:"Train a classifier, and report its cross-validation."`
 	Eval    classifyEvalCommand    `cmd:"" help:"Measure a classifier on test videos."`

@@ -14,8 +14,6 @@ import (
 	"github.com/skelwatch/skelwatch/internal/report"
 )
 
-func init() { register("eval", "Measure a model on labelled test videos.", &evalCommand{}) }
-
 type evalCommand struct {
 	Data       string           `arg:"" help:"A folder or zip with testing/trajectories and testing/frame_level_masks."`
 	Model      string           `placeholder:"FILE" help:"The checkpoint (default: the embedded one)."`

@@ -9,8 +9,6 @@ import (
 	"github.com/skelwatch/skelwatch/model"
 )
 
-func init() { register("fit", "Train a model on normal videos, and calibrate it.", &fitCommand{}) }
-
 type fitCommand struct {
 	Output   outputFlags   `embed:""`
 	From     string        `placeholder:"FILE" help:"Fine-tune this checkpoint, or \"embedded\", instead of starting from random weights."`

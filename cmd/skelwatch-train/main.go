@@ -7,15 +7,19 @@ import (
 	"github.com/skelwatch/skelwatch/internal/cli"
 )
 
-var commands []kong.Option
+type commands struct {
+	Version kong.VersionFlag `help:"Print the version."`
 
-func register(name, help string, command any) {
-	commands = append(commands, kong.DynamicCommand(name, help, "", command))
+	Fit       fitCommand       `cmd:"" help:"Train a model on normal videos, and calibrate it."`
+	Calibrate calibrateCommand `cmd:"" help:"Calibrate a model on your cameras' normal videos, without training it."`
+	Eval      evalCommand      `cmd:"" help:"Measure a model on labelled test videos."`
+	Show      showCommand      `cmd:"" help:"Say what a checkpoint holds and how it was made."`
+	Classify  classifyCommands `cmd:"" help:"Learn and measure kinds of act from folders of videos."`
+	Search    searchCommand    `cmd:"" help:"Find and train the smallest network that does nearly as well as a large one."`
+	Ablate    ablateCommand    `cmd:"" help:"Train and measure every model of the paper's ablation."`
+	Alarms    alarmsCommand    `cmd:"" help:"Measure the false alarms that come of asking for a rate."`
 }
 
 func main() {
-	var grammar struct {
-		Version kong.VersionFlag `help:"Print the version."`
-	}
-	cli.Main(&grammar, append(commands, kong.Name("skelwatch-train"), kong.Description("skelwatch-train trains, calibrates and evaluates models."))...)
+	cli.Main(new(commands), kong.Name("skelwatch-train"), kong.Description("skelwatch-train trains, calibrates and evaluates models."))
 }

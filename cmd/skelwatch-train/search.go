@@ -6,10 +6,6 @@ import (
 	"github.com/skelwatch/skelwatch/internal/train"
 )
 
-func init() {
-	register("search", "Find and train the smallest network that does nearly as well as a large one.", &searchCommand{})
-}
-
 type searchCommand struct {
 	Output    outputFlags   `embed:""`
 	Tolerance float64       `default:"0.05" help:"Share by which its validation loss may exceed the large network's."`

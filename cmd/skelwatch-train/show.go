@@ -7,8 +7,6 @@ import (
 	"github.com/skelwatch/skelwatch/internal/train"
 )
 
-func init() { register("show", "Say what a checkpoint holds and how it was made.", &showCommand{}) }
-
 type showCommand struct {
 	Model string `arg:"" optional:"" default:"embedded" help:"The checkpoint (default: the embedded one)."`
 	JSON  bool   `help:"Print it as JSON, with every epoch's losses."`

@@ -16,8 +16,6 @@ import (
 	"github.com/skelwatch/skelwatch/internal/listing"
 )
 
-func init() { register("cameras", "Inspect and set up a server's cameras.", &camerasCommand{}) }
-
 type camerasCommand struct {
 	List   camerasList   `cmd:"" default:"withargs" help:"List the cameras."`
 	Show   camerasShow   `cmd:"" help:"Show a camera's calibration, alarm level and settings."`

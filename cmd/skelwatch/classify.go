@@ -14,10 +14,6 @@ import (
 	"github.com/skelwatch/skelwatch/internal/posefile"
 )
 
-func init() {
-	register("classify", "Say what kind of act each person's movement looks like.", &classifyCommand{})
-}
-
 type classifyCommand struct {
 	Input string `arg:"" help:"A pose file, a folder or a zip."`
 	Model string `placeholder:"FILE" help:"A checkpoint from skelwatch-train classify fit. Without it, the server is asked."`

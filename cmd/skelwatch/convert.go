@@ -14,10 +14,6 @@ import (
 	"github.com/skelwatch/skelwatch/tracker"
 )
 
-func init() {
-	register("convert", "Rewrite poses as skelwatch's JSON lines, or in the paper's layout.", &convertCommand{})
-}
-
 type convertCommand struct {
 	Input            string `arg:"" help:"A pose file, a folder or a zip of them, or - for standard input."`
 	To               string `enum:"jsonl,paper" default:"jsonl" help:"jsonl, or paper: a CSV file a person, and for several videos the whole data set's layout."`

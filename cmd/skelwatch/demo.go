@@ -9,10 +9,6 @@ import (
 	"github.com/skelwatch/skelwatch/internal/demo"
 )
 
-func init() {
-	register("demo", "Start a server and watch it pick out a runner and a fall in a generated scene.", &demoCommand{})
-}
-
 type demoCommand struct {
 	HTTP string `default:"127.0.0.1:0" placeholder:"ADDR" help:"The web page's address (default: a free port on this machine)."`
 	Stay *bool  `negatable:"" help:"Keep the cameras running until Ctrl-C (default: when on a terminal)."`

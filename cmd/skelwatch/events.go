@@ -11,8 +11,6 @@ import (
 	"github.com/skelwatch/skelwatch/internal/listing"
 )
 
-func init() { register("events", "List, watch, mark and export a server's events.", &eventsCommand{}) }
-
 type eventsCommand struct {
 	List   eventsList   `cmd:"" default:"withargs" help:"List events, the newest first."`
 	Watch  eventsWatch  `cmd:"" help:"Print events as they start, go on and end."`

@@ -13,8 +13,6 @@ import (
 	pb "github.com/skelwatch/skelwatch/api/skelwatchv1"
 )
 
-func init() { register("export", "Write a server's recordings as training data.", &exportCommand{}) }
-
 type exportCommand struct {
 	remote
 	period

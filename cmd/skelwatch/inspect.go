@@ -8,10 +8,6 @@ import (
 	"github.com/skelwatch/skelwatch/internal/posefile"
 )
 
-func init() {
-	register("inspect", "Say what a pose file holds, and how it would be read.", &inspectCommand{})
-}
-
 type inspectCommand struct {
 	Input            string `arg:"" help:"A pose file, a folder or a zip of them, or - for standard input."`
 	JSON             bool   `help:"Print a line of JSON for each video."`

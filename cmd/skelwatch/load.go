@@ -13,10 +13,6 @@ import (
 	"github.com/skelwatch/skelwatch/pose"
 )
 
-func init() {
-	register("load", "Play many cameras against a server, to learn how many it takes.", &loadCommand{})
-}
-
 type loadCommand struct {
 	Input  string           `arg:"" optional:"" help:"A pose file, a folder or a zip to take the people from. Without it, they are generated."`
 	People int              `default:"10" help:"People in every frame."`

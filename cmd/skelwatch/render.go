@@ -19,10 +19,6 @@ import (
 	"github.com/skelwatch/skelwatch/pose"
 )
 
-func init() {
-	register("render", "Draw a clip or an event as a GIF, or one frame as a PNG.", &renderCommand{})
-}
-
 type renderCommand struct {
 	Input   string           `arg:"" optional:"" help:"A pose file, folder or zip with one video."`
 	Event   string           `placeholder:"ID" help:"Draw this event of a server instead."`

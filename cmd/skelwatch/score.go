@@ -16,10 +16,6 @@ import (
 	"github.com/skelwatch/skelwatch/internal/report"
 )
 
-func init() {
-	register("score", "Score the people in a pose file, in this process or with --server.", &scoreCommand{})
-}
-
 type scoreCommand struct {
 	Input              string  `arg:"" help:"A pose file, a folder or a zip of them, or - for standard input."`
 	Model              string  `placeholder:"FILE" help:"A checkpoint (default: the embedded model)."`

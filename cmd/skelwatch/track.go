@@ -13,10 +13,6 @@ import (
 	"github.com/skelwatch/skelwatch/tracker"
 )
 
-func init() {
-	register("track", "Link the people of a pose file into tracks, ignoring its own ids.", &trackCommand{})
-}
-
 type trackCommand struct {
 	Input            string        `arg:"" help:"A pose file, a folder or a zip of them, or - for standard input."`
 	JSON             bool          `xor:"json" help:"Print a line of JSON for each frame, or with --evaluate the figures as JSON."`

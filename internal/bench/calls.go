@@ -38,7 +38,7 @@ func (b *bench) calls(ctx context.Context) error {
 			name := c.name + ", " + size.name
 			u, err := b.serve(ctx, name, func(s *server) (err error) {
 				if err = c.send(s); err == nil {
-					seconds, err = repeat(size.effort*b.Time, func() error { return c.send(s) })
+					seconds, err = repeat(time.Duration(size.effort)*b.Time, func() error { return c.send(s) })
 				}
 				return err
 			}, c.flags...)

@@ -21,8 +21,9 @@ type camera struct {
 }
 
 func newCameras(start time.Time) []*camera {
-	actor := func(act scene.Act, from, length, every time.Duration) scene.Actor {
-		return scene.Actor{Act: act, From: from * time.Second, Until: (from + length) * time.Second, Every: every * time.Second}
+	actor := func(act scene.Act, from, length, every int) scene.Actor {
+		seconds := func(n int) time.Duration { return time.Duration(n) * time.Second }
+		return scene.Actor{Act: act, From: seconds(from), Until: seconds(from + length), Every: seconds(every)}
 	}
 	film := func(name string, seed uint64, walkers int, actors ...scene.Actor) *camera {
 		return &camera{name: name, start: start, scene: scene.New(scene.Config{Seed: seed, Walkers: walkers, Actors: actors})}

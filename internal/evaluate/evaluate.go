@@ -48,7 +48,7 @@ func (o Options) Validate() error {
 	case o.Protocol == Paper && (o.AsFPS != 0 || o.Jitter != 0):
 		return errors.New("--as-fps and --jitter need --protocol live or batch: the paper protocol knows no time")
 	}
-	return o.Conditions.validate()
+	return o.validate()
 }
 
 // Score runs the model over the labelled test videos of the chosen split, each afresh.

@@ -31,7 +31,7 @@ var resolution = pose.Resolution{Width: 856, Height: 480}
 type size struct {
 	name            string
 	walkers, frames int
-	effort          time.Duration
+	effort          int
 }
 
 var small, large = size{"small", 2, 100, 1}, size{"large", crowd, 3000, 2}

@@ -10,7 +10,7 @@ import (
 )
 
 // fullBatch is how many people are enough for one run of the model. Fewer leave vector lanes
-// empty; more push the cameras' state out of the cache. BenchmarkStream chose it.
+// empty; more push the cameras' state out of the cache.
 const fullBatch = 96
 
 // batcher puts the frames of many cameras into one run of the model. It has no timer and no

@@ -8,7 +8,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"time"
 
 	"github.com/skelwatch/skelwatch/api/skelwatchv1"
 	"github.com/skelwatch/skelwatch/api/wire"

@@ -76,7 +76,7 @@ func (l *ledger) awaitAll(t *testing.T, who string, other *ledger) {
 	})
 }
 
-// watch follows all events from now until the test ends.
+// watch follows all events from now until the test ends. Those stored earlier count as seen.
 func watch(t *testing.T, c *client.Client) *ledger {
 	watched, started := newLedger(), make(chan struct{})
 	var running sync.WaitGroup
@@ -93,6 +93,10 @@ func watch(t *testing.T, c *client.Client) *ledger {
 	})
 	t.Cleanup(running.Wait)
 	<-started
+	earlier := stored(t, c).messages()
+	watched.mu.Lock()
+	defer watched.mu.Unlock()
+	maps.Copy(watched.seen, earlier)
 	return watched
 }
 

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -77,4 +78,17 @@ func FuzzUnmarshal(f *testing.F) {
 			must(t, err)
 		}
 	})
+}
+
+// The file and these figures stand for what users have stored. They must never be made anew.
+func TestFormatVersion1StillOpens(t *testing.T) {
+	m, err := Load("testdata/version1.safetensors")
+	must(t, err)
+	if m.ID() != "a97435c9fa5d" || m.FPS != 12.5 || string(m.Sections["note"]) != `"kept"` {
+		t.Errorf("got id %s, fps %v and sections %s", m.ID(), m.FPS, m.Sections)
+	}
+	windows, engine := randomWindows(m, 1, m.RowSize()), m.NewEngine(0)
+	embedAll(engine, windows[0])
+	reconstruction, prediction := engine.Run(windows).Errors(0)
+	wantClose(t, "errors", slices.Concat(reconstruction, prediction), []float32{1.2842393, 1.3393424, 1.2034447})
 }

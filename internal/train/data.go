@@ -18,8 +18,8 @@ import (
 // ErrTooLittleData marks data that no useful network can be trained on.
 var ErrTooLittleData = errors.New("too little data")
 
-// minWindows is about four seconds of one person.
-const minWindows = 100
+// minWindows is about twelve seconds of one person.
+const minWindows = 300
 
 // Data is trajectories as scaled features. Windows are views of them, so memory follows rows.
 type Data struct {

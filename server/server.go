@@ -28,7 +28,8 @@ import (
 )
 
 // saveTime is how long stopping waits for the store, and then for the trace collector.
-const saveTime = 5 * time.Second
+// It outlasts a NATS cluster's change of leader.
+const saveTime = 15 * time.Second
 
 // Server is a running server.
 type Server struct {

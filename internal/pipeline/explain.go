@@ -160,3 +160,22 @@ func (s *Scorer) decode(view view, observed []float32, outputs func(model.Part) 
 	e.Known = true
 	return e
 }
+
+// explainFrom explains a scored detection, and as many of those after it as fit in the same tile:
+// they cost little more, and most callers ask for them next.
+func (l *lane) explainFrom(first int) {
+	var detections []int
+	var questions []question
+	for i := first; i < len(l.inView) && 2*len(questions) < model.TileSize(); i++ {
+		if t := l.inView[i]; l.result.People[i].Scored {
+			detections = append(detections, i)
+			questions = append(questions, question{rows: t.newest(l.scorer, 0, l.scorer.span), observations: t.observations})
+		}
+	}
+	w := l.scorer.borrow()
+	defer l.scorer.giveBack(w)
+	explanations := l.scorer.explain(w, l.config, l.calibration, questions...)
+	for i, detection := range detections {
+		l.explained[detection] = &explanations[i]
+	}
+}

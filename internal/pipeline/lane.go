@@ -18,7 +18,9 @@ type lane struct {
 	calibration *calibration.Camera
 	// tracks goes by slot, and inView by detection, with nil for those that have no slot.
 	tracks, inView []*track
-	waiting        bool
+	// explained holds this frame's explanations so far, by detection.
+	explained []*Explanation
+	waiting   bool
 
 	result Result
 	// evidence is the frame's, averaged, and gain this frame's weight in the averages.
@@ -38,6 +40,7 @@ func (s *Scorer) newLane(config *Config, known *calibration.Camera) *lane {
 func (l *lane) prepare(frame *pose.Frame, in *intake, sightings []sighting) {
 	r := &l.result
 	r.Frame, r.Time, r.People, l.inView = frame.Number, in.now, r.People[:0], l.inView[:0]
+	l.explained = emptied(l.explained)
 	l.gain, l.waiting = gainOver(in.elapsed.Seconds(), calibration.Memory.Seconds()), true
 	for len(l.tracks) < len(in.slots) {
 		l.tracks = append(l.tracks, new(track))
@@ -48,7 +51,7 @@ func (l *lane) prepare(frame *pose.Frame, in *intake, sightings []sighting) {
 			t = l.tracks[s.slot]
 			t.feed(l, &frame.Detections[i].Skeleton, in.now, s.fresh)
 		}
-		r.People, l.inView = append(r.People, s.person()), append(l.inView, t)
+		r.People, l.inView, l.explained = append(r.People, s.person()), append(l.inView, t), append(l.explained, nil)
 	}
 }
 

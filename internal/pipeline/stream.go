@@ -93,11 +93,10 @@ func (s *Stream) Explain(detection int) *Explanation {
 	if l.waiting || detection < 0 || detection >= len(l.inView) || !l.result.People[detection].Scored {
 		return nil
 	}
-	t, scorer := l.inView[detection], l.scorer
-	w := scorer.borrow()
-	defer scorer.giveBack(w)
-	question := question{rows: t.newest(scorer, 0, scorer.span), observations: t.observations}
-	return &scorer.explain(w, l.config, l.calibration, question)[0]
+	if l.explained[detection] == nil {
+		l.explainFrom(detection)
+	}
+	return l.explained[detection]
 }
 
 // Config returns the stream's settings, with the defaults filled in.

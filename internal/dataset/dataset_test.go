@@ -128,6 +128,8 @@ func TestIgnore(t *testing.T) {
 		"\ufeffLeft out\r\n\r\nVideo;Camera;First;Last\r\n15;2;1;2\r\n;;;\r\n": "",
 		"02,0015,1,2\n":              "",
 		"02,0015,1,2\n02,0015,x,2\n": "line 2: want the columns",
+		"02,0015,1.0,2e+00\n":        "",
+		"02,0015,1.5,2\n":            "want the columns",
 		"02,0016,1,2\n":              `no video "0016"`,
 		"02,0015,2,1\n":              "not a range",
 	} {

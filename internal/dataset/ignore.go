@@ -3,6 +3,7 @@ package dataset
 import (
 	"errors"
 	"fmt"
+	"math"
 	"os"
 	"slices"
 	"strconv"
@@ -53,9 +54,9 @@ func (d *Dataset) ignoreRow(cells []string, columns []int) error {
 		return errNoRange
 	}
 	camera, name := cells[columns[0]], cells[columns[1]]
-	first, errFirst := strconv.Atoi(cells[columns[2]])
-	last, errLast := strconv.Atoi(cells[columns[3]])
-	if errFirst != nil || errLast != nil {
+	first, firstIsFrame := frameNumber(cells[columns[2]])
+	last, lastIsFrame := frameNumber(cells[columns[3]])
+	if !firstIsFrame || !lastIsFrame {
 		return errNoRange
 	}
 	// Spreadsheets turn 01 into 1.
@@ -75,4 +76,10 @@ func (d *Dataset) ignoreRow(cells []string, columns []int) error {
 		v.Ignored[frame] = true
 	}
 	return nil
+}
+
+// frameNumber also takes a whole number written as 75.0 or 7.5e+01, as NumPy and pandas do.
+func frameNumber(cell string) (int, bool) {
+	number, err := strconv.ParseFloat(cell, 64)
+	return int(number), err == nil && number == math.Trunc(number) && math.Abs(number) <= math.MaxInt32
 }

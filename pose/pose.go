@@ -82,6 +82,17 @@ func (b Box) Height() float32 { return b.Bottom - b.Top }
 // Center is the box's middle.
 func (b Box) Center() (x, y float32) { return (b.Left + b.Right) / 2, (b.Top + b.Bottom) / 2 }
 
+// Overlap is the area that two boxes share, over the area that they cover together.
+func (b Box) Overlap(other Box) float32 {
+	width := min(b.Right, other.Right) - max(b.Left, other.Left)
+	height := min(b.Bottom, other.Bottom) - max(b.Top, other.Top)
+	if width <= 0 || height <= 0 {
+		return 0
+	}
+	both := width * height
+	return both / (b.Width()*b.Height() + other.Width()*other.Height() - both)
+}
+
 // Vector is a movement in pixels.
 type Vector struct{ X, Y float32 }
 

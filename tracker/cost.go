@@ -25,7 +25,7 @@ func (k *track) cost(b *body, expected expectation) (float32, fit) {
 	tail := 1 + f.surprise.square()/(placeTail*f.spread)
 	cost := spreadWeight*log(float64(f.spread/area)) + placeWeight*log(float64(tail)) - newcomerCost
 	cost += poseWeight * k.poseCost(b, f.position) / (float32(b.count) + poseDamping)
-	cost += overlapWeight * (1 - overlap(moved(k.box, expected.position), b.box))
+	cost += overlapWeight * (1 - moved(k.box, expected.position).Overlap(b.box))
 	cost += directionWeight * k.turn(f.position)
 
 	growth := k.growth(b)

@@ -29,14 +29,3 @@ func clamp(x, least, most float32) float32 { return max(least, min(x, most)) }
 func moved(b pose.Box, by vector) pose.Box {
 	return pose.Box{Left: b.Left + by.x, Top: b.Top + by.y, Right: b.Right + by.x, Bottom: b.Bottom + by.y}
 }
-
-// overlap is the intersection of two boxes over their union.
-func overlap(a, b pose.Box) float32 {
-	width := min(a.Right, b.Right) - max(a.Left, b.Left)
-	height := min(a.Bottom, b.Bottom) - max(a.Top, b.Top)
-	if width <= 0 || height <= 0 {
-		return 0
-	}
-	both := width * height
-	return both / (a.Width()*a.Height() + b.Width()*b.Height() - both)
-}

@@ -34,7 +34,7 @@ func (r *reader) parseUltralytics(text io.Reader) error {
 			if other == box { // Programs that write a placeholder box give everybody the same.
 				same = same || people[i].Skeleton == d.Skeleton
 			} else {
-				closest = max(closest, overlap(box, other))
+				closest = max(closest, box.Overlap(other))
 			}
 		}
 		switch {
@@ -101,10 +101,4 @@ func (r *reader) ultralyticsRow(d *pose.Detection) (box pose.Box, err error) {
 	}
 	x, y, width, height := float32(t.number(1, &err)), float32(t.number(2, &err)), float32(t.number(3, &err)), float32(t.number(4, &err))
 	return pose.Box{Left: x - width/2, Top: y - height/2, Right: x + width/2, Bottom: y + height/2}, err
-}
-
-// overlap is the boxes' intersection over their union.
-func overlap(a, b pose.Box) float32 {
-	shared := max(0, min(a.Right, b.Right)-max(a.Left, b.Left)) * max(0, min(a.Bottom, b.Bottom)-max(a.Top, b.Top))
-	return shared / max(a.Width()*a.Height()+b.Width()*b.Height()-shared, 1e-12)
 }

@@ -36,9 +36,9 @@ func realTrajectories(b *testing.B) (*Model, [][]float32) {
 	return m, trajectories
 }
 
-func measure(b *testing.B, m *Model, jobs []job) {
+func measure(b *testing.B, engine *Engine, jobs []job) {
 	b.Helper()
-	engine, windows := m.NewEngine(0), 0
+	windows := 0
 	run := func(j job) {
 		engine.Embed(j.rows)
 		engine.Run(j.windows)
@@ -68,21 +68,23 @@ func BenchmarkSliding(b *testing.B) {
 			j.rows, j.windows = slices.AppendSeq(j.rows, slices.Chunk(fresh, size)), append(j.windows, window)
 		}
 	}
-	measure(b, m, jobs)
+	measure(b, m.NewEngine(0), jobs)
 }
 
 // independent scores windows that share no rows, count of them a call.
-func independent(b *testing.B, count int) {
+func independent(b *testing.B, count int, details Detail) {
 	b.Helper()
 	m, trajectories := realTrajectories(b)
 	var j job
 	for i := range count {
 		window := slices.Clone(trajectories[i%len(trajectories)][:(m.Window+m.Horizon)*m.RowSize()])
-		j.rows, j.windows = slices.AppendSeq(j.rows, slices.Chunk(window[:m.Window*m.RowSize()], m.RowSize())), append(j.windows, window)
+		if j.windows = append(j.windows, window); details&Unembedded == 0 {
+			j.rows = slices.AppendSeq(j.rows, slices.Chunk(window[:m.Window*m.RowSize()], m.RowSize()))
+		}
 	}
-	measure(b, m, []job{j})
+	measure(b, m.NewEngine(details), []job{j})
 }
 
-func BenchmarkIndependent(b *testing.B) { independent(b, 2*TileSize()) }
-func BenchmarkBatch1(b *testing.B)      { independent(b, 1) }
-func BenchmarkBatch8(b *testing.B)      { independent(b, 8) }
+func BenchmarkIndependent(b *testing.B) { independent(b, 2*TileSize(), Unembedded) }
+func BenchmarkBatch1(b *testing.B)      { independent(b, 1, 0) }
+func BenchmarkBatch8(b *testing.B)      { independent(b, 8, 0) }

@@ -48,6 +48,9 @@ func (m *Model) NewEngine(details Detail) *Engine {
 	e := &Engine{results: Results{shape: m.Shape}}
 	e.embedder = runner{graph: s.graph, program: s.embed, width: kernel.Current().Width}
 	e.scorer = runner{graph: s.graph, program: nn.Program{Fields: s.fields, Outputs: e.results.choose(s.unrolled, details)}, width: e.embedder.width}
+	if details&Unembedded != 0 {
+		e.scorer.program.Fields = fieldsOf(s.rows, m.RowSize())
+	}
 	return e
 }
 
@@ -87,7 +90,9 @@ type runner struct {
 }
 
 func (r *runner) run(records [][]float32) (values []float32, stride int) {
-	r.values = r.values[:0]
+	if r.values = r.values[:0]; len(r.program.Outputs) == 0 {
+		return r.values, 0
+	}
 	for tile := range slices.Chunk(records, tileVectors*r.width) {
 		i := (len(tile) - 1) / r.width
 		if r.machines[i] == nil {

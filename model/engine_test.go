@@ -123,3 +123,47 @@ func TestNewestOnlyGivesTheLastError(t *testing.T) {
 		wantClose(t, name, slices.Concat(reconstruction, prediction), all[len(all)-1:])
 	}
 }
+
+func TestEveryWayToRunAWindowAgrees(t *testing.T) {
+	for name, shape := range testShapes {
+		m := randomModel(t, shape)
+		windows, whole := randomWindows(m, 1, m.RowSize()), m.NewEngine(Outputs)
+		unembedded := m.NewEngine(Outputs | Unembedded).Run(windows)
+		embedAll(whole, windows[0])
+		want, recalled, foreseen := whole.Run(windows), m.NewEngine(LastReconstructed).Run(windows), m.NewEngine(LastPredicted).Run(windows)
+		for p := range parts {
+			last := func(rows []float32) []float32 { return rows[max(0, len(rows)-p.Size()):] }
+			wantClose(t, name, unembedded.Reconstructed(0, p), want.Reconstructed(0, p))
+			wantClose(t, name, unembedded.Predicted(0, p), want.Predicted(0, p))
+			wantClose(t, name, recalled.Reconstructed(0, p), last(want.Reconstructed(0, p)))
+			wantClose(t, name, foreseen.Predicted(0, p), last(want.Predicted(0, p)))
+		}
+	}
+}
+
+func TestFoldingChangesNoOutput(t *testing.T) {
+	for _, shift := range []float32{-0.03, 0.03} {
+		m := randomModel(t, testShapes["mped"])
+		plain := newNetwork(m.Shape, &layout{graph: nn.NewGraph(), weights: m.Weights})
+		for _, st := range []*stage{plain.encoder, plain.reconstructor, plain.predictor} {
+			bias := plain.graph.Values(st.branches[Local].message.bias)
+			for i := range bias {
+				bias[i] += shift
+			}
+		}
+		folded := newNetwork(m.Shape, &layout{graph: nn.NewGraph(), weights: m.Weights})
+		if folded.fold(); folded.predictor.branches[Local].flipped != (shift > 0) {
+			t.Fatalf("with biases moved by %v, flipped is %v", shift, shift < 0)
+		}
+		outputs := func(n *network) []float32 {
+			u := n.unroll()
+			r := runner{graph: n.graph, width: nn.TapeLanes, program: nn.Program{Fields: fieldsOf(u.rows, FeatureSize)}}
+			for _, step := range u.outputs {
+				r.program.Outputs = append(r.program.Outputs, step[:]...)
+			}
+			values, _ := r.run(randomWindows(m, 5, FeatureSize))
+			return values
+		}
+		wantClose(t, "outputs", outputs(folded), outputs(plain))
+	}
+}

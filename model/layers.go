@@ -1,11 +1,6 @@
 package model
 
 import (
-	"slices"
-
-	"gonum.org/v1/gonum/blas"
-	"gonum.org/v1/gonum/blas/blas32"
-
 	"github.com/skelwatch/skelwatch/internal/kernel"
 	"github.com/skelwatch/skelwatch/internal/nn"
 )
@@ -51,27 +46,6 @@ func (d dense) apply(g *nn.Graph, activation kernel.Activation, inputs ...*nn.No
 	return g.Dense(activation, d.bias, terms...)
 }
 
-// after returns the single layer that does what d does to the outputs of linear layers, one for each of its inputs.
-// It copies the weights, so it is for serving only.
-func (d dense) after(g *nn.Graph, inner ...dense) dense {
-	matrix := func(n *nn.Node) blas32.General {
-		shape := n.Shape()
-		return blas32.General{Rows: shape[0], Cols: shape[1], Stride: shape[1], Data: g.Values(n)}
-	}
-	bias := matrix(d.bias)
-	bias.Data = slices.Clone(bias.Data)
-	var folded dense
-	for i, layer := range inner {
-		first, second := matrix(layer.weights[0]), matrix(d.weights[i])
-		product := blas32.General{Rows: first.Rows, Cols: second.Cols, Stride: second.Cols, Data: make([]float32, first.Rows*second.Cols)}
-		blas32.Gemm(blas.NoTrans, blas.NoTrans, 1, first, second, 0, product)
-		blas32.Gemm(blas.NoTrans, blas.NoTrans, 1, matrix(layer.bias), second, 1, bias)
-		folded.weights = append(folded.weights, g.Weights(product.Rows, product.Cols, product.Data))
-	}
-	folded.bias = g.Weights(1, bias.Cols, bias.Data)
-	return folded
-}
-
 // A GRU's gates, in the order of its tensors' columns.
 const (
 	updateGate = iota
@@ -105,21 +79,21 @@ func (c gru) project(g *nn.Graph, embedded *nn.Node) (e embedding) {
 	return e
 }
 
-// step returns the next state. The embedding is empty in a decoder, and the message nil without messages.
-func (c gru) step(g *nn.Graph, state *nn.Node, e embedding, message *nn.Node) *nn.Node {
+// step returns the next state. The embedding is empty in a decoder. heard is the input that follows it.
+func (c gru) step(g *nn.Graph, state *nn.Node, e embedding, heard []*nn.Node) *nn.Node {
 	gate := func(i int, activation kernel.Activation, recurring *nn.Node) *nn.Node {
 		start, weights := e[i], c.input[i].weights
 		if start == nil {
 			start = c.input[i].bias
 		}
 		var terms []nn.Term
-		if message != nil {
-			terms = append(terms, nn.Term{Input: message, Weights: weights[len(weights)-1]})
+		for k, input := range heard {
+			terms = append(terms, nn.Term{Input: input, Weights: weights[len(weights)-len(heard)+k]})
 		}
 		return g.Dense(activation, start, append(terms, nn.Term{Input: recurring, Weights: c.recurrent[i]})...)
 	}
 	reset := gate(resetGate, nn.Gate, state)
 	update := gate(updateGate, nn.Gate, state)
-	candidate := gate(candidateGate, nn.Tanh, g.Product(reset, state))
+	candidate := gate(candidateGate, nn.Tanh, g.Product(state, reset))
 	return g.Blend(update, state, candidate)
 }

@@ -24,6 +24,7 @@ type stage struct {
 type branch struct {
 	embed   dense // in the encoder
 	message dense // from the other branch's state
+	flipped bool  // the cell reads that state too: see flipMessage
 	cell    gru
 	out     dense // in a decoder
 }
@@ -76,24 +77,18 @@ func newStage(s Shape, l *layout, name string) *stage {
 	return st
 }
 
-// fold makes one layer of each decoder's two linear ones, which saves a sixth of its work.
-func (n *network) fold() {
-	for _, st := range []*stage{n.reconstructor, n.predictor} {
-		if st != nil && n.Has(Image) {
-			st.image, st.folded = st.image.after(n.graph, st.branches[Global].out, st.branches[Local].out), true
-		}
-	}
-}
-
 // advance updates both branches, each from the previous states.
 func (n *network) advance(st *stage, previous states, embedded [Image]embedding) (next states) {
 	for _, p := range n.branches() {
 		b := st.branches[p]
-		var message *nn.Node
+		var heard []*nn.Node
 		if n.Architecture == MPED {
-			message = b.message.apply(n.graph, nn.ReLU, previous[p.other()])
+			heard = append(heard, b.message.apply(n.graph, nn.ReLU, previous[p.other()]))
 		}
-		next[p] = b.cell.step(n.graph, previous[p], embedded[p], message)
+		if b.flipped {
+			heard = append(heard, previous[p.other()])
+		}
+		next[p] = b.cell.step(n.graph, previous[p], embedded[p], heard)
 	}
 	return next
 }

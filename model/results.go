@@ -5,7 +5,7 @@ import "github.com/skelwatch/skelwatch/internal/nn"
 // Detail is what an Engine computes besides the step errors of the scored part. Details combine with |.
 type Detail uint
 
-// The details. Each adds a few percent to the work.
+// The details. Each of the first four adds a few percent to the work.
 const (
 	PartErrors  Detail = 1 << iota // the step errors of every part
 	States                         // the encoder's last states
@@ -14,6 +14,11 @@ const (
 	// NewestOnly keeps just the error of the last predicted row, or of the last reconstructed one
 	// in a network that does not predict. Unless other details need the rest, that saves nearly half the work.
 	NewestOnly
+	// LastReconstructed and LastPredicted give every part of that one row, instead of the errors and all else.
+	LastReconstructed
+	LastPredicted
+	// Unembedded has Run take rows that Embed has not seen. That is faster for many windows that share no rows.
+	Unembedded
 )
 
 // Results are what an Engine computed, by the window's index. Steps run oldest first, and rows are
@@ -58,7 +63,7 @@ func (r *Results) State(window int) []float32 { return r.at(window, r.state) }
 
 // choose returns the nodes that the details need, and notes where each will be.
 func (r *Results) choose(u *unrolled, details Detail) (outputs []*nn.Node) {
-	size, first := 0, 0
+	size, first, oneRow := 0, 0, details&(LastReconstructed|LastPredicted) != 0
 	if details&NewestOnly != 0 {
 		first = len(u.errors) - 1
 	}
@@ -78,6 +83,15 @@ func (r *Results) choose(u *unrolled, details Detail) (outputs []*nn.Node) {
 			return add(nodes)
 		}
 		scored, window := p == r.shape.Scored(), r.shape.Window
+		if details&LastReconstructed != 0 {
+			r.reconstructed[p] = addSteps(u.outputs[window-1 : window])
+		}
+		if details&LastPredicted != 0 {
+			r.predicted[p] = addSteps(u.outputs[max(len(u.outputs)-1, window):])
+		}
+		if oneRow {
+			continue
+		}
 		if scored || details&PartErrors != 0 {
 			r.reconstructionErrors[p], r.predictionErrors[p] = addSteps(u.errors[min(first, window):window]), addSteps(u.errors[max(first, window):])
 		}
@@ -88,7 +102,7 @@ func (r *Results) choose(u *unrolled, details Detail) (outputs []*nn.Node) {
 			r.predicted[p] = addSteps(u.outputs[window:])
 		}
 	}
-	if details&States != 0 {
+	if details&States != 0 && !oneRow {
 		r.state = add(u.encoded[:])
 	}
 	return outputs

@@ -12,7 +12,8 @@ import (
 type Reader struct {
 	model   *model.Model
 	section *Section
-	engine  *model.Engine // nil for a recipe that does not run the model
+	// For a recipe that runs the model: an engine for windows that share rows, and one for those that do not.
+	sliding, independent *model.Engine
 
 	values, features []float32
 	records, rows    [][]float32
@@ -21,11 +22,8 @@ type Reader struct {
 // NewReader returns a reader for the section's recipe. Until the section has a Center, summaries are not standardised.
 func NewReader(m *model.Model, s *Section) *Reader {
 	r := &Reader{model: m, section: s}
-	switch s.Recipe {
-	case Encoded:
-		r.engine = m.NewEngine(model.States)
-	case Decoded:
-		r.engine = m.NewEngine(model.Outputs)
+	if details, runs := map[Recipe]model.Detail{Encoded: model.States, Decoded: model.Outputs}[s.Recipe]; runs {
+		r.sliding, r.independent = m.NewEngine(details), m.NewEngine(details|model.Unembedded)
 	}
 	return r
 }
@@ -59,8 +57,11 @@ func (r *Reader) Read(windows [][]pose.Skeleton) [][]float32 {
 func (r *Reader) run(windows [][]pose.Skeleton) *model.Results {
 	described := r.describe(windows, r.model.RowSize())
 	r.rows = slices.AppendSeq(r.rows[:0], slices.Chunk(r.features, r.model.RowSize()))
-	r.engine.Embed(r.rows)
-	return r.engine.Run(described)
+	if len(r.rows) == len(windows)*r.model.Window {
+		return r.independent.Run(described)
+	}
+	r.sliding.Embed(r.rows)
+	return r.sliding.Run(described)
 }
 
 // describe returns the windows as the model's rows. One that slides on from the window before it shares that one's rows.

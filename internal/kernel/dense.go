@@ -43,12 +43,15 @@ type Layer struct {
 	Bias, Addend []float32
 	Terms        []Term
 	Activation   Activation
+	// Operands, if there are any, make Out their Product with that result (one) or their Blend with it (two).
+	Operands [][]float32
 }
 
 // term is a Term as the assembly reads it.
 type term struct {
 	input, weights *float32
-	rows           *RowList
+	entries        *uint64
+	count          *int
 }
 
 // The assembly's startKind.
@@ -68,8 +71,9 @@ func (s *Set) Dense(l Layer, lanes int) func() {
 		if t.Rows == nil {
 			t.Rows = allRows(rows, lanes, outputs)
 		}
-		terms[i] = term{&t.Input[0], &t.Weights[0], t.Rows}
+		terms[i] = term{&t.Input[0], &t.Weights[0], &t.Rows.entries[0], &t.Rows.count}
 	}
+	mustHave(len(l.Out), l.Operands...)
 	startKind := startAtZero
 	if l.Bias != nil {
 		mustHave(outputs, l.Bias)
@@ -79,7 +83,7 @@ func (s *Set) Dense(l Layer, lanes int) func() {
 		startKind = startAtTile
 	}
 	if s.simd == nil {
-		return func() { plainDense(&l, outputs, lanes) }
+		return func() { plainDense(&l, terms, outputs, lanes) }
 	}
 
 	termBytes := (*byte)(unsafe.Pointer(unsafe.SliceData(terms)))
@@ -90,8 +94,14 @@ func (s *Set) Dense(l Layer, lanes int) func() {
 		if startKind == startAtTile {
 			start = &l.Addend[lane]
 		}
-		stride, offset := lanes*floatBytes, lane*floatBytes
-		strips = append(strips, func() { strip(out, start, termBytes, count, outputs, stride, offset, startKind, activation) })
+		var operands [2]*float32
+		for i, tile := range l.Operands {
+			operands[i] = &tile[lane]
+		}
+		a, b, operandCount, stride, offset := operands[0], operands[1], len(l.Operands), lanes*floatBytes, lane*floatBytes
+		strips = append(strips, func() {
+			strip(out, start, a, b, termBytes, count, outputs, stride, offset, startKind, activation, operandCount)
+		})
 	}
 	if len(strips) == 1 {
 		return strips[0]
@@ -103,7 +113,7 @@ func (s *Set) Dense(l Layer, lanes int) func() {
 	}
 }
 
-func plainDense(l *Layer, outputs, lanes int) {
+func plainDense(l *Layer, terms []term, outputs, lanes int) {
 	for j := range outputs {
 		for lane := 0; lane < lanes; lane += 8 {
 			var s [8]float32
@@ -115,16 +125,27 @@ func plainDense(l *Layer, outputs, lanes int) {
 			}
 			// Eight named sums stay in registers, which an array's elements do not.
 			s0, s1, s2, s3, s4, s5, s6, s7 := s[0], s[1], s[2], s[3], s[4], s[5], s[6], s[7]
-			for _, t := range l.Terms {
-				for at, from := j, lane; at < len(t.Weights); at, from = at+outputs, from+lanes {
-					w, x := t.Weights[at], (*[8]float32)(t.Input[from:from+8])
+			for i, t := range l.Terms {
+				input, weights := t.Input[lane:], t.Weights[j:]
+				for _, entry := range unsafe.Slice(terms[i].entries, *terms[i].count) {
+					w, x := weights[entry>>32/floatBytes], (*[8]float32)(input[uint32(entry)/floatBytes:])
 					s0, s1, s2, s3 = s0+w*x[0], s1+w*x[1], s2+w*x[2], s3+w*x[3]
 					s4, s5, s6, s7 = s4+w*x[4], s5+w*x[5], s6+w*x[6], s7+w*x[7]
 				}
 			}
 			for i, sum := range [8]float32{s0, s1, s2, s3, s4, s5, s6, s7} {
-				l.Out[j*lanes+lane+i] = l.Activation.apply(sum)
+				l.finish(j*lanes+lane+i, l.Activation.apply(sum))
 			}
 		}
 	}
+}
+
+func (l *Layer) finish(at int, result float32) {
+	switch o := l.Operands; len(o) {
+	case 1:
+		result = plainFormulas[Product](o[0][at], result, 0)
+	case 2:
+		result = plainFormulas[Blend](o[0][at], o[1][at], result)
+	}
+	l.Out[at] = result
 }

@@ -75,6 +75,9 @@ func TestDense(t *testing.T) {
 				}
 				layer.Terms = append(layer.Terms, Term{Input: input, Weights: r.values((rows + n) * outputs)})
 			}
+			for range r.IntN(3) {
+				layer.Operands = append(layer.Operands, r.values(outputs*lanes))
+			}
 			initial, bias := r.values(outputs*lanes), r.values(outputs)
 			compare(t, fmt.Sprint(name, ", case ", i), lanes, initial, func(at int) float64 {
 				sum := float64([...]float32{0, bias[at/lanes], initial[at]}[start])
@@ -83,7 +86,14 @@ func TestDense(t *testing.T) {
 						sum += float64(term.Input[k*lanes+at%lanes]) * float64(term.Weights[k*outputs+at/lanes])
 					}
 				}
-				return activations[layer.Activation](sum)
+				result := activations[layer.Activation](sum)
+				switch o := layer.Operands; len(o) {
+				case 1:
+					return float64(o[0][at]) * result
+				case 2:
+					return float64(o[0][at])*float64(o[1][at]) + (1-float64(o[0][at]))*result
+				}
+				return result
 			}, func(s *Set, out []float32) {
 				layer.Out = out
 				layer.Bias = [...][]float32{nil, bias, nil}[start]

@@ -5,13 +5,13 @@
 package kernel
 
 //go:noescape
-func dense1AVX2(out *float32, start *float32, terms *byte, count int, outputs int, stride int, offset int, startKind int, activation int)
+func dense1AVX2(out *float32, start *float32, a *float32, b *float32, terms *byte, count int, outputs int, stride int, offset int, startKind int, activation int, operands int)
 
 //go:noescape
-func dense2AVX2(out *float32, start *float32, terms *byte, count int, outputs int, stride int, offset int, startKind int, activation int)
+func dense2AVX2(out *float32, start *float32, a *float32, b *float32, terms *byte, count int, outputs int, stride int, offset int, startKind int, activation int, operands int)
 
 //go:noescape
-func dense3AVX2(out *float32, start *float32, terms *byte, count int, outputs int, stride int, offset int, startKind int, activation int)
+func dense3AVX2(out *float32, start *float32, a *float32, b *float32, terms *byte, count int, outputs int, stride int, offset int, startKind int, activation int, operands int)
 
 //go:noescape
 func outer1AVX2(out *float32, x *float32, y *float32, columns int, stride int)
@@ -65,13 +65,13 @@ func stepErrorAVX2(out *float32, output *float32, target *float32, rows int, str
 func stepErrorGradientAVX2(out *float32, output *float32, target *float32, gradient *float32, rows int, stride int)
 
 //go:noescape
-func dense1AVX512(out *float32, start *float32, terms *byte, count int, outputs int, stride int, offset int, startKind int, activation int)
+func dense1AVX512(out *float32, start *float32, a *float32, b *float32, terms *byte, count int, outputs int, stride int, offset int, startKind int, activation int, operands int)
 
 //go:noescape
-func dense2AVX512(out *float32, start *float32, terms *byte, count int, outputs int, stride int, offset int, startKind int, activation int)
+func dense2AVX512(out *float32, start *float32, a *float32, b *float32, terms *byte, count int, outputs int, stride int, offset int, startKind int, activation int, operands int)
 
 //go:noescape
-func dense3AVX512(out *float32, start *float32, terms *byte, count int, outputs int, stride int, offset int, startKind int, activation int)
+func dense3AVX512(out *float32, start *float32, a *float32, b *float32, terms *byte, count int, outputs int, stride int, offset int, startKind int, activation int, operands int)
 
 //go:noescape
 func outer1AVX512(out *float32, x *float32, y *float32, columns int, stride int)

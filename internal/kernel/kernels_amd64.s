@@ -4,19 +4,19 @@
 
 #include "textflag.h"
 
-// func dense1AVX2(out *float32, start *float32, terms *byte, count int, outputs int, stride int, offset int, startKind int, activation int)
+// func dense1AVX2(out *float32, start *float32, a *float32, b *float32, terms *byte, count int, outputs int, stride int, offset int, startKind int, activation int, operands int)
 // Requires: AVX, AVX2, FMA3
-TEXT ·dense1AVX2(SB), NOSPLIT, $0-72
+TEXT ·dense1AVX2(SB), NOSPLIT, $0-96
 	MOVQ out+0(FP), AX
 	MOVQ start+8(FP), CX
-	MOVQ stride+40(FP), DX
-	MOVQ outputs+32(FP), SI
+	MOVQ stride+56(FP), DX
+	MOVQ outputs+48(FP), SI
 	XORQ BX, BX
 	CMPQ SI, $0x08
 	JL   done2
 
 loop1:
-	MOVQ   startKind+56(FP), DI
+	MOVQ   startKind+72(FP), DI
 	CMPQ   DI, $0x00
 	JNE    otherwise4
 	VXORPS Y0, Y0, Y0
@@ -61,20 +61,20 @@ otherwise5:
 	ADDQ    DX, CX
 
 chosen3:
-	MOVQ terms+16(FP), DI
-	MOVQ count+24(FP), R8
+	MOVQ terms+32(FP), DI
+	MOVQ count+40(FP), R8
 	CMPQ R8, $0x01
 	JL   done7
 
 loop6:
-	MOVQ offset+48(FP), R9
+	MOVQ offset+64(FP), R9
 	ADDQ (DI), R9
 	MOVQ 8(DI), R10
 	ADDQ BX, R10
 	MOVQ 16(DI), R11
-	MOVQ (R11), R12
-	MOVQ 8(R11), R11
-	CMPQ R12, $0x04
+	MOVQ 24(DI), R12
+	MOVQ (R12), R12
+	CMPQ R12, $0x08
 	JL   done9
 
 loop8:
@@ -154,13 +154,89 @@ loop8:
 	VFMADD231PS  Y8, Y11, Y6
 	VBROADCASTSS 28(R10)(R14*1), Y11
 	VFMADD231PS  Y8, Y11, Y7
-	ADDQ         $0x20, R11
-	SUBQ         $0x04, R12
-	CMPQ         R12, $0x04
+	MOVL         32(R11), R13
+	MOVL         36(R11), R14
+	VMOVUPS      (R9)(R13*1), Y8
+	VBROADCASTSS (R10)(R14*1), Y11
+	VFMADD231PS  Y8, Y11, Y0
+	VBROADCASTSS 4(R10)(R14*1), Y11
+	VFMADD231PS  Y8, Y11, Y1
+	VBROADCASTSS 8(R10)(R14*1), Y11
+	VFMADD231PS  Y8, Y11, Y2
+	VBROADCASTSS 12(R10)(R14*1), Y11
+	VFMADD231PS  Y8, Y11, Y3
+	VBROADCASTSS 16(R10)(R14*1), Y11
+	VFMADD231PS  Y8, Y11, Y4
+	VBROADCASTSS 20(R10)(R14*1), Y11
+	VFMADD231PS  Y8, Y11, Y5
+	VBROADCASTSS 24(R10)(R14*1), Y11
+	VFMADD231PS  Y8, Y11, Y6
+	VBROADCASTSS 28(R10)(R14*1), Y11
+	VFMADD231PS  Y8, Y11, Y7
+	MOVL         40(R11), R13
+	MOVL         44(R11), R14
+	VMOVUPS      (R9)(R13*1), Y8
+	VBROADCASTSS (R10)(R14*1), Y11
+	VFMADD231PS  Y8, Y11, Y0
+	VBROADCASTSS 4(R10)(R14*1), Y11
+	VFMADD231PS  Y8, Y11, Y1
+	VBROADCASTSS 8(R10)(R14*1), Y11
+	VFMADD231PS  Y8, Y11, Y2
+	VBROADCASTSS 12(R10)(R14*1), Y11
+	VFMADD231PS  Y8, Y11, Y3
+	VBROADCASTSS 16(R10)(R14*1), Y11
+	VFMADD231PS  Y8, Y11, Y4
+	VBROADCASTSS 20(R10)(R14*1), Y11
+	VFMADD231PS  Y8, Y11, Y5
+	VBROADCASTSS 24(R10)(R14*1), Y11
+	VFMADD231PS  Y8, Y11, Y6
+	VBROADCASTSS 28(R10)(R14*1), Y11
+	VFMADD231PS  Y8, Y11, Y7
+	MOVL         48(R11), R13
+	MOVL         52(R11), R14
+	VMOVUPS      (R9)(R13*1), Y8
+	VBROADCASTSS (R10)(R14*1), Y11
+	VFMADD231PS  Y8, Y11, Y0
+	VBROADCASTSS 4(R10)(R14*1), Y11
+	VFMADD231PS  Y8, Y11, Y1
+	VBROADCASTSS 8(R10)(R14*1), Y11
+	VFMADD231PS  Y8, Y11, Y2
+	VBROADCASTSS 12(R10)(R14*1), Y11
+	VFMADD231PS  Y8, Y11, Y3
+	VBROADCASTSS 16(R10)(R14*1), Y11
+	VFMADD231PS  Y8, Y11, Y4
+	VBROADCASTSS 20(R10)(R14*1), Y11
+	VFMADD231PS  Y8, Y11, Y5
+	VBROADCASTSS 24(R10)(R14*1), Y11
+	VFMADD231PS  Y8, Y11, Y6
+	VBROADCASTSS 28(R10)(R14*1), Y11
+	VFMADD231PS  Y8, Y11, Y7
+	MOVL         56(R11), R13
+	MOVL         60(R11), R14
+	VMOVUPS      (R9)(R13*1), Y8
+	VBROADCASTSS (R10)(R14*1), Y11
+	VFMADD231PS  Y8, Y11, Y0
+	VBROADCASTSS 4(R10)(R14*1), Y11
+	VFMADD231PS  Y8, Y11, Y1
+	VBROADCASTSS 8(R10)(R14*1), Y11
+	VFMADD231PS  Y8, Y11, Y2
+	VBROADCASTSS 12(R10)(R14*1), Y11
+	VFMADD231PS  Y8, Y11, Y3
+	VBROADCASTSS 16(R10)(R14*1), Y11
+	VFMADD231PS  Y8, Y11, Y4
+	VBROADCASTSS 20(R10)(R14*1), Y11
+	VFMADD231PS  Y8, Y11, Y5
+	VBROADCASTSS 24(R10)(R14*1), Y11
+	VFMADD231PS  Y8, Y11, Y6
+	VBROADCASTSS 28(R10)(R14*1), Y11
+	VFMADD231PS  Y8, Y11, Y7
+	ADDQ         $0x40, R11
+	SUBQ         $0x08, R12
+	CMPQ         R12, $0x08
 	JGE          loop8
 
 done9:
-	CMPQ R12, $0x01
+	CMPQ R12, $0x02
 	JL   done11
 
 loop10:
@@ -183,26 +259,74 @@ loop10:
 	VFMADD231PS  Y8, Y11, Y6
 	VBROADCASTSS 28(R10)(R14*1), Y11
 	VFMADD231PS  Y8, Y11, Y7
-	ADDQ         $0x08, R11
-	SUBQ         $0x01, R12
-	CMPQ         R12, $0x01
+	MOVL         8(R11), R13
+	MOVL         12(R11), R14
+	VMOVUPS      (R9)(R13*1), Y8
+	VBROADCASTSS (R10)(R14*1), Y11
+	VFMADD231PS  Y8, Y11, Y0
+	VBROADCASTSS 4(R10)(R14*1), Y11
+	VFMADD231PS  Y8, Y11, Y1
+	VBROADCASTSS 8(R10)(R14*1), Y11
+	VFMADD231PS  Y8, Y11, Y2
+	VBROADCASTSS 12(R10)(R14*1), Y11
+	VFMADD231PS  Y8, Y11, Y3
+	VBROADCASTSS 16(R10)(R14*1), Y11
+	VFMADD231PS  Y8, Y11, Y4
+	VBROADCASTSS 20(R10)(R14*1), Y11
+	VFMADD231PS  Y8, Y11, Y5
+	VBROADCASTSS 24(R10)(R14*1), Y11
+	VFMADD231PS  Y8, Y11, Y6
+	VBROADCASTSS 28(R10)(R14*1), Y11
+	VFMADD231PS  Y8, Y11, Y7
+	ADDQ         $0x10, R11
+	SUBQ         $0x02, R12
+	CMPQ         R12, $0x02
 	JGE          loop10
 
 done11:
-	ADDQ $0x18, DI
+	CMPQ R12, $0x01
+	JL   done13
+
+loop12:
+	MOVL         (R11), R13
+	MOVL         4(R11), R14
+	VMOVUPS      (R9)(R13*1), Y8
+	VBROADCASTSS (R10)(R14*1), Y11
+	VFMADD231PS  Y8, Y11, Y0
+	VBROADCASTSS 4(R10)(R14*1), Y11
+	VFMADD231PS  Y8, Y11, Y1
+	VBROADCASTSS 8(R10)(R14*1), Y11
+	VFMADD231PS  Y8, Y11, Y2
+	VBROADCASTSS 12(R10)(R14*1), Y11
+	VFMADD231PS  Y8, Y11, Y3
+	VBROADCASTSS 16(R10)(R14*1), Y11
+	VFMADD231PS  Y8, Y11, Y4
+	VBROADCASTSS 20(R10)(R14*1), Y11
+	VFMADD231PS  Y8, Y11, Y5
+	VBROADCASTSS 24(R10)(R14*1), Y11
+	VFMADD231PS  Y8, Y11, Y6
+	VBROADCASTSS 28(R10)(R14*1), Y11
+	VFMADD231PS  Y8, Y11, Y7
+	ADDQ         $0x08, R11
+	SUBQ         $0x01, R12
+	CMPQ         R12, $0x01
+	JGE          loop12
+
+done13:
+	ADDQ $0x20, DI
 	SUBQ $0x01, R8
 	CMPQ R8, $0x01
 	JGE  loop6
 
 done7:
-	MOVQ activation+64(FP), DI
+	MOVQ activation+80(FP), DI
 	CMPQ DI, $0x00
-	JNE  otherwise13
-	JMP  chosen12
+	JNE  otherwise15
+	JMP  chosen14
 
-otherwise13:
+otherwise15:
 	CMPQ    DI, $0x01
-	JNE     otherwise14
+	JNE     otherwise16
 	VXORPS  Y8, Y8, Y8
 	VPMAXSD Y8, Y0, Y0
 	VPMAXSD Y8, Y1, Y1
@@ -212,11 +336,11 @@ otherwise13:
 	VPMAXSD Y8, Y5, Y5
 	VPMAXSD Y8, Y6, Y6
 	VPMAXSD Y8, Y7, Y7
-	JMP     chosen12
+	JMP     chosen14
 
-otherwise14:
+otherwise16:
 	CMPQ        DI, $0x02
-	JNE         otherwise15
+	JNE         otherwise17
 	VMOVUPS     constant0<>+0(SB), Y8
 	VMOVUPS     constant1<>+0(SB), Y9
 	VXORPS      Y10, Y10, Y10
@@ -245,9 +369,9 @@ otherwise14:
 	VFMADD213PS Y9, Y8, Y7
 	VPMAXSD     Y10, Y7, Y7
 	VPMINSD     Y11, Y7, Y7
-	JMP         chosen12
+	JMP         chosen14
 
-otherwise15:
+otherwise17:
 	VMINPS      constant3<>+0(SB), Y0, Y0
 	VMAXPS      constant4<>+0(SB), Y0, Y0
 	VMULPS      Y0, Y0, Y8
@@ -353,7 +477,79 @@ otherwise15:
 	VMULPS      Y9, Y7, Y7
 	VDIVPS      Y10, Y7, Y7
 
-chosen12:
+chosen14:
+	MOVQ operands+88(FP), DI
+	CMPQ DI, $0x00
+	JNE  otherwise19
+	JMP  chosen18
+
+otherwise19:
+	CMPQ   DI, $0x01
+	JNE    otherwise20
+	MOVQ   a+16(FP), DI
+	ADDQ   AX, DI
+	MOVQ   out+0(FP), R8
+	SUBQ   R8, DI
+	VMULPS (DI), Y0, Y0
+	ADDQ   DX, DI
+	VMULPS (DI), Y1, Y1
+	ADDQ   DX, DI
+	VMULPS (DI), Y2, Y2
+	ADDQ   DX, DI
+	VMULPS (DI), Y3, Y3
+	ADDQ   DX, DI
+	VMULPS (DI), Y4, Y4
+	ADDQ   DX, DI
+	VMULPS (DI), Y5, Y5
+	ADDQ   DX, DI
+	VMULPS (DI), Y6, Y6
+	ADDQ   DX, DI
+	VMULPS (DI), Y7, Y7
+	ADDQ   DX, DI
+	JMP    chosen18
+
+otherwise20:
+	MOVQ        b+24(FP), DI
+	MOVQ        a+16(FP), R8
+	SUBQ        R8, DI
+	MOVQ        a+16(FP), R8
+	ADDQ        AX, R8
+	MOVQ        out+0(FP), R9
+	SUBQ        R9, R8
+	VMOVUPS     (R8)(DI*1), Y8
+	VSUBPS      Y0, Y8, Y8
+	VFMADD231PS (R8), Y8, Y0
+	ADDQ        DX, R8
+	VMOVUPS     (R8)(DI*1), Y8
+	VSUBPS      Y1, Y8, Y8
+	VFMADD231PS (R8), Y8, Y1
+	ADDQ        DX, R8
+	VMOVUPS     (R8)(DI*1), Y8
+	VSUBPS      Y2, Y8, Y8
+	VFMADD231PS (R8), Y8, Y2
+	ADDQ        DX, R8
+	VMOVUPS     (R8)(DI*1), Y8
+	VSUBPS      Y3, Y8, Y8
+	VFMADD231PS (R8), Y8, Y3
+	ADDQ        DX, R8
+	VMOVUPS     (R8)(DI*1), Y8
+	VSUBPS      Y4, Y8, Y8
+	VFMADD231PS (R8), Y8, Y4
+	ADDQ        DX, R8
+	VMOVUPS     (R8)(DI*1), Y8
+	VSUBPS      Y5, Y8, Y8
+	VFMADD231PS (R8), Y8, Y5
+	ADDQ        DX, R8
+	VMOVUPS     (R8)(DI*1), Y8
+	VSUBPS      Y6, Y8, Y8
+	VFMADD231PS (R8), Y8, Y6
+	ADDQ        DX, R8
+	VMOVUPS     (R8)(DI*1), Y8
+	VSUBPS      Y7, Y8, Y8
+	VFMADD231PS (R8), Y8, Y7
+	ADDQ        DX, R8
+
+chosen18:
 	VMOVUPS Y0, (AX)
 	ADDQ    DX, AX
 	VMOVUPS Y1, (AX)
@@ -377,28 +573,28 @@ chosen12:
 
 done2:
 	CMPQ SI, $0x04
-	JL   done17
+	JL   done22
 
-loop16:
-	MOVQ   startKind+56(FP), DI
+loop21:
+	MOVQ   startKind+72(FP), DI
 	CMPQ   DI, $0x00
-	JNE    otherwise19
+	JNE    otherwise24
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
-	JMP    chosen18
+	JMP    chosen23
 
-otherwise19:
+otherwise24:
 	CMPQ         DI, $0x01
-	JNE          otherwise20
+	JNE          otherwise25
 	VBROADCASTSS (CX)(BX*1), Y0
 	VBROADCASTSS 4(CX)(BX*1), Y1
 	VBROADCASTSS 8(CX)(BX*1), Y2
 	VBROADCASTSS 12(CX)(BX*1), Y3
-	JMP          chosen18
+	JMP          chosen23
 
-otherwise20:
+otherwise25:
 	VMOVUPS (CX), Y0
 	ADDQ    DX, CX
 	VMOVUPS (CX), Y1
@@ -408,24 +604,24 @@ otherwise20:
 	VMOVUPS (CX), Y3
 	ADDQ    DX, CX
 
-chosen18:
-	MOVQ terms+16(FP), DI
-	MOVQ count+24(FP), R8
+chosen23:
+	MOVQ terms+32(FP), DI
+	MOVQ count+40(FP), R8
 	CMPQ R8, $0x01
-	JL   done22
+	JL   done27
 
-loop21:
-	MOVQ offset+48(FP), R9
+loop26:
+	MOVQ offset+64(FP), R9
 	ADDQ (DI), R9
 	MOVQ 8(DI), R10
 	ADDQ BX, R10
 	MOVQ 16(DI), R11
-	MOVQ (R11), R12
-	MOVQ 8(R11), R11
-	CMPQ R12, $0x04
-	JL   done24
+	MOVQ 24(DI), R12
+	MOVQ (R12), R12
+	CMPQ R12, $0x08
+	JL   done29
 
-loop23:
+loop28:
 	MOVL         (R11), R13
 	MOVL         4(R11), R14
 	VMOVUPS      (R9)(R13*1), Y8
@@ -470,16 +666,92 @@ loop23:
 	VFMADD231PS  Y8, Y11, Y2
 	VBROADCASTSS 12(R10)(R14*1), Y11
 	VFMADD231PS  Y8, Y11, Y3
-	ADDQ         $0x20, R11
-	SUBQ         $0x04, R12
-	CMPQ         R12, $0x04
-	JGE          loop23
+	MOVL         32(R11), R13
+	MOVL         36(R11), R14
+	VMOVUPS      (R9)(R13*1), Y8
+	VBROADCASTSS (R10)(R14*1), Y11
+	VFMADD231PS  Y8, Y11, Y0
+	VBROADCASTSS 4(R10)(R14*1), Y11
+	VFMADD231PS  Y8, Y11, Y1
+	VBROADCASTSS 8(R10)(R14*1), Y11
+	VFMADD231PS  Y8, Y11, Y2
+	VBROADCASTSS 12(R10)(R14*1), Y11
+	VFMADD231PS  Y8, Y11, Y3
+	MOVL         40(R11), R13
+	MOVL         44(R11), R14
+	VMOVUPS      (R9)(R13*1), Y8
+	VBROADCASTSS (R10)(R14*1), Y11
+	VFMADD231PS  Y8, Y11, Y0
+	VBROADCASTSS 4(R10)(R14*1), Y11
+	VFMADD231PS  Y8, Y11, Y1
+	VBROADCASTSS 8(R10)(R14*1), Y11
+	VFMADD231PS  Y8, Y11, Y2
+	VBROADCASTSS 12(R10)(R14*1), Y11
+	VFMADD231PS  Y8, Y11, Y3
+	MOVL         48(R11), R13
+	MOVL         52(R11), R14
+	VMOVUPS      (R9)(R13*1), Y8
+	VBROADCASTSS (R10)(R14*1), Y11
+	VFMADD231PS  Y8, Y11, Y0
+	VBROADCASTSS 4(R10)(R14*1), Y11
+	VFMADD231PS  Y8, Y11, Y1
+	VBROADCASTSS 8(R10)(R14*1), Y11
+	VFMADD231PS  Y8, Y11, Y2
+	VBROADCASTSS 12(R10)(R14*1), Y11
+	VFMADD231PS  Y8, Y11, Y3
+	MOVL         56(R11), R13
+	MOVL         60(R11), R14
+	VMOVUPS      (R9)(R13*1), Y8
+	VBROADCASTSS (R10)(R14*1), Y11
+	VFMADD231PS  Y8, Y11, Y0
+	VBROADCASTSS 4(R10)(R14*1), Y11
+	VFMADD231PS  Y8, Y11, Y1
+	VBROADCASTSS 8(R10)(R14*1), Y11
+	VFMADD231PS  Y8, Y11, Y2
+	VBROADCASTSS 12(R10)(R14*1), Y11
+	VFMADD231PS  Y8, Y11, Y3
+	ADDQ         $0x40, R11
+	SUBQ         $0x08, R12
+	CMPQ         R12, $0x08
+	JGE          loop28
 
-done24:
+done29:
+	CMPQ R12, $0x02
+	JL   done31
+
+loop30:
+	MOVL         (R11), R13
+	MOVL         4(R11), R14
+	VMOVUPS      (R9)(R13*1), Y8
+	VBROADCASTSS (R10)(R14*1), Y11
+	VFMADD231PS  Y8, Y11, Y0
+	VBROADCASTSS 4(R10)(R14*1), Y11
+	VFMADD231PS  Y8, Y11, Y1
+	VBROADCASTSS 8(R10)(R14*1), Y11
+	VFMADD231PS  Y8, Y11, Y2
+	VBROADCASTSS 12(R10)(R14*1), Y11
+	VFMADD231PS  Y8, Y11, Y3
+	MOVL         8(R11), R13
+	MOVL         12(R11), R14
+	VMOVUPS      (R9)(R13*1), Y8
+	VBROADCASTSS (R10)(R14*1), Y11
+	VFMADD231PS  Y8, Y11, Y0
+	VBROADCASTSS 4(R10)(R14*1), Y11
+	VFMADD231PS  Y8, Y11, Y1
+	VBROADCASTSS 8(R10)(R14*1), Y11
+	VFMADD231PS  Y8, Y11, Y2
+	VBROADCASTSS 12(R10)(R14*1), Y11
+	VFMADD231PS  Y8, Y11, Y3
+	ADDQ         $0x10, R11
+	SUBQ         $0x02, R12
+	CMPQ         R12, $0x02
+	JGE          loop30
+
+done31:
 	CMPQ R12, $0x01
-	JL   done26
+	JL   done33
 
-loop25:
+loop32:
 	MOVL         (R11), R13
 	MOVL         4(R11), R14
 	VMOVUPS      (R9)(R13*1), Y8
@@ -494,33 +766,33 @@ loop25:
 	ADDQ         $0x08, R11
 	SUBQ         $0x01, R12
 	CMPQ         R12, $0x01
-	JGE          loop25
+	JGE          loop32
 
-done26:
-	ADDQ $0x18, DI
+done33:
+	ADDQ $0x20, DI
 	SUBQ $0x01, R8
 	CMPQ R8, $0x01
-	JGE  loop21
+	JGE  loop26
 
-done22:
-	MOVQ activation+64(FP), DI
+done27:
+	MOVQ activation+80(FP), DI
 	CMPQ DI, $0x00
-	JNE  otherwise28
-	JMP  chosen27
+	JNE  otherwise35
+	JMP  chosen34
 
-otherwise28:
+otherwise35:
 	CMPQ    DI, $0x01
-	JNE     otherwise29
+	JNE     otherwise36
 	VXORPS  Y8, Y8, Y8
 	VPMAXSD Y8, Y0, Y0
 	VPMAXSD Y8, Y1, Y1
 	VPMAXSD Y8, Y2, Y2
 	VPMAXSD Y8, Y3, Y3
-	JMP     chosen27
+	JMP     chosen34
 
-otherwise29:
+otherwise36:
 	CMPQ        DI, $0x02
-	JNE         otherwise30
+	JNE         otherwise37
 	VMOVUPS     constant0<>+0(SB), Y8
 	VMOVUPS     constant1<>+0(SB), Y9
 	VXORPS      Y10, Y10, Y10
@@ -537,9 +809,9 @@ otherwise29:
 	VFMADD213PS Y9, Y8, Y3
 	VPMAXSD     Y10, Y3, Y3
 	VPMINSD     Y11, Y3, Y3
-	JMP         chosen27
+	JMP         chosen34
 
-otherwise30:
+otherwise37:
 	VMINPS      constant3<>+0(SB), Y0, Y0
 	VMAXPS      constant4<>+0(SB), Y0, Y0
 	VMULPS      Y0, Y0, Y8
@@ -593,7 +865,55 @@ otherwise30:
 	VMULPS      Y9, Y3, Y3
 	VDIVPS      Y10, Y3, Y3
 
-chosen27:
+chosen34:
+	MOVQ operands+88(FP), DI
+	CMPQ DI, $0x00
+	JNE  otherwise39
+	JMP  chosen38
+
+otherwise39:
+	CMPQ   DI, $0x01
+	JNE    otherwise40
+	MOVQ   a+16(FP), DI
+	ADDQ   AX, DI
+	MOVQ   out+0(FP), R8
+	SUBQ   R8, DI
+	VMULPS (DI), Y0, Y0
+	ADDQ   DX, DI
+	VMULPS (DI), Y1, Y1
+	ADDQ   DX, DI
+	VMULPS (DI), Y2, Y2
+	ADDQ   DX, DI
+	VMULPS (DI), Y3, Y3
+	ADDQ   DX, DI
+	JMP    chosen38
+
+otherwise40:
+	MOVQ        b+24(FP), DI
+	MOVQ        a+16(FP), R8
+	SUBQ        R8, DI
+	MOVQ        a+16(FP), R8
+	ADDQ        AX, R8
+	MOVQ        out+0(FP), R9
+	SUBQ        R9, R8
+	VMOVUPS     (R8)(DI*1), Y8
+	VSUBPS      Y0, Y8, Y8
+	VFMADD231PS (R8), Y8, Y0
+	ADDQ        DX, R8
+	VMOVUPS     (R8)(DI*1), Y8
+	VSUBPS      Y1, Y8, Y8
+	VFMADD231PS (R8), Y8, Y1
+	ADDQ        DX, R8
+	VMOVUPS     (R8)(DI*1), Y8
+	VSUBPS      Y2, Y8, Y8
+	VFMADD231PS (R8), Y8, Y2
+	ADDQ        DX, R8
+	VMOVUPS     (R8)(DI*1), Y8
+	VSUBPS      Y3, Y8, Y8
+	VFMADD231PS (R8), Y8, Y3
+	ADDQ        DX, R8
+
+chosen38:
 	VMOVUPS Y0, (AX)
 	ADDQ    DX, AX
 	VMOVUPS Y1, (AX)
@@ -605,51 +925,51 @@ chosen27:
 	ADDQ    $0x10, BX
 	SUBQ    $0x04, SI
 	CMPQ    SI, $0x04
-	JGE     loop16
+	JGE     loop21
 
-done17:
+done22:
 	CMPQ SI, $0x02
-	JL   done32
+	JL   done42
 
-loop31:
-	MOVQ   startKind+56(FP), DI
+loop41:
+	MOVQ   startKind+72(FP), DI
 	CMPQ   DI, $0x00
-	JNE    otherwise34
+	JNE    otherwise44
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
-	JMP    chosen33
+	JMP    chosen43
 
-otherwise34:
+otherwise44:
 	CMPQ         DI, $0x01
-	JNE          otherwise35
+	JNE          otherwise45
 	VBROADCASTSS (CX)(BX*1), Y0
 	VBROADCASTSS 4(CX)(BX*1), Y1
-	JMP          chosen33
+	JMP          chosen43
 
-otherwise35:
+otherwise45:
 	VMOVUPS (CX), Y0
 	ADDQ    DX, CX
 	VMOVUPS (CX), Y1
 	ADDQ    DX, CX
 
-chosen33:
-	MOVQ terms+16(FP), DI
-	MOVQ count+24(FP), R8
+chosen43:
+	MOVQ terms+32(FP), DI
+	MOVQ count+40(FP), R8
 	CMPQ R8, $0x01
-	JL   done37
+	JL   done47
 
-loop36:
-	MOVQ offset+48(FP), R9
+loop46:
+	MOVQ offset+64(FP), R9
 	ADDQ (DI), R9
 	MOVQ 8(DI), R10
 	ADDQ BX, R10
 	MOVQ 16(DI), R11
-	MOVQ (R11), R12
-	MOVQ 8(R11), R11
-	CMPQ R12, $0x04
-	JL   done39
+	MOVQ 24(DI), R12
+	MOVQ (R12), R12
+	CMPQ R12, $0x08
+	JL   done49
 
-loop38:
+loop48:
 	MOVL         (R11), R13
 	MOVL         4(R11), R14
 	VMOVUPS      (R9)(R13*1), Y8
@@ -678,16 +998,68 @@ loop38:
 	VFMADD231PS  Y8, Y11, Y0
 	VBROADCASTSS 4(R10)(R14*1), Y11
 	VFMADD231PS  Y8, Y11, Y1
-	ADDQ         $0x20, R11
-	SUBQ         $0x04, R12
-	CMPQ         R12, $0x04
-	JGE          loop38
+	MOVL         32(R11), R13
+	MOVL         36(R11), R14
+	VMOVUPS      (R9)(R13*1), Y8
+	VBROADCASTSS (R10)(R14*1), Y11
+	VFMADD231PS  Y8, Y11, Y0
+	VBROADCASTSS 4(R10)(R14*1), Y11
+	VFMADD231PS  Y8, Y11, Y1
+	MOVL         40(R11), R13
+	MOVL         44(R11), R14
+	VMOVUPS      (R9)(R13*1), Y8
+	VBROADCASTSS (R10)(R14*1), Y11
+	VFMADD231PS  Y8, Y11, Y0
+	VBROADCASTSS 4(R10)(R14*1), Y11
+	VFMADD231PS  Y8, Y11, Y1
+	MOVL         48(R11), R13
+	MOVL         52(R11), R14
+	VMOVUPS      (R9)(R13*1), Y8
+	VBROADCASTSS (R10)(R14*1), Y11
+	VFMADD231PS  Y8, Y11, Y0
+	VBROADCASTSS 4(R10)(R14*1), Y11
+	VFMADD231PS  Y8, Y11, Y1
+	MOVL         56(R11), R13
+	MOVL         60(R11), R14
+	VMOVUPS      (R9)(R13*1), Y8
+	VBROADCASTSS (R10)(R14*1), Y11
+	VFMADD231PS  Y8, Y11, Y0
+	VBROADCASTSS 4(R10)(R14*1), Y11
+	VFMADD231PS  Y8, Y11, Y1
+	ADDQ         $0x40, R11
+	SUBQ         $0x08, R12
+	CMPQ         R12, $0x08
+	JGE          loop48
 
-done39:
+done49:
+	CMPQ R12, $0x02
+	JL   done51
+
+loop50:
+	MOVL         (R11), R13
+	MOVL         4(R11), R14
+	VMOVUPS      (R9)(R13*1), Y8
+	VBROADCASTSS (R10)(R14*1), Y11
+	VFMADD231PS  Y8, Y11, Y0
+	VBROADCASTSS 4(R10)(R14*1), Y11
+	VFMADD231PS  Y8, Y11, Y1
+	MOVL         8(R11), R13
+	MOVL         12(R11), R14
+	VMOVUPS      (R9)(R13*1), Y8
+	VBROADCASTSS (R10)(R14*1), Y11
+	VFMADD231PS  Y8, Y11, Y0
+	VBROADCASTSS 4(R10)(R14*1), Y11
+	VFMADD231PS  Y8, Y11, Y1
+	ADDQ         $0x10, R11
+	SUBQ         $0x02, R12
+	CMPQ         R12, $0x02
+	JGE          loop50
+
+done51:
 	CMPQ R12, $0x01
-	JL   done41
+	JL   done53
 
-loop40:
+loop52:
 	MOVL         (R11), R13
 	MOVL         4(R11), R14
 	VMOVUPS      (R9)(R13*1), Y8
@@ -698,31 +1070,31 @@ loop40:
 	ADDQ         $0x08, R11
 	SUBQ         $0x01, R12
 	CMPQ         R12, $0x01
-	JGE          loop40
+	JGE          loop52
 
-done41:
-	ADDQ $0x18, DI
+done53:
+	ADDQ $0x20, DI
 	SUBQ $0x01, R8
 	CMPQ R8, $0x01
-	JGE  loop36
+	JGE  loop46
 
-done37:
-	MOVQ activation+64(FP), DI
+done47:
+	MOVQ activation+80(FP), DI
 	CMPQ DI, $0x00
-	JNE  otherwise43
-	JMP  chosen42
+	JNE  otherwise55
+	JMP  chosen54
 
-otherwise43:
+otherwise55:
 	CMPQ    DI, $0x01
-	JNE     otherwise44
+	JNE     otherwise56
 	VXORPS  Y8, Y8, Y8
 	VPMAXSD Y8, Y0, Y0
 	VPMAXSD Y8, Y1, Y1
-	JMP     chosen42
+	JMP     chosen54
 
-otherwise44:
+otherwise56:
 	CMPQ        DI, $0x02
-	JNE         otherwise45
+	JNE         otherwise57
 	VMOVUPS     constant0<>+0(SB), Y8
 	VMOVUPS     constant1<>+0(SB), Y9
 	VXORPS      Y10, Y10, Y10
@@ -733,9 +1105,9 @@ otherwise44:
 	VFMADD213PS Y9, Y8, Y1
 	VPMAXSD     Y10, Y1, Y1
 	VPMINSD     Y11, Y1, Y1
-	JMP         chosen42
+	JMP         chosen54
 
-otherwise45:
+otherwise57:
 	VMINPS      constant3<>+0(SB), Y0, Y0
 	VMAXPS      constant4<>+0(SB), Y0, Y0
 	VMULPS      Y0, Y0, Y8
@@ -763,7 +1135,43 @@ otherwise45:
 	VMULPS      Y9, Y1, Y1
 	VDIVPS      Y10, Y1, Y1
 
-chosen42:
+chosen54:
+	MOVQ operands+88(FP), DI
+	CMPQ DI, $0x00
+	JNE  otherwise59
+	JMP  chosen58
+
+otherwise59:
+	CMPQ   DI, $0x01
+	JNE    otherwise60
+	MOVQ   a+16(FP), DI
+	ADDQ   AX, DI
+	MOVQ   out+0(FP), R8
+	SUBQ   R8, DI
+	VMULPS (DI), Y0, Y0
+	ADDQ   DX, DI
+	VMULPS (DI), Y1, Y1
+	ADDQ   DX, DI
+	JMP    chosen58
+
+otherwise60:
+	MOVQ        b+24(FP), DI
+	MOVQ        a+16(FP), R8
+	SUBQ        R8, DI
+	MOVQ        a+16(FP), R8
+	ADDQ        AX, R8
+	MOVQ        out+0(FP), R9
+	SUBQ        R9, R8
+	VMOVUPS     (R8)(DI*1), Y8
+	VSUBPS      Y0, Y8, Y8
+	VFMADD231PS (R8), Y8, Y0
+	ADDQ        DX, R8
+	VMOVUPS     (R8)(DI*1), Y8
+	VSUBPS      Y1, Y8, Y8
+	VFMADD231PS (R8), Y8, Y1
+	ADDQ        DX, R8
+
+chosen58:
 	VMOVUPS Y0, (AX)
 	ADDQ    DX, AX
 	VMOVUPS Y1, (AX)
@@ -771,47 +1179,47 @@ chosen42:
 	ADDQ    $0x08, BX
 	SUBQ    $0x02, SI
 	CMPQ    SI, $0x02
-	JGE     loop31
+	JGE     loop41
 
-done32:
+done42:
 	CMPQ SI, $0x01
-	JL   done47
+	JL   done62
 
-loop46:
-	MOVQ   startKind+56(FP), DI
+loop61:
+	MOVQ   startKind+72(FP), DI
 	CMPQ   DI, $0x00
-	JNE    otherwise49
+	JNE    otherwise64
 	VXORPS Y0, Y0, Y0
-	JMP    chosen48
+	JMP    chosen63
 
-otherwise49:
+otherwise64:
 	CMPQ         DI, $0x01
-	JNE          otherwise50
+	JNE          otherwise65
 	VBROADCASTSS (CX)(BX*1), Y0
-	JMP          chosen48
+	JMP          chosen63
 
-otherwise50:
+otherwise65:
 	VMOVUPS (CX), Y0
 	ADDQ    DX, CX
 
-chosen48:
-	MOVQ terms+16(FP), DI
-	MOVQ count+24(FP), R8
+chosen63:
+	MOVQ terms+32(FP), DI
+	MOVQ count+40(FP), R8
 	CMPQ R8, $0x01
-	JL   done52
+	JL   done67
 
-loop51:
-	MOVQ offset+48(FP), R9
+loop66:
+	MOVQ offset+64(FP), R9
 	ADDQ (DI), R9
 	MOVQ 8(DI), R10
 	ADDQ BX, R10
 	MOVQ 16(DI), R11
-	MOVQ (R11), R12
-	MOVQ 8(R11), R11
-	CMPQ R12, $0x04
-	JL   done54
+	MOVQ 24(DI), R12
+	MOVQ (R12), R12
+	CMPQ R12, $0x08
+	JL   done69
 
-loop53:
+loop68:
 	MOVL         (R11), R13
 	MOVL         4(R11), R14
 	VMOVUPS      (R9)(R13*1), Y8
@@ -832,16 +1240,56 @@ loop53:
 	VMOVUPS      (R9)(R13*1), Y8
 	VBROADCASTSS (R10)(R14*1), Y11
 	VFMADD231PS  Y8, Y11, Y0
-	ADDQ         $0x20, R11
-	SUBQ         $0x04, R12
-	CMPQ         R12, $0x04
-	JGE          loop53
+	MOVL         32(R11), R13
+	MOVL         36(R11), R14
+	VMOVUPS      (R9)(R13*1), Y8
+	VBROADCASTSS (R10)(R14*1), Y11
+	VFMADD231PS  Y8, Y11, Y0
+	MOVL         40(R11), R13
+	MOVL         44(R11), R14
+	VMOVUPS      (R9)(R13*1), Y8
+	VBROADCASTSS (R10)(R14*1), Y11
+	VFMADD231PS  Y8, Y11, Y0
+	MOVL         48(R11), R13
+	MOVL         52(R11), R14
+	VMOVUPS      (R9)(R13*1), Y8
+	VBROADCASTSS (R10)(R14*1), Y11
+	VFMADD231PS  Y8, Y11, Y0
+	MOVL         56(R11), R13
+	MOVL         60(R11), R14
+	VMOVUPS      (R9)(R13*1), Y8
+	VBROADCASTSS (R10)(R14*1), Y11
+	VFMADD231PS  Y8, Y11, Y0
+	ADDQ         $0x40, R11
+	SUBQ         $0x08, R12
+	CMPQ         R12, $0x08
+	JGE          loop68
 
-done54:
+done69:
+	CMPQ R12, $0x02
+	JL   done71
+
+loop70:
+	MOVL         (R11), R13
+	MOVL         4(R11), R14
+	VMOVUPS      (R9)(R13*1), Y8
+	VBROADCASTSS (R10)(R14*1), Y11
+	VFMADD231PS  Y8, Y11, Y0
+	MOVL         8(R11), R13
+	MOVL         12(R11), R14
+	VMOVUPS      (R9)(R13*1), Y8
+	VBROADCASTSS (R10)(R14*1), Y11
+	VFMADD231PS  Y8, Y11, Y0
+	ADDQ         $0x10, R11
+	SUBQ         $0x02, R12
+	CMPQ         R12, $0x02
+	JGE          loop70
+
+done71:
 	CMPQ R12, $0x01
-	JL   done56
+	JL   done73
 
-loop55:
+loop72:
 	MOVL         (R11), R13
 	MOVL         4(R11), R14
 	VMOVUPS      (R9)(R13*1), Y8
@@ -850,30 +1298,30 @@ loop55:
 	ADDQ         $0x08, R11
 	SUBQ         $0x01, R12
 	CMPQ         R12, $0x01
-	JGE          loop55
+	JGE          loop72
 
-done56:
-	ADDQ $0x18, DI
+done73:
+	ADDQ $0x20, DI
 	SUBQ $0x01, R8
 	CMPQ R8, $0x01
-	JGE  loop51
+	JGE  loop66
 
-done52:
-	MOVQ activation+64(FP), DI
+done67:
+	MOVQ activation+80(FP), DI
 	CMPQ DI, $0x00
-	JNE  otherwise58
-	JMP  chosen57
+	JNE  otherwise75
+	JMP  chosen74
 
-otherwise58:
+otherwise75:
 	CMPQ    DI, $0x01
-	JNE     otherwise59
+	JNE     otherwise76
 	VXORPS  Y8, Y8, Y8
 	VPMAXSD Y8, Y0, Y0
-	JMP     chosen57
+	JMP     chosen74
 
-otherwise59:
+otherwise76:
 	CMPQ        DI, $0x02
-	JNE         otherwise60
+	JNE         otherwise77
 	VMOVUPS     constant0<>+0(SB), Y8
 	VMOVUPS     constant1<>+0(SB), Y9
 	VXORPS      Y10, Y10, Y10
@@ -881,9 +1329,9 @@ otherwise59:
 	VFMADD213PS Y9, Y8, Y0
 	VPMAXSD     Y10, Y0, Y0
 	VPMINSD     Y11, Y0, Y0
-	JMP         chosen57
+	JMP         chosen74
 
-otherwise60:
+otherwise77:
 	VMINPS      constant3<>+0(SB), Y0, Y0
 	VMAXPS      constant4<>+0(SB), Y0, Y0
 	VMULPS      Y0, Y0, Y8
@@ -898,15 +1346,45 @@ otherwise60:
 	VMULPS      Y9, Y0, Y0
 	VDIVPS      Y10, Y0, Y0
 
-chosen57:
+chosen74:
+	MOVQ operands+88(FP), DI
+	CMPQ DI, $0x00
+	JNE  otherwise79
+	JMP  chosen78
+
+otherwise79:
+	CMPQ   DI, $0x01
+	JNE    otherwise80
+	MOVQ   a+16(FP), DI
+	ADDQ   AX, DI
+	MOVQ   out+0(FP), R8
+	SUBQ   R8, DI
+	VMULPS (DI), Y0, Y0
+	ADDQ   DX, DI
+	JMP    chosen78
+
+otherwise80:
+	MOVQ        b+24(FP), DI
+	MOVQ        a+16(FP), R8
+	SUBQ        R8, DI
+	MOVQ        a+16(FP), R8
+	ADDQ        AX, R8
+	MOVQ        out+0(FP), R9
+	SUBQ        R9, R8
+	VMOVUPS     (R8)(DI*1), Y8
+	VSUBPS      Y0, Y8, Y8
+	VFMADD231PS (R8), Y8, Y0
+	ADDQ        DX, R8
+
+chosen78:
 	VMOVUPS Y0, (AX)
 	ADDQ    DX, AX
 	ADDQ    $0x04, BX
 	SUBQ    $0x01, SI
 	CMPQ    SI, $0x01
-	JGE     loop46
+	JGE     loop61
 
-done47:
+done62:
 	VZEROUPPER
 	RET
 
@@ -1126,21 +1604,21 @@ DATA constant11<>+56(SB)/4, $(0.45685673)
 DATA constant11<>+60(SB)/4, $(0.45685673)
 GLOBL constant11<>(SB), RODATA|NOPTR, $64
 
-// func dense2AVX2(out *float32, start *float32, terms *byte, count int, outputs int, stride int, offset int, startKind int, activation int)
+// func dense2AVX2(out *float32, start *float32, a *float32, b *float32, terms *byte, count int, outputs int, stride int, offset int, startKind int, activation int, operands int)
 // Requires: AVX, AVX2, FMA3
-TEXT ·dense2AVX2(SB), NOSPLIT, $0-72
+TEXT ·dense2AVX2(SB), NOSPLIT, $0-96
 	MOVQ out+0(FP), AX
 	MOVQ start+8(FP), CX
-	MOVQ stride+40(FP), DX
-	MOVQ outputs+32(FP), SI
+	MOVQ stride+56(FP), DX
+	MOVQ outputs+48(FP), SI
 	XORQ BX, BX
 	CMPQ SI, $0x04
-	JL   done62
+	JL   done82
 
-loop61:
-	MOVQ   startKind+56(FP), DI
+loop81:
+	MOVQ   startKind+72(FP), DI
 	CMPQ   DI, $0x00
-	JNE    otherwise64
+	JNE    otherwise84
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -1149,11 +1627,11 @@ loop61:
 	VXORPS Y5, Y5, Y5
 	VXORPS Y6, Y6, Y6
 	VXORPS Y7, Y7, Y7
-	JMP    chosen63
+	JMP    chosen83
 
-otherwise64:
+otherwise84:
 	CMPQ         DI, $0x01
-	JNE          otherwise65
+	JNE          otherwise85
 	VBROADCASTSS (CX)(BX*1), Y0
 	VMOVAPS      Y0, Y1
 	VBROADCASTSS 4(CX)(BX*1), Y2
@@ -1162,9 +1640,9 @@ otherwise64:
 	VMOVAPS      Y4, Y5
 	VBROADCASTSS 12(CX)(BX*1), Y6
 	VMOVAPS      Y6, Y7
-	JMP          chosen63
+	JMP          chosen83
 
-otherwise65:
+otherwise85:
 	VMOVUPS (CX), Y0
 	VMOVUPS 32(CX), Y1
 	ADDQ    DX, CX
@@ -1178,24 +1656,24 @@ otherwise65:
 	VMOVUPS 32(CX), Y7
 	ADDQ    DX, CX
 
-chosen63:
-	MOVQ terms+16(FP), DI
-	MOVQ count+24(FP), R8
+chosen83:
+	MOVQ terms+32(FP), DI
+	MOVQ count+40(FP), R8
 	CMPQ R8, $0x01
-	JL   done67
+	JL   done87
 
-loop66:
-	MOVQ offset+48(FP), R9
+loop86:
+	MOVQ offset+64(FP), R9
 	ADDQ (DI), R9
 	MOVQ 8(DI), R10
 	ADDQ BX, R10
 	MOVQ 16(DI), R11
-	MOVQ (R11), R12
-	MOVQ 8(R11), R11
-	CMPQ R12, $0x04
-	JL   done69
+	MOVQ 24(DI), R12
+	MOVQ (R12), R12
+	CMPQ R12, $0x08
+	JL   done89
 
-loop68:
+loop88:
 	MOVL         (R11), R13
 	MOVL         4(R11), R14
 	VMOVUPS      (R9)(R13*1), Y8
@@ -1260,16 +1738,122 @@ loop68:
 	VBROADCASTSS 12(R10)(R14*1), Y11
 	VFMADD231PS  Y8, Y11, Y6
 	VFMADD231PS  Y9, Y11, Y7
-	ADDQ         $0x20, R11
-	SUBQ         $0x04, R12
-	CMPQ         R12, $0x04
-	JGE          loop68
+	MOVL         32(R11), R13
+	MOVL         36(R11), R14
+	VMOVUPS      (R9)(R13*1), Y8
+	VMOVUPS      32(R9)(R13*1), Y9
+	VBROADCASTSS (R10)(R14*1), Y11
+	VFMADD231PS  Y8, Y11, Y0
+	VFMADD231PS  Y9, Y11, Y1
+	VBROADCASTSS 4(R10)(R14*1), Y11
+	VFMADD231PS  Y8, Y11, Y2
+	VFMADD231PS  Y9, Y11, Y3
+	VBROADCASTSS 8(R10)(R14*1), Y11
+	VFMADD231PS  Y8, Y11, Y4
+	VFMADD231PS  Y9, Y11, Y5
+	VBROADCASTSS 12(R10)(R14*1), Y11
+	VFMADD231PS  Y8, Y11, Y6
+	VFMADD231PS  Y9, Y11, Y7
+	MOVL         40(R11), R13
+	MOVL         44(R11), R14
+	VMOVUPS      (R9)(R13*1), Y8
+	VMOVUPS      32(R9)(R13*1), Y9
+	VBROADCASTSS (R10)(R14*1), Y11
+	VFMADD231PS  Y8, Y11, Y0
+	VFMADD231PS  Y9, Y11, Y1
+	VBROADCASTSS 4(R10)(R14*1), Y11
+	VFMADD231PS  Y8, Y11, Y2
+	VFMADD231PS  Y9, Y11, Y3
+	VBROADCASTSS 8(R10)(R14*1), Y11
+	VFMADD231PS  Y8, Y11, Y4
+	VFMADD231PS  Y9, Y11, Y5
+	VBROADCASTSS 12(R10)(R14*1), Y11
+	VFMADD231PS  Y8, Y11, Y6
+	VFMADD231PS  Y9, Y11, Y7
+	MOVL         48(R11), R13
+	MOVL         52(R11), R14
+	VMOVUPS      (R9)(R13*1), Y8
+	VMOVUPS      32(R9)(R13*1), Y9
+	VBROADCASTSS (R10)(R14*1), Y11
+	VFMADD231PS  Y8, Y11, Y0
+	VFMADD231PS  Y9, Y11, Y1
+	VBROADCASTSS 4(R10)(R14*1), Y11
+	VFMADD231PS  Y8, Y11, Y2
+	VFMADD231PS  Y9, Y11, Y3
+	VBROADCASTSS 8(R10)(R14*1), Y11
+	VFMADD231PS  Y8, Y11, Y4
+	VFMADD231PS  Y9, Y11, Y5
+	VBROADCASTSS 12(R10)(R14*1), Y11
+	VFMADD231PS  Y8, Y11, Y6
+	VFMADD231PS  Y9, Y11, Y7
+	MOVL         56(R11), R13
+	MOVL         60(R11), R14
+	VMOVUPS      (R9)(R13*1), Y8
+	VMOVUPS      32(R9)(R13*1), Y9
+	VBROADCASTSS (R10)(R14*1), Y11
+	VFMADD231PS  Y8, Y11, Y0
+	VFMADD231PS  Y9, Y11, Y1
+	VBROADCASTSS 4(R10)(R14*1), Y11
+	VFMADD231PS  Y8, Y11, Y2
+	VFMADD231PS  Y9, Y11, Y3
+	VBROADCASTSS 8(R10)(R14*1), Y11
+	VFMADD231PS  Y8, Y11, Y4
+	VFMADD231PS  Y9, Y11, Y5
+	VBROADCASTSS 12(R10)(R14*1), Y11
+	VFMADD231PS  Y8, Y11, Y6
+	VFMADD231PS  Y9, Y11, Y7
+	ADDQ         $0x40, R11
+	SUBQ         $0x08, R12
+	CMPQ         R12, $0x08
+	JGE          loop88
 
-done69:
+done89:
+	CMPQ R12, $0x02
+	JL   done91
+
+loop90:
+	MOVL         (R11), R13
+	MOVL         4(R11), R14
+	VMOVUPS      (R9)(R13*1), Y8
+	VMOVUPS      32(R9)(R13*1), Y9
+	VBROADCASTSS (R10)(R14*1), Y11
+	VFMADD231PS  Y8, Y11, Y0
+	VFMADD231PS  Y9, Y11, Y1
+	VBROADCASTSS 4(R10)(R14*1), Y11
+	VFMADD231PS  Y8, Y11, Y2
+	VFMADD231PS  Y9, Y11, Y3
+	VBROADCASTSS 8(R10)(R14*1), Y11
+	VFMADD231PS  Y8, Y11, Y4
+	VFMADD231PS  Y9, Y11, Y5
+	VBROADCASTSS 12(R10)(R14*1), Y11
+	VFMADD231PS  Y8, Y11, Y6
+	VFMADD231PS  Y9, Y11, Y7
+	MOVL         8(R11), R13
+	MOVL         12(R11), R14
+	VMOVUPS      (R9)(R13*1), Y8
+	VMOVUPS      32(R9)(R13*1), Y9
+	VBROADCASTSS (R10)(R14*1), Y11
+	VFMADD231PS  Y8, Y11, Y0
+	VFMADD231PS  Y9, Y11, Y1
+	VBROADCASTSS 4(R10)(R14*1), Y11
+	VFMADD231PS  Y8, Y11, Y2
+	VFMADD231PS  Y9, Y11, Y3
+	VBROADCASTSS 8(R10)(R14*1), Y11
+	VFMADD231PS  Y8, Y11, Y4
+	VFMADD231PS  Y9, Y11, Y5
+	VBROADCASTSS 12(R10)(R14*1), Y11
+	VFMADD231PS  Y8, Y11, Y6
+	VFMADD231PS  Y9, Y11, Y7
+	ADDQ         $0x10, R11
+	SUBQ         $0x02, R12
+	CMPQ         R12, $0x02
+	JGE          loop90
+
+done91:
 	CMPQ R12, $0x01
-	JL   done71
+	JL   done93
 
-loop70:
+loop92:
 	MOVL         (R11), R13
 	MOVL         4(R11), R14
 	VMOVUPS      (R9)(R13*1), Y8
@@ -1289,23 +1873,23 @@ loop70:
 	ADDQ         $0x08, R11
 	SUBQ         $0x01, R12
 	CMPQ         R12, $0x01
-	JGE          loop70
+	JGE          loop92
 
-done71:
-	ADDQ $0x18, DI
+done93:
+	ADDQ $0x20, DI
 	SUBQ $0x01, R8
 	CMPQ R8, $0x01
-	JGE  loop66
+	JGE  loop86
 
-done67:
-	MOVQ activation+64(FP), DI
+done87:
+	MOVQ activation+80(FP), DI
 	CMPQ DI, $0x00
-	JNE  otherwise73
-	JMP  chosen72
+	JNE  otherwise95
+	JMP  chosen94
 
-otherwise73:
+otherwise95:
 	CMPQ    DI, $0x01
-	JNE     otherwise74
+	JNE     otherwise96
 	VXORPS  Y8, Y8, Y8
 	VPMAXSD Y8, Y0, Y0
 	VPMAXSD Y8, Y1, Y1
@@ -1315,11 +1899,11 @@ otherwise73:
 	VPMAXSD Y8, Y5, Y5
 	VPMAXSD Y8, Y6, Y6
 	VPMAXSD Y8, Y7, Y7
-	JMP     chosen72
+	JMP     chosen94
 
-otherwise74:
+otherwise96:
 	CMPQ        DI, $0x02
-	JNE         otherwise75
+	JNE         otherwise97
 	VMOVUPS     constant0<>+0(SB), Y8
 	VMOVUPS     constant1<>+0(SB), Y9
 	VXORPS      Y10, Y10, Y10
@@ -1348,9 +1932,9 @@ otherwise74:
 	VFMADD213PS Y9, Y8, Y7
 	VPMAXSD     Y10, Y7, Y7
 	VPMINSD     Y11, Y7, Y7
-	JMP         chosen72
+	JMP         chosen94
 
-otherwise75:
+otherwise97:
 	VMINPS      constant3<>+0(SB), Y0, Y0
 	VMAXPS      constant4<>+0(SB), Y0, Y0
 	VMULPS      Y0, Y0, Y8
@@ -1456,7 +2040,71 @@ otherwise75:
 	VMULPS      Y9, Y7, Y7
 	VDIVPS      Y10, Y7, Y7
 
-chosen72:
+chosen94:
+	MOVQ operands+88(FP), DI
+	CMPQ DI, $0x00
+	JNE  otherwise99
+	JMP  chosen98
+
+otherwise99:
+	CMPQ   DI, $0x01
+	JNE    otherwise100
+	MOVQ   a+16(FP), DI
+	ADDQ   AX, DI
+	MOVQ   out+0(FP), R8
+	SUBQ   R8, DI
+	VMULPS (DI), Y0, Y0
+	VMULPS 32(DI), Y1, Y1
+	ADDQ   DX, DI
+	VMULPS (DI), Y2, Y2
+	VMULPS 32(DI), Y3, Y3
+	ADDQ   DX, DI
+	VMULPS (DI), Y4, Y4
+	VMULPS 32(DI), Y5, Y5
+	ADDQ   DX, DI
+	VMULPS (DI), Y6, Y6
+	VMULPS 32(DI), Y7, Y7
+	ADDQ   DX, DI
+	JMP    chosen98
+
+otherwise100:
+	MOVQ        b+24(FP), DI
+	MOVQ        a+16(FP), R8
+	SUBQ        R8, DI
+	MOVQ        a+16(FP), R8
+	ADDQ        AX, R8
+	MOVQ        out+0(FP), R9
+	SUBQ        R9, R8
+	VMOVUPS     (R8)(DI*1), Y8
+	VSUBPS      Y0, Y8, Y8
+	VFMADD231PS (R8), Y8, Y0
+	VMOVUPS     32(R8)(DI*1), Y8
+	VSUBPS      Y1, Y8, Y8
+	VFMADD231PS 32(R8), Y8, Y1
+	ADDQ        DX, R8
+	VMOVUPS     (R8)(DI*1), Y8
+	VSUBPS      Y2, Y8, Y8
+	VFMADD231PS (R8), Y8, Y2
+	VMOVUPS     32(R8)(DI*1), Y8
+	VSUBPS      Y3, Y8, Y8
+	VFMADD231PS 32(R8), Y8, Y3
+	ADDQ        DX, R8
+	VMOVUPS     (R8)(DI*1), Y8
+	VSUBPS      Y4, Y8, Y8
+	VFMADD231PS (R8), Y8, Y4
+	VMOVUPS     32(R8)(DI*1), Y8
+	VSUBPS      Y5, Y8, Y8
+	VFMADD231PS 32(R8), Y8, Y5
+	ADDQ        DX, R8
+	VMOVUPS     (R8)(DI*1), Y8
+	VSUBPS      Y6, Y8, Y8
+	VFMADD231PS (R8), Y8, Y6
+	VMOVUPS     32(R8)(DI*1), Y8
+	VSUBPS      Y7, Y8, Y8
+	VFMADD231PS 32(R8), Y8, Y7
+	ADDQ        DX, R8
+
+chosen98:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	ADDQ    DX, AX
@@ -1472,32 +2120,32 @@ chosen72:
 	ADDQ    $0x10, BX
 	SUBQ    $0x04, SI
 	CMPQ    SI, $0x04
-	JGE     loop61
+	JGE     loop81
 
-done62:
+done82:
 	CMPQ SI, $0x02
-	JL   done77
+	JL   done102
 
-loop76:
-	MOVQ   startKind+56(FP), DI
+loop101:
+	MOVQ   startKind+72(FP), DI
 	CMPQ   DI, $0x00
-	JNE    otherwise79
+	JNE    otherwise104
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
-	JMP    chosen78
+	JMP    chosen103
 
-otherwise79:
+otherwise104:
 	CMPQ         DI, $0x01
-	JNE          otherwise80
+	JNE          otherwise105
 	VBROADCASTSS (CX)(BX*1), Y0
 	VMOVAPS      Y0, Y1
 	VBROADCASTSS 4(CX)(BX*1), Y2
 	VMOVAPS      Y2, Y3
-	JMP          chosen78
+	JMP          chosen103
 
-otherwise80:
+otherwise105:
 	VMOVUPS (CX), Y0
 	VMOVUPS 32(CX), Y1
 	ADDQ    DX, CX
@@ -1505,24 +2153,24 @@ otherwise80:
 	VMOVUPS 32(CX), Y3
 	ADDQ    DX, CX
 
-chosen78:
-	MOVQ terms+16(FP), DI
-	MOVQ count+24(FP), R8
+chosen103:
+	MOVQ terms+32(FP), DI
+	MOVQ count+40(FP), R8
 	CMPQ R8, $0x01
-	JL   done82
+	JL   done107
 
-loop81:
-	MOVQ offset+48(FP), R9
+loop106:
+	MOVQ offset+64(FP), R9
 	ADDQ (DI), R9
 	MOVQ 8(DI), R10
 	ADDQ BX, R10
 	MOVQ 16(DI), R11
-	MOVQ (R11), R12
-	MOVQ 8(R11), R11
-	CMPQ R12, $0x04
-	JL   done84
+	MOVQ 24(DI), R12
+	MOVQ (R12), R12
+	CMPQ R12, $0x08
+	JL   done109
 
-loop83:
+loop108:
 	MOVL         (R11), R13
 	MOVL         4(R11), R14
 	VMOVUPS      (R9)(R13*1), Y8
@@ -1563,16 +2211,86 @@ loop83:
 	VBROADCASTSS 4(R10)(R14*1), Y11
 	VFMADD231PS  Y8, Y11, Y2
 	VFMADD231PS  Y9, Y11, Y3
-	ADDQ         $0x20, R11
-	SUBQ         $0x04, R12
-	CMPQ         R12, $0x04
-	JGE          loop83
+	MOVL         32(R11), R13
+	MOVL         36(R11), R14
+	VMOVUPS      (R9)(R13*1), Y8
+	VMOVUPS      32(R9)(R13*1), Y9
+	VBROADCASTSS (R10)(R14*1), Y11
+	VFMADD231PS  Y8, Y11, Y0
+	VFMADD231PS  Y9, Y11, Y1
+	VBROADCASTSS 4(R10)(R14*1), Y11
+	VFMADD231PS  Y8, Y11, Y2
+	VFMADD231PS  Y9, Y11, Y3
+	MOVL         40(R11), R13
+	MOVL         44(R11), R14
+	VMOVUPS      (R9)(R13*1), Y8
+	VMOVUPS      32(R9)(R13*1), Y9
+	VBROADCASTSS (R10)(R14*1), Y11
+	VFMADD231PS  Y8, Y11, Y0
+	VFMADD231PS  Y9, Y11, Y1
+	VBROADCASTSS 4(R10)(R14*1), Y11
+	VFMADD231PS  Y8, Y11, Y2
+	VFMADD231PS  Y9, Y11, Y3
+	MOVL         48(R11), R13
+	MOVL         52(R11), R14
+	VMOVUPS      (R9)(R13*1), Y8
+	VMOVUPS      32(R9)(R13*1), Y9
+	VBROADCASTSS (R10)(R14*1), Y11
+	VFMADD231PS  Y8, Y11, Y0
+	VFMADD231PS  Y9, Y11, Y1
+	VBROADCASTSS 4(R10)(R14*1), Y11
+	VFMADD231PS  Y8, Y11, Y2
+	VFMADD231PS  Y9, Y11, Y3
+	MOVL         56(R11), R13
+	MOVL         60(R11), R14
+	VMOVUPS      (R9)(R13*1), Y8
+	VMOVUPS      32(R9)(R13*1), Y9
+	VBROADCASTSS (R10)(R14*1), Y11
+	VFMADD231PS  Y8, Y11, Y0
+	VFMADD231PS  Y9, Y11, Y1
+	VBROADCASTSS 4(R10)(R14*1), Y11
+	VFMADD231PS  Y8, Y11, Y2
+	VFMADD231PS  Y9, Y11, Y3
+	ADDQ         $0x40, R11
+	SUBQ         $0x08, R12
+	CMPQ         R12, $0x08
+	JGE          loop108
 
-done84:
+done109:
+	CMPQ R12, $0x02
+	JL   done111
+
+loop110:
+	MOVL         (R11), R13
+	MOVL         4(R11), R14
+	VMOVUPS      (R9)(R13*1), Y8
+	VMOVUPS      32(R9)(R13*1), Y9
+	VBROADCASTSS (R10)(R14*1), Y11
+	VFMADD231PS  Y8, Y11, Y0
+	VFMADD231PS  Y9, Y11, Y1
+	VBROADCASTSS 4(R10)(R14*1), Y11
+	VFMADD231PS  Y8, Y11, Y2
+	VFMADD231PS  Y9, Y11, Y3
+	MOVL         8(R11), R13
+	MOVL         12(R11), R14
+	VMOVUPS      (R9)(R13*1), Y8
+	VMOVUPS      32(R9)(R13*1), Y9
+	VBROADCASTSS (R10)(R14*1), Y11
+	VFMADD231PS  Y8, Y11, Y0
+	VFMADD231PS  Y9, Y11, Y1
+	VBROADCASTSS 4(R10)(R14*1), Y11
+	VFMADD231PS  Y8, Y11, Y2
+	VFMADD231PS  Y9, Y11, Y3
+	ADDQ         $0x10, R11
+	SUBQ         $0x02, R12
+	CMPQ         R12, $0x02
+	JGE          loop110
+
+done111:
 	CMPQ R12, $0x01
-	JL   done86
+	JL   done113
 
-loop85:
+loop112:
 	MOVL         (R11), R13
 	MOVL         4(R11), R14
 	VMOVUPS      (R9)(R13*1), Y8
@@ -1586,33 +2304,33 @@ loop85:
 	ADDQ         $0x08, R11
 	SUBQ         $0x01, R12
 	CMPQ         R12, $0x01
-	JGE          loop85
+	JGE          loop112
 
-done86:
-	ADDQ $0x18, DI
+done113:
+	ADDQ $0x20, DI
 	SUBQ $0x01, R8
 	CMPQ R8, $0x01
-	JGE  loop81
+	JGE  loop106
 
-done82:
-	MOVQ activation+64(FP), DI
+done107:
+	MOVQ activation+80(FP), DI
 	CMPQ DI, $0x00
-	JNE  otherwise88
-	JMP  chosen87
+	JNE  otherwise115
+	JMP  chosen114
 
-otherwise88:
+otherwise115:
 	CMPQ    DI, $0x01
-	JNE     otherwise89
+	JNE     otherwise116
 	VXORPS  Y8, Y8, Y8
 	VPMAXSD Y8, Y0, Y0
 	VPMAXSD Y8, Y1, Y1
 	VPMAXSD Y8, Y2, Y2
 	VPMAXSD Y8, Y3, Y3
-	JMP     chosen87
+	JMP     chosen114
 
-otherwise89:
+otherwise116:
 	CMPQ        DI, $0x02
-	JNE         otherwise90
+	JNE         otherwise117
 	VMOVUPS     constant0<>+0(SB), Y8
 	VMOVUPS     constant1<>+0(SB), Y9
 	VXORPS      Y10, Y10, Y10
@@ -1629,9 +2347,9 @@ otherwise89:
 	VFMADD213PS Y9, Y8, Y3
 	VPMAXSD     Y10, Y3, Y3
 	VPMINSD     Y11, Y3, Y3
-	JMP         chosen87
+	JMP         chosen114
 
-otherwise90:
+otherwise117:
 	VMINPS      constant3<>+0(SB), Y0, Y0
 	VMAXPS      constant4<>+0(SB), Y0, Y0
 	VMULPS      Y0, Y0, Y8
@@ -1685,7 +2403,51 @@ otherwise90:
 	VMULPS      Y9, Y3, Y3
 	VDIVPS      Y10, Y3, Y3
 
-chosen87:
+chosen114:
+	MOVQ operands+88(FP), DI
+	CMPQ DI, $0x00
+	JNE  otherwise119
+	JMP  chosen118
+
+otherwise119:
+	CMPQ   DI, $0x01
+	JNE    otherwise120
+	MOVQ   a+16(FP), DI
+	ADDQ   AX, DI
+	MOVQ   out+0(FP), R8
+	SUBQ   R8, DI
+	VMULPS (DI), Y0, Y0
+	VMULPS 32(DI), Y1, Y1
+	ADDQ   DX, DI
+	VMULPS (DI), Y2, Y2
+	VMULPS 32(DI), Y3, Y3
+	ADDQ   DX, DI
+	JMP    chosen118
+
+otherwise120:
+	MOVQ        b+24(FP), DI
+	MOVQ        a+16(FP), R8
+	SUBQ        R8, DI
+	MOVQ        a+16(FP), R8
+	ADDQ        AX, R8
+	MOVQ        out+0(FP), R9
+	SUBQ        R9, R8
+	VMOVUPS     (R8)(DI*1), Y8
+	VSUBPS      Y0, Y8, Y8
+	VFMADD231PS (R8), Y8, Y0
+	VMOVUPS     32(R8)(DI*1), Y8
+	VSUBPS      Y1, Y8, Y8
+	VFMADD231PS 32(R8), Y8, Y1
+	ADDQ        DX, R8
+	VMOVUPS     (R8)(DI*1), Y8
+	VSUBPS      Y2, Y8, Y8
+	VFMADD231PS (R8), Y8, Y2
+	VMOVUPS     32(R8)(DI*1), Y8
+	VSUBPS      Y3, Y8, Y8
+	VFMADD231PS 32(R8), Y8, Y3
+	ADDQ        DX, R8
+
+chosen118:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	ADDQ    DX, AX
@@ -1695,50 +2457,50 @@ chosen87:
 	ADDQ    $0x08, BX
 	SUBQ    $0x02, SI
 	CMPQ    SI, $0x02
-	JGE     loop76
+	JGE     loop101
 
-done77:
+done102:
 	CMPQ SI, $0x01
-	JL   done92
+	JL   done122
 
-loop91:
-	MOVQ   startKind+56(FP), DI
+loop121:
+	MOVQ   startKind+72(FP), DI
 	CMPQ   DI, $0x00
-	JNE    otherwise94
+	JNE    otherwise124
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
-	JMP    chosen93
+	JMP    chosen123
 
-otherwise94:
+otherwise124:
 	CMPQ         DI, $0x01
-	JNE          otherwise95
+	JNE          otherwise125
 	VBROADCASTSS (CX)(BX*1), Y0
 	VMOVAPS      Y0, Y1
-	JMP          chosen93
+	JMP          chosen123
 
-otherwise95:
+otherwise125:
 	VMOVUPS (CX), Y0
 	VMOVUPS 32(CX), Y1
 	ADDQ    DX, CX
 
-chosen93:
-	MOVQ terms+16(FP), DI
-	MOVQ count+24(FP), R8
+chosen123:
+	MOVQ terms+32(FP), DI
+	MOVQ count+40(FP), R8
 	CMPQ R8, $0x01
-	JL   done97
+	JL   done127
 
-loop96:
-	MOVQ offset+48(FP), R9
+loop126:
+	MOVQ offset+64(FP), R9
 	ADDQ (DI), R9
 	MOVQ 8(DI), R10
 	ADDQ BX, R10
 	MOVQ 16(DI), R11
-	MOVQ (R11), R12
-	MOVQ 8(R11), R11
-	CMPQ R12, $0x04
-	JL   done99
+	MOVQ 24(DI), R12
+	MOVQ (R12), R12
+	CMPQ R12, $0x08
+	JL   done129
 
-loop98:
+loop128:
 	MOVL         (R11), R13
 	MOVL         4(R11), R14
 	VMOVUPS      (R9)(R13*1), Y8
@@ -1767,16 +2529,68 @@ loop98:
 	VBROADCASTSS (R10)(R14*1), Y11
 	VFMADD231PS  Y8, Y11, Y0
 	VFMADD231PS  Y9, Y11, Y1
-	ADDQ         $0x20, R11
-	SUBQ         $0x04, R12
-	CMPQ         R12, $0x04
-	JGE          loop98
+	MOVL         32(R11), R13
+	MOVL         36(R11), R14
+	VMOVUPS      (R9)(R13*1), Y8
+	VMOVUPS      32(R9)(R13*1), Y9
+	VBROADCASTSS (R10)(R14*1), Y11
+	VFMADD231PS  Y8, Y11, Y0
+	VFMADD231PS  Y9, Y11, Y1
+	MOVL         40(R11), R13
+	MOVL         44(R11), R14
+	VMOVUPS      (R9)(R13*1), Y8
+	VMOVUPS      32(R9)(R13*1), Y9
+	VBROADCASTSS (R10)(R14*1), Y11
+	VFMADD231PS  Y8, Y11, Y0
+	VFMADD231PS  Y9, Y11, Y1
+	MOVL         48(R11), R13
+	MOVL         52(R11), R14
+	VMOVUPS      (R9)(R13*1), Y8
+	VMOVUPS      32(R9)(R13*1), Y9
+	VBROADCASTSS (R10)(R14*1), Y11
+	VFMADD231PS  Y8, Y11, Y0
+	VFMADD231PS  Y9, Y11, Y1
+	MOVL         56(R11), R13
+	MOVL         60(R11), R14
+	VMOVUPS      (R9)(R13*1), Y8
+	VMOVUPS      32(R9)(R13*1), Y9
+	VBROADCASTSS (R10)(R14*1), Y11
+	VFMADD231PS  Y8, Y11, Y0
+	VFMADD231PS  Y9, Y11, Y1
+	ADDQ         $0x40, R11
+	SUBQ         $0x08, R12
+	CMPQ         R12, $0x08
+	JGE          loop128
 
-done99:
+done129:
+	CMPQ R12, $0x02
+	JL   done131
+
+loop130:
+	MOVL         (R11), R13
+	MOVL         4(R11), R14
+	VMOVUPS      (R9)(R13*1), Y8
+	VMOVUPS      32(R9)(R13*1), Y9
+	VBROADCASTSS (R10)(R14*1), Y11
+	VFMADD231PS  Y8, Y11, Y0
+	VFMADD231PS  Y9, Y11, Y1
+	MOVL         8(R11), R13
+	MOVL         12(R11), R14
+	VMOVUPS      (R9)(R13*1), Y8
+	VMOVUPS      32(R9)(R13*1), Y9
+	VBROADCASTSS (R10)(R14*1), Y11
+	VFMADD231PS  Y8, Y11, Y0
+	VFMADD231PS  Y9, Y11, Y1
+	ADDQ         $0x10, R11
+	SUBQ         $0x02, R12
+	CMPQ         R12, $0x02
+	JGE          loop130
+
+done131:
 	CMPQ R12, $0x01
-	JL   done101
+	JL   done133
 
-loop100:
+loop132:
 	MOVL         (R11), R13
 	MOVL         4(R11), R14
 	VMOVUPS      (R9)(R13*1), Y8
@@ -1787,31 +2601,31 @@ loop100:
 	ADDQ         $0x08, R11
 	SUBQ         $0x01, R12
 	CMPQ         R12, $0x01
-	JGE          loop100
+	JGE          loop132
 
-done101:
-	ADDQ $0x18, DI
+done133:
+	ADDQ $0x20, DI
 	SUBQ $0x01, R8
 	CMPQ R8, $0x01
-	JGE  loop96
+	JGE  loop126
 
-done97:
-	MOVQ activation+64(FP), DI
+done127:
+	MOVQ activation+80(FP), DI
 	CMPQ DI, $0x00
-	JNE  otherwise103
-	JMP  chosen102
+	JNE  otherwise135
+	JMP  chosen134
 
-otherwise103:
+otherwise135:
 	CMPQ    DI, $0x01
-	JNE     otherwise104
+	JNE     otherwise136
 	VXORPS  Y8, Y8, Y8
 	VPMAXSD Y8, Y0, Y0
 	VPMAXSD Y8, Y1, Y1
-	JMP     chosen102
+	JMP     chosen134
 
-otherwise104:
+otherwise136:
 	CMPQ        DI, $0x02
-	JNE         otherwise105
+	JNE         otherwise137
 	VMOVUPS     constant0<>+0(SB), Y8
 	VMOVUPS     constant1<>+0(SB), Y9
 	VXORPS      Y10, Y10, Y10
@@ -1822,9 +2636,9 @@ otherwise104:
 	VFMADD213PS Y9, Y8, Y1
 	VPMAXSD     Y10, Y1, Y1
 	VPMINSD     Y11, Y1, Y1
-	JMP         chosen102
+	JMP         chosen134
 
-otherwise105:
+otherwise137:
 	VMINPS      constant3<>+0(SB), Y0, Y0
 	VMAXPS      constant4<>+0(SB), Y0, Y0
 	VMULPS      Y0, Y0, Y8
@@ -1852,34 +2666,68 @@ otherwise105:
 	VMULPS      Y9, Y1, Y1
 	VDIVPS      Y10, Y1, Y1
 
-chosen102:
+chosen134:
+	MOVQ operands+88(FP), DI
+	CMPQ DI, $0x00
+	JNE  otherwise139
+	JMP  chosen138
+
+otherwise139:
+	CMPQ   DI, $0x01
+	JNE    otherwise140
+	MOVQ   a+16(FP), DI
+	ADDQ   AX, DI
+	MOVQ   out+0(FP), R8
+	SUBQ   R8, DI
+	VMULPS (DI), Y0, Y0
+	VMULPS 32(DI), Y1, Y1
+	ADDQ   DX, DI
+	JMP    chosen138
+
+otherwise140:
+	MOVQ        b+24(FP), DI
+	MOVQ        a+16(FP), R8
+	SUBQ        R8, DI
+	MOVQ        a+16(FP), R8
+	ADDQ        AX, R8
+	MOVQ        out+0(FP), R9
+	SUBQ        R9, R8
+	VMOVUPS     (R8)(DI*1), Y8
+	VSUBPS      Y0, Y8, Y8
+	VFMADD231PS (R8), Y8, Y0
+	VMOVUPS     32(R8)(DI*1), Y8
+	VSUBPS      Y1, Y8, Y8
+	VFMADD231PS 32(R8), Y8, Y1
+	ADDQ        DX, R8
+
+chosen138:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	ADDQ    DX, AX
 	ADDQ    $0x04, BX
 	SUBQ    $0x01, SI
 	CMPQ    SI, $0x01
-	JGE     loop91
+	JGE     loop121
 
-done92:
+done122:
 	VZEROUPPER
 	RET
 
-// func dense3AVX2(out *float32, start *float32, terms *byte, count int, outputs int, stride int, offset int, startKind int, activation int)
+// func dense3AVX2(out *float32, start *float32, a *float32, b *float32, terms *byte, count int, outputs int, stride int, offset int, startKind int, activation int, operands int)
 // Requires: AVX, AVX2, FMA3
-TEXT ·dense3AVX2(SB), NOSPLIT, $0-72
+TEXT ·dense3AVX2(SB), NOSPLIT, $0-96
 	MOVQ out+0(FP), AX
 	MOVQ start+8(FP), CX
-	MOVQ stride+40(FP), DX
-	MOVQ outputs+32(FP), SI
+	MOVQ stride+56(FP), DX
+	MOVQ outputs+48(FP), SI
 	XORQ BX, BX
 	CMPQ SI, $0x04
-	JL   done107
+	JL   done142
 
-loop106:
-	MOVQ   startKind+56(FP), DI
+loop141:
+	MOVQ   startKind+72(FP), DI
 	CMPQ   DI, $0x00
-	JNE    otherwise109
+	JNE    otherwise144
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -1892,11 +2740,11 @@ loop106:
 	VXORPS Y9, Y9, Y9
 	VXORPS Y10, Y10, Y10
 	VXORPS Y11, Y11, Y11
-	JMP    chosen108
+	JMP    chosen143
 
-otherwise109:
+otherwise144:
 	CMPQ         DI, $0x01
-	JNE          otherwise110
+	JNE          otherwise145
 	VBROADCASTSS (CX)(BX*1), Y0
 	VMOVAPS      Y0, Y1
 	VMOVAPS      Y0, Y2
@@ -1909,9 +2757,9 @@ otherwise109:
 	VBROADCASTSS 12(CX)(BX*1), Y9
 	VMOVAPS      Y9, Y10
 	VMOVAPS      Y9, Y11
-	JMP          chosen108
+	JMP          chosen143
 
-otherwise110:
+otherwise145:
 	VMOVUPS (CX), Y0
 	VMOVUPS 32(CX), Y1
 	VMOVUPS 64(CX), Y2
@@ -1929,24 +2777,24 @@ otherwise110:
 	VMOVUPS 64(CX), Y11
 	ADDQ    DX, CX
 
-chosen108:
-	MOVQ terms+16(FP), DI
-	MOVQ count+24(FP), R8
+chosen143:
+	MOVQ terms+32(FP), DI
+	MOVQ count+40(FP), R8
 	CMPQ R8, $0x01
-	JL   done112
+	JL   done147
 
-loop111:
-	MOVQ offset+48(FP), R9
+loop146:
+	MOVQ offset+64(FP), R9
 	ADDQ (DI), R9
 	MOVQ 8(DI), R10
 	ADDQ BX, R10
 	MOVQ 16(DI), R11
-	MOVQ (R11), R12
-	MOVQ 8(R11), R11
-	CMPQ R12, $0x04
-	JL   done114
+	MOVQ 24(DI), R12
+	MOVQ (R12), R12
+	CMPQ R12, $0x08
+	JL   done149
 
-loop113:
+loop148:
 	MOVL         (R11), R13
 	MOVL         4(R11), R14
 	VMOVUPS      (R9)(R13*1), Y12
@@ -2031,16 +2879,152 @@ loop113:
 	VFMADD231PS  Y12, Y15, Y9
 	VFMADD231PS  Y13, Y15, Y10
 	VFMADD231PS  Y14, Y15, Y11
-	ADDQ         $0x20, R11
-	SUBQ         $0x04, R12
-	CMPQ         R12, $0x04
-	JGE          loop113
+	MOVL         32(R11), R13
+	MOVL         36(R11), R14
+	VMOVUPS      (R9)(R13*1), Y12
+	VMOVUPS      32(R9)(R13*1), Y13
+	VMOVUPS      64(R9)(R13*1), Y14
+	VBROADCASTSS (R10)(R14*1), Y15
+	VFMADD231PS  Y12, Y15, Y0
+	VFMADD231PS  Y13, Y15, Y1
+	VFMADD231PS  Y14, Y15, Y2
+	VBROADCASTSS 4(R10)(R14*1), Y15
+	VFMADD231PS  Y12, Y15, Y3
+	VFMADD231PS  Y13, Y15, Y4
+	VFMADD231PS  Y14, Y15, Y5
+	VBROADCASTSS 8(R10)(R14*1), Y15
+	VFMADD231PS  Y12, Y15, Y6
+	VFMADD231PS  Y13, Y15, Y7
+	VFMADD231PS  Y14, Y15, Y8
+	VBROADCASTSS 12(R10)(R14*1), Y15
+	VFMADD231PS  Y12, Y15, Y9
+	VFMADD231PS  Y13, Y15, Y10
+	VFMADD231PS  Y14, Y15, Y11
+	MOVL         40(R11), R13
+	MOVL         44(R11), R14
+	VMOVUPS      (R9)(R13*1), Y12
+	VMOVUPS      32(R9)(R13*1), Y13
+	VMOVUPS      64(R9)(R13*1), Y14
+	VBROADCASTSS (R10)(R14*1), Y15
+	VFMADD231PS  Y12, Y15, Y0
+	VFMADD231PS  Y13, Y15, Y1
+	VFMADD231PS  Y14, Y15, Y2
+	VBROADCASTSS 4(R10)(R14*1), Y15
+	VFMADD231PS  Y12, Y15, Y3
+	VFMADD231PS  Y13, Y15, Y4
+	VFMADD231PS  Y14, Y15, Y5
+	VBROADCASTSS 8(R10)(R14*1), Y15
+	VFMADD231PS  Y12, Y15, Y6
+	VFMADD231PS  Y13, Y15, Y7
+	VFMADD231PS  Y14, Y15, Y8
+	VBROADCASTSS 12(R10)(R14*1), Y15
+	VFMADD231PS  Y12, Y15, Y9
+	VFMADD231PS  Y13, Y15, Y10
+	VFMADD231PS  Y14, Y15, Y11
+	MOVL         48(R11), R13
+	MOVL         52(R11), R14
+	VMOVUPS      (R9)(R13*1), Y12
+	VMOVUPS      32(R9)(R13*1), Y13
+	VMOVUPS      64(R9)(R13*1), Y14
+	VBROADCASTSS (R10)(R14*1), Y15
+	VFMADD231PS  Y12, Y15, Y0
+	VFMADD231PS  Y13, Y15, Y1
+	VFMADD231PS  Y14, Y15, Y2
+	VBROADCASTSS 4(R10)(R14*1), Y15
+	VFMADD231PS  Y12, Y15, Y3
+	VFMADD231PS  Y13, Y15, Y4
+	VFMADD231PS  Y14, Y15, Y5
+	VBROADCASTSS 8(R10)(R14*1), Y15
+	VFMADD231PS  Y12, Y15, Y6
+	VFMADD231PS  Y13, Y15, Y7
+	VFMADD231PS  Y14, Y15, Y8
+	VBROADCASTSS 12(R10)(R14*1), Y15
+	VFMADD231PS  Y12, Y15, Y9
+	VFMADD231PS  Y13, Y15, Y10
+	VFMADD231PS  Y14, Y15, Y11
+	MOVL         56(R11), R13
+	MOVL         60(R11), R14
+	VMOVUPS      (R9)(R13*1), Y12
+	VMOVUPS      32(R9)(R13*1), Y13
+	VMOVUPS      64(R9)(R13*1), Y14
+	VBROADCASTSS (R10)(R14*1), Y15
+	VFMADD231PS  Y12, Y15, Y0
+	VFMADD231PS  Y13, Y15, Y1
+	VFMADD231PS  Y14, Y15, Y2
+	VBROADCASTSS 4(R10)(R14*1), Y15
+	VFMADD231PS  Y12, Y15, Y3
+	VFMADD231PS  Y13, Y15, Y4
+	VFMADD231PS  Y14, Y15, Y5
+	VBROADCASTSS 8(R10)(R14*1), Y15
+	VFMADD231PS  Y12, Y15, Y6
+	VFMADD231PS  Y13, Y15, Y7
+	VFMADD231PS  Y14, Y15, Y8
+	VBROADCASTSS 12(R10)(R14*1), Y15
+	VFMADD231PS  Y12, Y15, Y9
+	VFMADD231PS  Y13, Y15, Y10
+	VFMADD231PS  Y14, Y15, Y11
+	ADDQ         $0x40, R11
+	SUBQ         $0x08, R12
+	CMPQ         R12, $0x08
+	JGE          loop148
 
-done114:
+done149:
+	CMPQ R12, $0x02
+	JL   done151
+
+loop150:
+	MOVL         (R11), R13
+	MOVL         4(R11), R14
+	VMOVUPS      (R9)(R13*1), Y12
+	VMOVUPS      32(R9)(R13*1), Y13
+	VMOVUPS      64(R9)(R13*1), Y14
+	VBROADCASTSS (R10)(R14*1), Y15
+	VFMADD231PS  Y12, Y15, Y0
+	VFMADD231PS  Y13, Y15, Y1
+	VFMADD231PS  Y14, Y15, Y2
+	VBROADCASTSS 4(R10)(R14*1), Y15
+	VFMADD231PS  Y12, Y15, Y3
+	VFMADD231PS  Y13, Y15, Y4
+	VFMADD231PS  Y14, Y15, Y5
+	VBROADCASTSS 8(R10)(R14*1), Y15
+	VFMADD231PS  Y12, Y15, Y6
+	VFMADD231PS  Y13, Y15, Y7
+	VFMADD231PS  Y14, Y15, Y8
+	VBROADCASTSS 12(R10)(R14*1), Y15
+	VFMADD231PS  Y12, Y15, Y9
+	VFMADD231PS  Y13, Y15, Y10
+	VFMADD231PS  Y14, Y15, Y11
+	MOVL         8(R11), R13
+	MOVL         12(R11), R14
+	VMOVUPS      (R9)(R13*1), Y12
+	VMOVUPS      32(R9)(R13*1), Y13
+	VMOVUPS      64(R9)(R13*1), Y14
+	VBROADCASTSS (R10)(R14*1), Y15
+	VFMADD231PS  Y12, Y15, Y0
+	VFMADD231PS  Y13, Y15, Y1
+	VFMADD231PS  Y14, Y15, Y2
+	VBROADCASTSS 4(R10)(R14*1), Y15
+	VFMADD231PS  Y12, Y15, Y3
+	VFMADD231PS  Y13, Y15, Y4
+	VFMADD231PS  Y14, Y15, Y5
+	VBROADCASTSS 8(R10)(R14*1), Y15
+	VFMADD231PS  Y12, Y15, Y6
+	VFMADD231PS  Y13, Y15, Y7
+	VFMADD231PS  Y14, Y15, Y8
+	VBROADCASTSS 12(R10)(R14*1), Y15
+	VFMADD231PS  Y12, Y15, Y9
+	VFMADD231PS  Y13, Y15, Y10
+	VFMADD231PS  Y14, Y15, Y11
+	ADDQ         $0x10, R11
+	SUBQ         $0x02, R12
+	CMPQ         R12, $0x02
+	JGE          loop150
+
+done151:
 	CMPQ R12, $0x01
-	JL   done116
+	JL   done153
 
-loop115:
+loop152:
 	MOVL         (R11), R13
 	MOVL         4(R11), R14
 	VMOVUPS      (R9)(R13*1), Y12
@@ -2065,23 +3049,23 @@ loop115:
 	ADDQ         $0x08, R11
 	SUBQ         $0x01, R12
 	CMPQ         R12, $0x01
-	JGE          loop115
+	JGE          loop152
 
-done116:
-	ADDQ $0x18, DI
+done153:
+	ADDQ $0x20, DI
 	SUBQ $0x01, R8
 	CMPQ R8, $0x01
-	JGE  loop111
+	JGE  loop146
 
-done112:
-	MOVQ activation+64(FP), DI
+done147:
+	MOVQ activation+80(FP), DI
 	CMPQ DI, $0x00
-	JNE  otherwise118
-	JMP  chosen117
+	JNE  otherwise155
+	JMP  chosen154
 
-otherwise118:
+otherwise155:
 	CMPQ    DI, $0x01
-	JNE     otherwise119
+	JNE     otherwise156
 	VXORPS  Y12, Y12, Y12
 	VPMAXSD Y12, Y0, Y0
 	VPMAXSD Y12, Y1, Y1
@@ -2095,11 +3079,11 @@ otherwise118:
 	VPMAXSD Y12, Y9, Y9
 	VPMAXSD Y12, Y10, Y10
 	VPMAXSD Y12, Y11, Y11
-	JMP     chosen117
+	JMP     chosen154
 
-otherwise119:
+otherwise156:
 	CMPQ        DI, $0x02
-	JNE         otherwise120
+	JNE         otherwise157
 	VMOVUPS     constant0<>+0(SB), Y12
 	VMOVUPS     constant1<>+0(SB), Y13
 	VXORPS      Y14, Y14, Y14
@@ -2140,9 +3124,9 @@ otherwise119:
 	VFMADD213PS Y13, Y12, Y11
 	VPMAXSD     Y14, Y11, Y11
 	VPMINSD     Y15, Y11, Y11
-	JMP         chosen117
+	JMP         chosen154
 
-otherwise120:
+otherwise157:
 	VMINPS      constant3<>+0(SB), Y0, Y0
 	VMAXPS      constant4<>+0(SB), Y0, Y0
 	VMULPS      Y0, Y0, Y12
@@ -2300,7 +3284,87 @@ otherwise120:
 	VMULPS      Y13, Y11, Y11
 	VDIVPS      Y14, Y11, Y11
 
-chosen117:
+chosen154:
+	MOVQ operands+88(FP), DI
+	CMPQ DI, $0x00
+	JNE  otherwise159
+	JMP  chosen158
+
+otherwise159:
+	CMPQ   DI, $0x01
+	JNE    otherwise160
+	MOVQ   a+16(FP), DI
+	ADDQ   AX, DI
+	MOVQ   out+0(FP), R8
+	SUBQ   R8, DI
+	VMULPS (DI), Y0, Y0
+	VMULPS 32(DI), Y1, Y1
+	VMULPS 64(DI), Y2, Y2
+	ADDQ   DX, DI
+	VMULPS (DI), Y3, Y3
+	VMULPS 32(DI), Y4, Y4
+	VMULPS 64(DI), Y5, Y5
+	ADDQ   DX, DI
+	VMULPS (DI), Y6, Y6
+	VMULPS 32(DI), Y7, Y7
+	VMULPS 64(DI), Y8, Y8
+	ADDQ   DX, DI
+	VMULPS (DI), Y9, Y9
+	VMULPS 32(DI), Y10, Y10
+	VMULPS 64(DI), Y11, Y11
+	ADDQ   DX, DI
+	JMP    chosen158
+
+otherwise160:
+	MOVQ        b+24(FP), DI
+	MOVQ        a+16(FP), R8
+	SUBQ        R8, DI
+	MOVQ        a+16(FP), R8
+	ADDQ        AX, R8
+	MOVQ        out+0(FP), R9
+	SUBQ        R9, R8
+	VMOVUPS     (R8)(DI*1), Y12
+	VSUBPS      Y0, Y12, Y12
+	VFMADD231PS (R8), Y12, Y0
+	VMOVUPS     32(R8)(DI*1), Y12
+	VSUBPS      Y1, Y12, Y12
+	VFMADD231PS 32(R8), Y12, Y1
+	VMOVUPS     64(R8)(DI*1), Y12
+	VSUBPS      Y2, Y12, Y12
+	VFMADD231PS 64(R8), Y12, Y2
+	ADDQ        DX, R8
+	VMOVUPS     (R8)(DI*1), Y12
+	VSUBPS      Y3, Y12, Y12
+	VFMADD231PS (R8), Y12, Y3
+	VMOVUPS     32(R8)(DI*1), Y12
+	VSUBPS      Y4, Y12, Y12
+	VFMADD231PS 32(R8), Y12, Y4
+	VMOVUPS     64(R8)(DI*1), Y12
+	VSUBPS      Y5, Y12, Y12
+	VFMADD231PS 64(R8), Y12, Y5
+	ADDQ        DX, R8
+	VMOVUPS     (R8)(DI*1), Y12
+	VSUBPS      Y6, Y12, Y12
+	VFMADD231PS (R8), Y12, Y6
+	VMOVUPS     32(R8)(DI*1), Y12
+	VSUBPS      Y7, Y12, Y12
+	VFMADD231PS 32(R8), Y12, Y7
+	VMOVUPS     64(R8)(DI*1), Y12
+	VSUBPS      Y8, Y12, Y12
+	VFMADD231PS 64(R8), Y12, Y8
+	ADDQ        DX, R8
+	VMOVUPS     (R8)(DI*1), Y12
+	VSUBPS      Y9, Y12, Y12
+	VFMADD231PS (R8), Y12, Y9
+	VMOVUPS     32(R8)(DI*1), Y12
+	VSUBPS      Y10, Y12, Y12
+	VFMADD231PS 32(R8), Y12, Y10
+	VMOVUPS     64(R8)(DI*1), Y12
+	VSUBPS      Y11, Y12, Y12
+	VFMADD231PS 64(R8), Y12, Y11
+	ADDQ        DX, R8
+
+chosen158:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	VMOVUPS Y2, 64(AX)
@@ -2320,36 +3384,36 @@ chosen117:
 	ADDQ    $0x10, BX
 	SUBQ    $0x04, SI
 	CMPQ    SI, $0x04
-	JGE     loop106
+	JGE     loop141
 
-done107:
+done142:
 	CMPQ SI, $0x02
-	JL   done122
+	JL   done162
 
-loop121:
-	MOVQ   startKind+56(FP), DI
+loop161:
+	MOVQ   startKind+72(FP), DI
 	CMPQ   DI, $0x00
-	JNE    otherwise124
+	JNE    otherwise164
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
 	VXORPS Y4, Y4, Y4
 	VXORPS Y5, Y5, Y5
-	JMP    chosen123
+	JMP    chosen163
 
-otherwise124:
+otherwise164:
 	CMPQ         DI, $0x01
-	JNE          otherwise125
+	JNE          otherwise165
 	VBROADCASTSS (CX)(BX*1), Y0
 	VMOVAPS      Y0, Y1
 	VMOVAPS      Y0, Y2
 	VBROADCASTSS 4(CX)(BX*1), Y3
 	VMOVAPS      Y3, Y4
 	VMOVAPS      Y3, Y5
-	JMP          chosen123
+	JMP          chosen163
 
-otherwise125:
+otherwise165:
 	VMOVUPS (CX), Y0
 	VMOVUPS 32(CX), Y1
 	VMOVUPS 64(CX), Y2
@@ -2359,24 +3423,24 @@ otherwise125:
 	VMOVUPS 64(CX), Y5
 	ADDQ    DX, CX
 
-chosen123:
-	MOVQ terms+16(FP), DI
-	MOVQ count+24(FP), R8
+chosen163:
+	MOVQ terms+32(FP), DI
+	MOVQ count+40(FP), R8
 	CMPQ R8, $0x01
-	JL   done127
+	JL   done167
 
-loop126:
-	MOVQ offset+48(FP), R9
+loop166:
+	MOVQ offset+64(FP), R9
 	ADDQ (DI), R9
 	MOVQ 8(DI), R10
 	ADDQ BX, R10
 	MOVQ 16(DI), R11
-	MOVQ (R11), R12
-	MOVQ 8(R11), R11
-	CMPQ R12, $0x04
-	JL   done129
+	MOVQ 24(DI), R12
+	MOVQ (R12), R12
+	CMPQ R12, $0x08
+	JL   done169
 
-loop128:
+loop168:
 	MOVL         (R11), R13
 	MOVL         4(R11), R14
 	VMOVUPS      (R9)(R13*1), Y12
@@ -2429,16 +3493,104 @@ loop128:
 	VFMADD231PS  Y12, Y15, Y3
 	VFMADD231PS  Y13, Y15, Y4
 	VFMADD231PS  Y14, Y15, Y5
-	ADDQ         $0x20, R11
-	SUBQ         $0x04, R12
-	CMPQ         R12, $0x04
-	JGE          loop128
+	MOVL         32(R11), R13
+	MOVL         36(R11), R14
+	VMOVUPS      (R9)(R13*1), Y12
+	VMOVUPS      32(R9)(R13*1), Y13
+	VMOVUPS      64(R9)(R13*1), Y14
+	VBROADCASTSS (R10)(R14*1), Y15
+	VFMADD231PS  Y12, Y15, Y0
+	VFMADD231PS  Y13, Y15, Y1
+	VFMADD231PS  Y14, Y15, Y2
+	VBROADCASTSS 4(R10)(R14*1), Y15
+	VFMADD231PS  Y12, Y15, Y3
+	VFMADD231PS  Y13, Y15, Y4
+	VFMADD231PS  Y14, Y15, Y5
+	MOVL         40(R11), R13
+	MOVL         44(R11), R14
+	VMOVUPS      (R9)(R13*1), Y12
+	VMOVUPS      32(R9)(R13*1), Y13
+	VMOVUPS      64(R9)(R13*1), Y14
+	VBROADCASTSS (R10)(R14*1), Y15
+	VFMADD231PS  Y12, Y15, Y0
+	VFMADD231PS  Y13, Y15, Y1
+	VFMADD231PS  Y14, Y15, Y2
+	VBROADCASTSS 4(R10)(R14*1), Y15
+	VFMADD231PS  Y12, Y15, Y3
+	VFMADD231PS  Y13, Y15, Y4
+	VFMADD231PS  Y14, Y15, Y5
+	MOVL         48(R11), R13
+	MOVL         52(R11), R14
+	VMOVUPS      (R9)(R13*1), Y12
+	VMOVUPS      32(R9)(R13*1), Y13
+	VMOVUPS      64(R9)(R13*1), Y14
+	VBROADCASTSS (R10)(R14*1), Y15
+	VFMADD231PS  Y12, Y15, Y0
+	VFMADD231PS  Y13, Y15, Y1
+	VFMADD231PS  Y14, Y15, Y2
+	VBROADCASTSS 4(R10)(R14*1), Y15
+	VFMADD231PS  Y12, Y15, Y3
+	VFMADD231PS  Y13, Y15, Y4
+	VFMADD231PS  Y14, Y15, Y5
+	MOVL         56(R11), R13
+	MOVL         60(R11), R14
+	VMOVUPS      (R9)(R13*1), Y12
+	VMOVUPS      32(R9)(R13*1), Y13
+	VMOVUPS      64(R9)(R13*1), Y14
+	VBROADCASTSS (R10)(R14*1), Y15
+	VFMADD231PS  Y12, Y15, Y0
+	VFMADD231PS  Y13, Y15, Y1
+	VFMADD231PS  Y14, Y15, Y2
+	VBROADCASTSS 4(R10)(R14*1), Y15
+	VFMADD231PS  Y12, Y15, Y3
+	VFMADD231PS  Y13, Y15, Y4
+	VFMADD231PS  Y14, Y15, Y5
+	ADDQ         $0x40, R11
+	SUBQ         $0x08, R12
+	CMPQ         R12, $0x08
+	JGE          loop168
 
-done129:
+done169:
+	CMPQ R12, $0x02
+	JL   done171
+
+loop170:
+	MOVL         (R11), R13
+	MOVL         4(R11), R14
+	VMOVUPS      (R9)(R13*1), Y12
+	VMOVUPS      32(R9)(R13*1), Y13
+	VMOVUPS      64(R9)(R13*1), Y14
+	VBROADCASTSS (R10)(R14*1), Y15
+	VFMADD231PS  Y12, Y15, Y0
+	VFMADD231PS  Y13, Y15, Y1
+	VFMADD231PS  Y14, Y15, Y2
+	VBROADCASTSS 4(R10)(R14*1), Y15
+	VFMADD231PS  Y12, Y15, Y3
+	VFMADD231PS  Y13, Y15, Y4
+	VFMADD231PS  Y14, Y15, Y5
+	MOVL         8(R11), R13
+	MOVL         12(R11), R14
+	VMOVUPS      (R9)(R13*1), Y12
+	VMOVUPS      32(R9)(R13*1), Y13
+	VMOVUPS      64(R9)(R13*1), Y14
+	VBROADCASTSS (R10)(R14*1), Y15
+	VFMADD231PS  Y12, Y15, Y0
+	VFMADD231PS  Y13, Y15, Y1
+	VFMADD231PS  Y14, Y15, Y2
+	VBROADCASTSS 4(R10)(R14*1), Y15
+	VFMADD231PS  Y12, Y15, Y3
+	VFMADD231PS  Y13, Y15, Y4
+	VFMADD231PS  Y14, Y15, Y5
+	ADDQ         $0x10, R11
+	SUBQ         $0x02, R12
+	CMPQ         R12, $0x02
+	JGE          loop170
+
+done171:
 	CMPQ R12, $0x01
-	JL   done131
+	JL   done173
 
-loop130:
+loop172:
 	MOVL         (R11), R13
 	MOVL         4(R11), R14
 	VMOVUPS      (R9)(R13*1), Y12
@@ -2455,23 +3607,23 @@ loop130:
 	ADDQ         $0x08, R11
 	SUBQ         $0x01, R12
 	CMPQ         R12, $0x01
-	JGE          loop130
+	JGE          loop172
 
-done131:
-	ADDQ $0x18, DI
+done173:
+	ADDQ $0x20, DI
 	SUBQ $0x01, R8
 	CMPQ R8, $0x01
-	JGE  loop126
+	JGE  loop166
 
-done127:
-	MOVQ activation+64(FP), DI
+done167:
+	MOVQ activation+80(FP), DI
 	CMPQ DI, $0x00
-	JNE  otherwise133
-	JMP  chosen132
+	JNE  otherwise175
+	JMP  chosen174
 
-otherwise133:
+otherwise175:
 	CMPQ    DI, $0x01
-	JNE     otherwise134
+	JNE     otherwise176
 	VXORPS  Y12, Y12, Y12
 	VPMAXSD Y12, Y0, Y0
 	VPMAXSD Y12, Y1, Y1
@@ -2479,11 +3631,11 @@ otherwise133:
 	VPMAXSD Y12, Y3, Y3
 	VPMAXSD Y12, Y4, Y4
 	VPMAXSD Y12, Y5, Y5
-	JMP     chosen132
+	JMP     chosen174
 
-otherwise134:
+otherwise176:
 	CMPQ        DI, $0x02
-	JNE         otherwise135
+	JNE         otherwise177
 	VMOVUPS     constant0<>+0(SB), Y12
 	VMOVUPS     constant1<>+0(SB), Y13
 	VXORPS      Y14, Y14, Y14
@@ -2506,9 +3658,9 @@ otherwise134:
 	VFMADD213PS Y13, Y12, Y5
 	VPMAXSD     Y14, Y5, Y5
 	VPMINSD     Y15, Y5, Y5
-	JMP         chosen132
+	JMP         chosen174
 
-otherwise135:
+otherwise177:
 	VMINPS      constant3<>+0(SB), Y0, Y0
 	VMAXPS      constant4<>+0(SB), Y0, Y0
 	VMULPS      Y0, Y0, Y12
@@ -2588,7 +3740,59 @@ otherwise135:
 	VMULPS      Y13, Y5, Y5
 	VDIVPS      Y14, Y5, Y5
 
-chosen132:
+chosen174:
+	MOVQ operands+88(FP), DI
+	CMPQ DI, $0x00
+	JNE  otherwise179
+	JMP  chosen178
+
+otherwise179:
+	CMPQ   DI, $0x01
+	JNE    otherwise180
+	MOVQ   a+16(FP), DI
+	ADDQ   AX, DI
+	MOVQ   out+0(FP), R8
+	SUBQ   R8, DI
+	VMULPS (DI), Y0, Y0
+	VMULPS 32(DI), Y1, Y1
+	VMULPS 64(DI), Y2, Y2
+	ADDQ   DX, DI
+	VMULPS (DI), Y3, Y3
+	VMULPS 32(DI), Y4, Y4
+	VMULPS 64(DI), Y5, Y5
+	ADDQ   DX, DI
+	JMP    chosen178
+
+otherwise180:
+	MOVQ        b+24(FP), DI
+	MOVQ        a+16(FP), R8
+	SUBQ        R8, DI
+	MOVQ        a+16(FP), R8
+	ADDQ        AX, R8
+	MOVQ        out+0(FP), R9
+	SUBQ        R9, R8
+	VMOVUPS     (R8)(DI*1), Y12
+	VSUBPS      Y0, Y12, Y12
+	VFMADD231PS (R8), Y12, Y0
+	VMOVUPS     32(R8)(DI*1), Y12
+	VSUBPS      Y1, Y12, Y12
+	VFMADD231PS 32(R8), Y12, Y1
+	VMOVUPS     64(R8)(DI*1), Y12
+	VSUBPS      Y2, Y12, Y12
+	VFMADD231PS 64(R8), Y12, Y2
+	ADDQ        DX, R8
+	VMOVUPS     (R8)(DI*1), Y12
+	VSUBPS      Y3, Y12, Y12
+	VFMADD231PS (R8), Y12, Y3
+	VMOVUPS     32(R8)(DI*1), Y12
+	VSUBPS      Y4, Y12, Y12
+	VFMADD231PS 32(R8), Y12, Y4
+	VMOVUPS     64(R8)(DI*1), Y12
+	VSUBPS      Y5, Y12, Y12
+	VFMADD231PS 64(R8), Y12, Y5
+	ADDQ        DX, R8
+
+chosen178:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	VMOVUPS Y2, 64(AX)
@@ -2600,53 +3804,53 @@ chosen132:
 	ADDQ    $0x08, BX
 	SUBQ    $0x02, SI
 	CMPQ    SI, $0x02
-	JGE     loop121
+	JGE     loop161
 
-done122:
+done162:
 	CMPQ SI, $0x01
-	JL   done137
+	JL   done182
 
-loop136:
-	MOVQ   startKind+56(FP), DI
+loop181:
+	MOVQ   startKind+72(FP), DI
 	CMPQ   DI, $0x00
-	JNE    otherwise139
+	JNE    otherwise184
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
-	JMP    chosen138
+	JMP    chosen183
 
-otherwise139:
+otherwise184:
 	CMPQ         DI, $0x01
-	JNE          otherwise140
+	JNE          otherwise185
 	VBROADCASTSS (CX)(BX*1), Y0
 	VMOVAPS      Y0, Y1
 	VMOVAPS      Y0, Y2
-	JMP          chosen138
+	JMP          chosen183
 
-otherwise140:
+otherwise185:
 	VMOVUPS (CX), Y0
 	VMOVUPS 32(CX), Y1
 	VMOVUPS 64(CX), Y2
 	ADDQ    DX, CX
 
-chosen138:
-	MOVQ terms+16(FP), DI
-	MOVQ count+24(FP), R8
+chosen183:
+	MOVQ terms+32(FP), DI
+	MOVQ count+40(FP), R8
 	CMPQ R8, $0x01
-	JL   done142
+	JL   done187
 
-loop141:
-	MOVQ offset+48(FP), R9
+loop186:
+	MOVQ offset+64(FP), R9
 	ADDQ (DI), R9
 	MOVQ 8(DI), R10
 	ADDQ BX, R10
 	MOVQ 16(DI), R11
-	MOVQ (R11), R12
-	MOVQ 8(R11), R11
-	CMPQ R12, $0x04
-	JL   done144
+	MOVQ 24(DI), R12
+	MOVQ (R12), R12
+	CMPQ R12, $0x08
+	JL   done189
 
-loop143:
+loop188:
 	MOVL         (R11), R13
 	MOVL         4(R11), R14
 	VMOVUPS      (R9)(R13*1), Y12
@@ -2683,16 +3887,80 @@ loop143:
 	VFMADD231PS  Y12, Y15, Y0
 	VFMADD231PS  Y13, Y15, Y1
 	VFMADD231PS  Y14, Y15, Y2
-	ADDQ         $0x20, R11
-	SUBQ         $0x04, R12
-	CMPQ         R12, $0x04
-	JGE          loop143
+	MOVL         32(R11), R13
+	MOVL         36(R11), R14
+	VMOVUPS      (R9)(R13*1), Y12
+	VMOVUPS      32(R9)(R13*1), Y13
+	VMOVUPS      64(R9)(R13*1), Y14
+	VBROADCASTSS (R10)(R14*1), Y15
+	VFMADD231PS  Y12, Y15, Y0
+	VFMADD231PS  Y13, Y15, Y1
+	VFMADD231PS  Y14, Y15, Y2
+	MOVL         40(R11), R13
+	MOVL         44(R11), R14
+	VMOVUPS      (R9)(R13*1), Y12
+	VMOVUPS      32(R9)(R13*1), Y13
+	VMOVUPS      64(R9)(R13*1), Y14
+	VBROADCASTSS (R10)(R14*1), Y15
+	VFMADD231PS  Y12, Y15, Y0
+	VFMADD231PS  Y13, Y15, Y1
+	VFMADD231PS  Y14, Y15, Y2
+	MOVL         48(R11), R13
+	MOVL         52(R11), R14
+	VMOVUPS      (R9)(R13*1), Y12
+	VMOVUPS      32(R9)(R13*1), Y13
+	VMOVUPS      64(R9)(R13*1), Y14
+	VBROADCASTSS (R10)(R14*1), Y15
+	VFMADD231PS  Y12, Y15, Y0
+	VFMADD231PS  Y13, Y15, Y1
+	VFMADD231PS  Y14, Y15, Y2
+	MOVL         56(R11), R13
+	MOVL         60(R11), R14
+	VMOVUPS      (R9)(R13*1), Y12
+	VMOVUPS      32(R9)(R13*1), Y13
+	VMOVUPS      64(R9)(R13*1), Y14
+	VBROADCASTSS (R10)(R14*1), Y15
+	VFMADD231PS  Y12, Y15, Y0
+	VFMADD231PS  Y13, Y15, Y1
+	VFMADD231PS  Y14, Y15, Y2
+	ADDQ         $0x40, R11
+	SUBQ         $0x08, R12
+	CMPQ         R12, $0x08
+	JGE          loop188
 
-done144:
+done189:
+	CMPQ R12, $0x02
+	JL   done191
+
+loop190:
+	MOVL         (R11), R13
+	MOVL         4(R11), R14
+	VMOVUPS      (R9)(R13*1), Y12
+	VMOVUPS      32(R9)(R13*1), Y13
+	VMOVUPS      64(R9)(R13*1), Y14
+	VBROADCASTSS (R10)(R14*1), Y15
+	VFMADD231PS  Y12, Y15, Y0
+	VFMADD231PS  Y13, Y15, Y1
+	VFMADD231PS  Y14, Y15, Y2
+	MOVL         8(R11), R13
+	MOVL         12(R11), R14
+	VMOVUPS      (R9)(R13*1), Y12
+	VMOVUPS      32(R9)(R13*1), Y13
+	VMOVUPS      64(R9)(R13*1), Y14
+	VBROADCASTSS (R10)(R14*1), Y15
+	VFMADD231PS  Y12, Y15, Y0
+	VFMADD231PS  Y13, Y15, Y1
+	VFMADD231PS  Y14, Y15, Y2
+	ADDQ         $0x10, R11
+	SUBQ         $0x02, R12
+	CMPQ         R12, $0x02
+	JGE          loop190
+
+done191:
 	CMPQ R12, $0x01
-	JL   done146
+	JL   done193
 
-loop145:
+loop192:
 	MOVL         (R11), R13
 	MOVL         4(R11), R14
 	VMOVUPS      (R9)(R13*1), Y12
@@ -2705,32 +3973,32 @@ loop145:
 	ADDQ         $0x08, R11
 	SUBQ         $0x01, R12
 	CMPQ         R12, $0x01
-	JGE          loop145
+	JGE          loop192
 
-done146:
-	ADDQ $0x18, DI
+done193:
+	ADDQ $0x20, DI
 	SUBQ $0x01, R8
 	CMPQ R8, $0x01
-	JGE  loop141
+	JGE  loop186
 
-done142:
-	MOVQ activation+64(FP), DI
+done187:
+	MOVQ activation+80(FP), DI
 	CMPQ DI, $0x00
-	JNE  otherwise148
-	JMP  chosen147
+	JNE  otherwise195
+	JMP  chosen194
 
-otherwise148:
+otherwise195:
 	CMPQ    DI, $0x01
-	JNE     otherwise149
+	JNE     otherwise196
 	VXORPS  Y12, Y12, Y12
 	VPMAXSD Y12, Y0, Y0
 	VPMAXSD Y12, Y1, Y1
 	VPMAXSD Y12, Y2, Y2
-	JMP     chosen147
+	JMP     chosen194
 
-otherwise149:
+otherwise196:
 	CMPQ        DI, $0x02
-	JNE         otherwise150
+	JNE         otherwise197
 	VMOVUPS     constant0<>+0(SB), Y12
 	VMOVUPS     constant1<>+0(SB), Y13
 	VXORPS      Y14, Y14, Y14
@@ -2744,9 +4012,9 @@ otherwise149:
 	VFMADD213PS Y13, Y12, Y2
 	VPMAXSD     Y14, Y2, Y2
 	VPMINSD     Y15, Y2, Y2
-	JMP         chosen147
+	JMP         chosen194
 
-otherwise150:
+otherwise197:
 	VMINPS      constant3<>+0(SB), Y0, Y0
 	VMAXPS      constant4<>+0(SB), Y0, Y0
 	VMULPS      Y0, Y0, Y12
@@ -2787,7 +4055,45 @@ otherwise150:
 	VMULPS      Y13, Y2, Y2
 	VDIVPS      Y14, Y2, Y2
 
-chosen147:
+chosen194:
+	MOVQ operands+88(FP), DI
+	CMPQ DI, $0x00
+	JNE  otherwise199
+	JMP  chosen198
+
+otherwise199:
+	CMPQ   DI, $0x01
+	JNE    otherwise200
+	MOVQ   a+16(FP), DI
+	ADDQ   AX, DI
+	MOVQ   out+0(FP), R8
+	SUBQ   R8, DI
+	VMULPS (DI), Y0, Y0
+	VMULPS 32(DI), Y1, Y1
+	VMULPS 64(DI), Y2, Y2
+	ADDQ   DX, DI
+	JMP    chosen198
+
+otherwise200:
+	MOVQ        b+24(FP), DI
+	MOVQ        a+16(FP), R8
+	SUBQ        R8, DI
+	MOVQ        a+16(FP), R8
+	ADDQ        AX, R8
+	MOVQ        out+0(FP), R9
+	SUBQ        R9, R8
+	VMOVUPS     (R8)(DI*1), Y12
+	VSUBPS      Y0, Y12, Y12
+	VFMADD231PS (R8), Y12, Y0
+	VMOVUPS     32(R8)(DI*1), Y12
+	VSUBPS      Y1, Y12, Y12
+	VFMADD231PS 32(R8), Y12, Y1
+	VMOVUPS     64(R8)(DI*1), Y12
+	VSUBPS      Y2, Y12, Y12
+	VFMADD231PS 64(R8), Y12, Y2
+	ADDQ        DX, R8
+
+chosen198:
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
 	VMOVUPS Y2, 64(AX)
@@ -2795,9 +4101,9 @@ chosen147:
 	ADDQ    $0x04, BX
 	SUBQ    $0x01, SI
 	CMPQ    SI, $0x01
-	JGE     loop136
+	JGE     loop181
 
-done137:
+done182:
 	VZEROUPPER
 	RET
 
@@ -2812,9 +4118,9 @@ TEXT ·outer1AVX2(SB), NOSPLIT, $0-40
 	SHLQ $0x02, SI
 	LEAQ (DX)(DX*2), SI
 	CMPQ BX, $0x04
-	JL   done152
+	JL   done202
 
-loop151:
+loop201:
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -2822,9 +4128,9 @@ loop151:
 	MOVQ   x+8(FP), DI
 	MOVQ   DX, R8
 	CMPQ   R8, $0x20
-	JL     done154
+	JL     done204
 
-loop153:
+loop203:
 	VMOVUPS     (DI), Y12
 	VMOVUPS     (CX), Y15
 	VFMADD231PS Y12, Y15, Y0
@@ -2838,9 +4144,9 @@ loop153:
 	ADDQ        $0x20, CX
 	SUBQ        $0x20, R8
 	CMPQ        R8, $0x20
-	JGE         loop153
+	JGE         loop203
 
-done154:
+done204:
 	VHADDPS      Y1, Y0, Y0
 	VHADDPS      Y3, Y2, Y2
 	VHADDPS      Y2, Y0, Y0
@@ -2852,20 +4158,20 @@ done154:
 	ADDQ         $0x10, AX
 	SUBQ         $0x04, BX
 	CMPQ         BX, $0x04
-	JGE          loop151
+	JGE          loop201
 
-done152:
+done202:
 	CMPQ BX, $0x01
-	JL   done156
+	JL   done206
 
-loop155:
+loop205:
 	VXORPS Y0, Y0, Y0
 	MOVQ   x+8(FP), SI
 	MOVQ   DX, DI
 	CMPQ   DI, $0x20
-	JL     done158
+	JL     done208
 
-loop157:
+loop207:
 	VMOVUPS     (SI), Y12
 	VMOVUPS     (CX), Y15
 	VFMADD231PS Y12, Y15, Y0
@@ -2873,9 +4179,9 @@ loop157:
 	ADDQ        $0x20, CX
 	SUBQ        $0x20, DI
 	CMPQ        DI, $0x20
-	JGE         loop157
+	JGE         loop207
 
-done158:
+done208:
 	VHADDPS      Y0, Y0, Y0
 	VHADDPS      Y0, Y0, Y0
 	VEXTRACTF128 $0x01, Y0, X15
@@ -2885,9 +4191,9 @@ done158:
 	ADDQ         $0x04, AX
 	SUBQ         $0x01, BX
 	CMPQ         BX, $0x01
-	JGE          loop155
+	JGE          loop205
 
-done156:
+done206:
 	VZEROUPPER
 	RET
 
@@ -2900,10 +4206,126 @@ TEXT ·listRows1AVX2(SB), NOSPLIT, $0-40
 	XORQ BX, BX
 	XORQ SI, SI
 	MOVQ rows+16(FP), DI
-	CMPQ DI, $0x01
-	JL   done160
+	CMPQ DI, $0x0c
+	JL   done210
 
-loop159:
+loop209:
+	VMOVUPS (CX), Y0
+	VMOVUPS 32(CX), Y1
+	VMOVUPS 64(CX), Y2
+	VMOVUPS 96(CX), Y3
+	VMOVUPS 128(CX), Y4
+	VMOVUPS 160(CX), Y5
+	VMOVUPS 192(CX), Y6
+	VMOVUPS 224(CX), Y7
+	VMOVUPS 256(CX), Y8
+	VMOVUPS 288(CX), Y9
+	VMOVUPS 320(CX), Y10
+	VMOVUPS 352(CX), Y11
+	MOVQ    BX, (AX)(SI*8)
+	LEAQ    1(SI), R8
+	VPTEST  Y0, Y0
+	CMOVQNE R8, SI
+	ADDQ    DX, BX
+	MOVQ    BX, (AX)(SI*8)
+	LEAQ    1(SI), R8
+	VPTEST  Y1, Y1
+	CMOVQNE R8, SI
+	ADDQ    DX, BX
+	MOVQ    BX, (AX)(SI*8)
+	LEAQ    1(SI), R8
+	VPTEST  Y2, Y2
+	CMOVQNE R8, SI
+	ADDQ    DX, BX
+	MOVQ    BX, (AX)(SI*8)
+	LEAQ    1(SI), R8
+	VPTEST  Y3, Y3
+	CMOVQNE R8, SI
+	ADDQ    DX, BX
+	MOVQ    BX, (AX)(SI*8)
+	LEAQ    1(SI), R8
+	VPTEST  Y4, Y4
+	CMOVQNE R8, SI
+	ADDQ    DX, BX
+	MOVQ    BX, (AX)(SI*8)
+	LEAQ    1(SI), R8
+	VPTEST  Y5, Y5
+	CMOVQNE R8, SI
+	ADDQ    DX, BX
+	MOVQ    BX, (AX)(SI*8)
+	LEAQ    1(SI), R8
+	VPTEST  Y6, Y6
+	CMOVQNE R8, SI
+	ADDQ    DX, BX
+	MOVQ    BX, (AX)(SI*8)
+	LEAQ    1(SI), R8
+	VPTEST  Y7, Y7
+	CMOVQNE R8, SI
+	ADDQ    DX, BX
+	MOVQ    BX, (AX)(SI*8)
+	LEAQ    1(SI), R8
+	VPTEST  Y8, Y8
+	CMOVQNE R8, SI
+	ADDQ    DX, BX
+	MOVQ    BX, (AX)(SI*8)
+	LEAQ    1(SI), R8
+	VPTEST  Y9, Y9
+	CMOVQNE R8, SI
+	ADDQ    DX, BX
+	MOVQ    BX, (AX)(SI*8)
+	LEAQ    1(SI), R8
+	VPTEST  Y10, Y10
+	CMOVQNE R8, SI
+	ADDQ    DX, BX
+	MOVQ    BX, (AX)(SI*8)
+	LEAQ    1(SI), R8
+	VPTEST  Y11, Y11
+	CMOVQNE R8, SI
+	ADDQ    DX, BX
+	ADDQ    $0x00000180, CX
+	SUBQ    $0x0c, DI
+	CMPQ    DI, $0x0c
+	JGE     loop209
+
+done210:
+	CMPQ DI, $0x04
+	JL   done212
+
+loop211:
+	VMOVUPS (CX), Y0
+	VMOVUPS 32(CX), Y1
+	VMOVUPS 64(CX), Y2
+	VMOVUPS 96(CX), Y3
+	MOVQ    BX, (AX)(SI*8)
+	LEAQ    1(SI), R8
+	VPTEST  Y0, Y0
+	CMOVQNE R8, SI
+	ADDQ    DX, BX
+	MOVQ    BX, (AX)(SI*8)
+	LEAQ    1(SI), R8
+	VPTEST  Y1, Y1
+	CMOVQNE R8, SI
+	ADDQ    DX, BX
+	MOVQ    BX, (AX)(SI*8)
+	LEAQ    1(SI), R8
+	VPTEST  Y2, Y2
+	CMOVQNE R8, SI
+	ADDQ    DX, BX
+	MOVQ    BX, (AX)(SI*8)
+	LEAQ    1(SI), R8
+	VPTEST  Y3, Y3
+	CMOVQNE R8, SI
+	ADDQ    DX, BX
+	ADDQ    $0x00000080, CX
+	SUBQ    $0x04, DI
+	CMPQ    DI, $0x04
+	JGE     loop211
+
+done212:
+	CMPQ DI, $0x01
+	JL   done214
+
+loop213:
 	VMOVUPS (CX), Y0
 	MOVQ    BX, (AX)(SI*8)
 	LEAQ    1(SI), R8
@@ -2913,9 +4335,9 @@ loop159:
 	ADDQ    $0x00000020, CX
 	SUBQ    $0x01, DI
 	CMPQ    DI, $0x01
-	JGE     loop159
+	JGE     loop213
 
-done160:
+done214:
 	MOVQ SI, ret+32(FP)
 	VZEROUPPER
 	RET
@@ -2931,9 +4353,9 @@ TEXT ·outer2AVX2(SB), NOSPLIT, $0-40
 	SHLQ $0x02, SI
 	LEAQ (DX)(DX*2), DI
 	CMPQ BX, $0x04
-	JL   done162
+	JL   done216
 
-loop161:
+loop215:
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -2945,9 +4367,9 @@ loop161:
 	MOVQ   x+8(FP), R8
 	MOVQ   DX, R9
 	CMPQ   R9, $0x20
-	JL     done164
+	JL     done218
 
-loop163:
+loop217:
 	VMOVUPS     (R8), Y12
 	VMOVUPS     (R8)(DX*1), Y13
 	VMOVUPS     (CX), Y15
@@ -2966,9 +4388,9 @@ loop163:
 	ADDQ        $0x20, CX
 	SUBQ        $0x20, R9
 	CMPQ        R9, $0x20
-	JGE         loop163
+	JGE         loop217
 
-done164:
+done218:
 	VHADDPS      Y1, Y0, Y0
 	VHADDPS      Y3, Y2, Y2
 	VHADDPS      Y2, Y0, Y0
@@ -2987,21 +4409,21 @@ done164:
 	ADDQ         $0x10, AX
 	SUBQ         $0x04, BX
 	CMPQ         BX, $0x04
-	JGE          loop161
+	JGE          loop215
 
-done162:
+done216:
 	CMPQ BX, $0x01
-	JL   done166
+	JL   done220
 
-loop165:
+loop219:
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	MOVQ   x+8(FP), DI
 	MOVQ   DX, R8
 	CMPQ   R8, $0x20
-	JL     done168
+	JL     done222
 
-loop167:
+loop221:
 	VMOVUPS     (DI), Y12
 	VMOVUPS     (DI)(DX*1), Y13
 	VMOVUPS     (CX), Y15
@@ -3011,9 +4433,9 @@ loop167:
 	ADDQ        $0x20, CX
 	SUBQ        $0x20, R8
 	CMPQ        R8, $0x20
-	JGE         loop167
+	JGE         loop221
 
-done168:
+done222:
 	VHADDPS      Y0, Y0, Y0
 	VHADDPS      Y0, Y0, Y0
 	VEXTRACTF128 $0x01, Y0, X15
@@ -3029,9 +4451,9 @@ done168:
 	ADDQ         $0x04, AX
 	SUBQ         $0x01, BX
 	CMPQ         BX, $0x01
-	JGE          loop165
+	JGE          loop219
 
-done166:
+done220:
 	VZEROUPPER
 	RET
 
@@ -3044,10 +4466,142 @@ TEXT ·listRows2AVX2(SB), NOSPLIT, $0-40
 	XORQ BX, BX
 	XORQ SI, SI
 	MOVQ rows+16(FP), DI
-	CMPQ DI, $0x01
-	JL   done170
+	CMPQ DI, $0x0c
+	JL   done224
 
-loop169:
+loop223:
+	VMOVUPS (CX), Y0
+	VORPS   32(CX), Y0, Y0
+	VMOVUPS 64(CX), Y1
+	VORPS   96(CX), Y1, Y1
+	VMOVUPS 128(CX), Y2
+	VORPS   160(CX), Y2, Y2
+	VMOVUPS 192(CX), Y3
+	VORPS   224(CX), Y3, Y3
+	VMOVUPS 256(CX), Y4
+	VORPS   288(CX), Y4, Y4
+	VMOVUPS 320(CX), Y5
+	VORPS   352(CX), Y5, Y5
+	VMOVUPS 384(CX), Y6
+	VORPS   416(CX), Y6, Y6
+	VMOVUPS 448(CX), Y7
+	VORPS   480(CX), Y7, Y7
+	VMOVUPS 512(CX), Y8
+	VORPS   544(CX), Y8, Y8
+	VMOVUPS 576(CX), Y9
+	VORPS   608(CX), Y9, Y9
+	VMOVUPS 640(CX), Y10
+	VORPS   672(CX), Y10, Y10
+	VMOVUPS 704(CX), Y11
+	VORPS   736(CX), Y11, Y11
+	MOVQ    BX, (AX)(SI*8)
+	LEAQ    1(SI), R8
+	VPTEST  Y0, Y0
+	CMOVQNE R8, SI
+	ADDQ    DX, BX
+	MOVQ    BX, (AX)(SI*8)
+	LEAQ    1(SI), R8
+	VPTEST  Y1, Y1
+	CMOVQNE R8, SI
+	ADDQ    DX, BX
+	MOVQ    BX, (AX)(SI*8)
+	LEAQ    1(SI), R8
+	VPTEST  Y2, Y2
+	CMOVQNE R8, SI
+	ADDQ    DX, BX
+	MOVQ    BX, (AX)(SI*8)
+	LEAQ    1(SI), R8
+	VPTEST  Y3, Y3
+	CMOVQNE R8, SI
+	ADDQ    DX, BX
+	MOVQ    BX, (AX)(SI*8)
+	LEAQ    1(SI), R8
+	VPTEST  Y4, Y4
+	CMOVQNE R8, SI
+	ADDQ    DX, BX
+	MOVQ    BX, (AX)(SI*8)
+	LEAQ    1(SI), R8
+	VPTEST  Y5, Y5
+	CMOVQNE R8, SI
+	ADDQ    DX, BX
+	MOVQ    BX, (AX)(SI*8)
+	LEAQ    1(SI), R8
+	VPTEST  Y6, Y6
+	CMOVQNE R8, SI
+	ADDQ    DX, BX
+	MOVQ    BX, (AX)(SI*8)
+	LEAQ    1(SI), R8
+	VPTEST  Y7, Y7
+	CMOVQNE R8, SI
+	ADDQ    DX, BX
+	MOVQ    BX, (AX)(SI*8)
+	LEAQ    1(SI), R8
+	VPTEST  Y8, Y8
+	CMOVQNE R8, SI
+	ADDQ    DX, BX
+	MOVQ    BX, (AX)(SI*8)
+	LEAQ    1(SI), R8
+	VPTEST  Y9, Y9
+	CMOVQNE R8, SI
+	ADDQ    DX, BX
+	MOVQ    BX, (AX)(SI*8)
+	LEAQ    1(SI), R8
+	VPTEST  Y10, Y10
+	CMOVQNE R8, SI
+	ADDQ    DX, BX
+	MOVQ    BX, (AX)(SI*8)
+	LEAQ    1(SI), R8
+	VPTEST  Y11, Y11
+	CMOVQNE R8, SI
+	ADDQ    DX, BX
+	ADDQ    $0x00000300, CX
+	SUBQ    $0x0c, DI
+	CMPQ    DI, $0x0c
+	JGE     loop223
+
+done224:
+	CMPQ DI, $0x04
+	JL   done226
+
+loop225:
+	VMOVUPS (CX), Y0
+	VORPS   32(CX), Y0, Y0
+	VMOVUPS 64(CX), Y1
+	VORPS   96(CX), Y1, Y1
+	VMOVUPS 128(CX), Y2
+	VORPS   160(CX), Y2, Y2
+	VMOVUPS 192(CX), Y3
+	VORPS   224(CX), Y3, Y3
+	MOVQ    BX, (AX)(SI*8)
+	LEAQ    1(SI), R8
+	VPTEST  Y0, Y0
+	CMOVQNE R8, SI
+	ADDQ    DX, BX
+	MOVQ    BX, (AX)(SI*8)
+	LEAQ    1(SI), R8
+	VPTEST  Y1, Y1
+	CMOVQNE R8, SI
+	ADDQ    DX, BX
+	MOVQ    BX, (AX)(SI*8)
+	LEAQ    1(SI), R8
+	VPTEST  Y2, Y2
+	CMOVQNE R8, SI
+	ADDQ    DX, BX
+	MOVQ    BX, (AX)(SI*8)
+	LEAQ    1(SI), R8
+	VPTEST  Y3, Y3
+	CMOVQNE R8, SI
+	ADDQ    DX, BX
+	ADDQ    $0x00000100, CX
+	SUBQ    $0x04, DI
+	CMPQ    DI, $0x04
+	JGE     loop225
+
+done226:
+	CMPQ DI, $0x01
+	JL   done228
+
+loop227:
 	VMOVUPS (CX), Y0
 	VORPS   32(CX), Y0, Y0
 	MOVQ    BX, (AX)(SI*8)
@@ -3058,9 +4612,9 @@ loop169:
 	ADDQ    $0x00000040, CX
 	SUBQ    $0x01, DI
 	CMPQ    DI, $0x01
-	JGE     loop169
+	JGE     loop227
 
-done170:
+done228:
 	MOVQ SI, ret+32(FP)
 	VZEROUPPER
 	RET
@@ -3076,9 +4630,9 @@ TEXT ·outer3AVX2(SB), NOSPLIT, $0-40
 	SHLQ $0x02, SI
 	LEAQ (DX)(DX*2), DI
 	CMPQ BX, $0x04
-	JL   done172
+	JL   done230
 
-loop171:
+loop229:
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
@@ -3094,9 +4648,9 @@ loop171:
 	MOVQ   x+8(FP), R8
 	MOVQ   DX, R9
 	CMPQ   R9, $0x20
-	JL     done174
+	JL     done232
 
-loop173:
+loop231:
 	VMOVUPS     (R8), Y12
 	VMOVUPS     (R8)(DX*1), Y13
 	VMOVUPS     (R8)(DX*2), Y14
@@ -3120,9 +4674,9 @@ loop173:
 	ADDQ        $0x20, CX
 	SUBQ        $0x20, R9
 	CMPQ        R9, $0x20
-	JGE         loop173
+	JGE         loop231
 
-done174:
+done232:
 	VHADDPS      Y1, Y0, Y0
 	VHADDPS      Y3, Y2, Y2
 	VHADDPS      Y2, Y0, Y0
@@ -3148,22 +4702,22 @@ done174:
 	ADDQ         $0x10, AX
 	SUBQ         $0x04, BX
 	CMPQ         BX, $0x04
-	JGE          loop171
+	JGE          loop229
 
-done172:
+done230:
 	CMPQ BX, $0x01
-	JL   done176
+	JL   done234
 
-loop175:
+loop233:
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	MOVQ   x+8(FP), DI
 	MOVQ   DX, R8
 	CMPQ   R8, $0x20
-	JL     done178
+	JL     done236
 
-loop177:
+loop235:
 	VMOVUPS     (DI), Y12
 	VMOVUPS     (DI)(DX*1), Y13
 	VMOVUPS     (DI)(DX*2), Y14
@@ -3175,9 +4729,9 @@ loop177:
 	ADDQ        $0x20, CX
 	SUBQ        $0x20, R8
 	CMPQ        R8, $0x20
-	JGE         loop177
+	JGE         loop235
 
-done178:
+done236:
 	VHADDPS      Y0, Y0, Y0
 	VHADDPS      Y0, Y0, Y0
 	VEXTRACTF128 $0x01, Y0, X15
@@ -3199,9 +4753,9 @@ done178:
 	ADDQ         $0x04, AX
 	SUBQ         $0x01, BX
 	CMPQ         BX, $0x01
-	JGE          loop175
+	JGE          loop233
 
-done176:
+done234:
 	VZEROUPPER
 	RET
 
@@ -3214,10 +4768,158 @@ TEXT ·listRows3AVX2(SB), NOSPLIT, $0-40
 	XORQ BX, BX
 	XORQ SI, SI
 	MOVQ rows+16(FP), DI
-	CMPQ DI, $0x01
-	JL   done180
+	CMPQ DI, $0x0c
+	JL   done238
 
-loop179:
+loop237:
+	VMOVUPS (CX), Y0
+	VORPS   32(CX), Y0, Y0
+	VORPS   64(CX), Y0, Y0
+	VMOVUPS 96(CX), Y1
+	VORPS   128(CX), Y1, Y1
+	VORPS   160(CX), Y1, Y1
+	VMOVUPS 192(CX), Y2
+	VORPS   224(CX), Y2, Y2
+	VORPS   256(CX), Y2, Y2
+	VMOVUPS 288(CX), Y3
+	VORPS   320(CX), Y3, Y3
+	VORPS   352(CX), Y3, Y3
+	VMOVUPS 384(CX), Y4
+	VORPS   416(CX), Y4, Y4
+	VORPS   448(CX), Y4, Y4
+	VMOVUPS 480(CX), Y5
+	VORPS   512(CX), Y5, Y5
+	VORPS   544(CX), Y5, Y5
+	VMOVUPS 576(CX), Y6
+	VORPS   608(CX), Y6, Y6
+	VORPS   640(CX), Y6, Y6
+	VMOVUPS 672(CX), Y7
+	VORPS   704(CX), Y7, Y7
+	VORPS   736(CX), Y7, Y7
+	VMOVUPS 768(CX), Y8
+	VORPS   800(CX), Y8, Y8
+	VORPS   832(CX), Y8, Y8
+	VMOVUPS 864(CX), Y9
+	VORPS   896(CX), Y9, Y9
+	VORPS   928(CX), Y9, Y9
+	VMOVUPS 960(CX), Y10
+	VORPS   992(CX), Y10, Y10
+	VORPS   1024(CX), Y10, Y10
+	VMOVUPS 1056(CX), Y11
+	VORPS   1088(CX), Y11, Y11
+	VORPS   1120(CX), Y11, Y11
+	MOVQ    BX, (AX)(SI*8)
+	LEAQ    1(SI), R8
+	VPTEST  Y0, Y0
+	CMOVQNE R8, SI
+	ADDQ    DX, BX
+	MOVQ    BX, (AX)(SI*8)
+	LEAQ    1(SI), R8
+	VPTEST  Y1, Y1
+	CMOVQNE R8, SI
+	ADDQ    DX, BX
+	MOVQ    BX, (AX)(SI*8)
+	LEAQ    1(SI), R8
+	VPTEST  Y2, Y2
+	CMOVQNE R8, SI
+	ADDQ    DX, BX
+	MOVQ    BX, (AX)(SI*8)
+	LEAQ    1(SI), R8
+	VPTEST  Y3, Y3
+	CMOVQNE R8, SI
+	ADDQ    DX, BX
+	MOVQ    BX, (AX)(SI*8)
+	LEAQ    1(SI), R8
+	VPTEST  Y4, Y4
+	CMOVQNE R8, SI
+	ADDQ    DX, BX
+	MOVQ    BX, (AX)(SI*8)
+	LEAQ    1(SI), R8
+	VPTEST  Y5, Y5
+	CMOVQNE R8, SI
+	ADDQ    DX, BX
+	MOVQ    BX, (AX)(SI*8)
+	LEAQ    1(SI), R8
+	VPTEST  Y6, Y6
+	CMOVQNE R8, SI
+	ADDQ    DX, BX
+	MOVQ    BX, (AX)(SI*8)
+	LEAQ    1(SI), R8
+	VPTEST  Y7, Y7
+	CMOVQNE R8, SI
+	ADDQ    DX, BX
+	MOVQ    BX, (AX)(SI*8)
+	LEAQ    1(SI), R8
+	VPTEST  Y8, Y8
+	CMOVQNE R8, SI
+	ADDQ    DX, BX
+	MOVQ    BX, (AX)(SI*8)
+	LEAQ    1(SI), R8
+	VPTEST  Y9, Y9
+	CMOVQNE R8, SI
+	ADDQ    DX, BX
+	MOVQ    BX, (AX)(SI*8)
+	LEAQ    1(SI), R8
+	VPTEST  Y10, Y10
+	CMOVQNE R8, SI
+	ADDQ    DX, BX
+	MOVQ    BX, (AX)(SI*8)
+	LEAQ    1(SI), R8
+	VPTEST  Y11, Y11
+	CMOVQNE R8, SI
+	ADDQ    DX, BX
+	ADDQ    $0x00000480, CX
+	SUBQ    $0x0c, DI
+	CMPQ    DI, $0x0c
+	JGE     loop237
+
+done238:
+	CMPQ DI, $0x04
+	JL   done240
+
+loop239:
+	VMOVUPS (CX), Y0
+	VORPS   32(CX), Y0, Y0
+	VORPS   64(CX), Y0, Y0
+	VMOVUPS 96(CX), Y1
+	VORPS   128(CX), Y1, Y1
+	VORPS   160(CX), Y1, Y1
+	VMOVUPS 192(CX), Y2
+	VORPS   224(CX), Y2, Y2
+	VORPS   256(CX), Y2, Y2
+	VMOVUPS 288(CX), Y3
+	VORPS   320(CX), Y3, Y3
+	VORPS   352(CX), Y3, Y3
+	MOVQ    BX, (AX)(SI*8)
+	LEAQ    1(SI), R8
+	VPTEST  Y0, Y0
+	CMOVQNE R8, SI
+	ADDQ    DX, BX
+	MOVQ    BX, (AX)(SI*8)
+	LEAQ    1(SI), R8
+	VPTEST  Y1, Y1
+	CMOVQNE R8, SI
+	ADDQ    DX, BX
+	MOVQ    BX, (AX)(SI*8)
+	LEAQ    1(SI), R8
+	VPTEST  Y2, Y2
+	CMOVQNE R8, SI
+	ADDQ    DX, BX
+	MOVQ    BX, (AX)(SI*8)
+	LEAQ    1(SI), R8
+	VPTEST  Y3, Y3
+	CMOVQNE R8, SI
+	ADDQ    DX, BX
+	ADDQ    $0x00000180, CX
+	SUBQ    $0x04, DI
+	CMPQ    DI, $0x04
+	JGE     loop239
+
+done240:
+	CMPQ DI, $0x01
+	JL   done242
+
+loop241:
 	VMOVUPS (CX), Y0
 	VORPS   32(CX), Y0, Y0
 	VORPS   64(CX), Y0, Y0
@@ -3229,9 +4931,9 @@ loop179:
 	ADDQ    $0x00000060, CX
 	SUBQ    $0x01, DI
 	CMPQ    DI, $0x01
-	JGE     loop179
+	JGE     loop241
 
-done180:
+done242:
 	MOVQ SI, ret+32(FP)
 	VZEROUPPER
 	RET
@@ -3245,9 +4947,9 @@ TEXT ·sumAVX2(SB), NOSPLIT, $0-40
 	MOVQ bytes+32(FP), BX
 	XORQ SI, SI
 	CMPQ BX, $0x20
-	JL   done182
+	JL   done244
 
-loop181:
+loop243:
 	VMOVUPS (AX)(SI*1), Y0
 	VMOVUPS (CX)(SI*1), Y1
 	VADDPS  Y1, Y0, Y0
@@ -3255,9 +4957,9 @@ loop181:
 	ADDQ    $0x20, SI
 	SUBQ    $0x20, BX
 	CMPQ    BX, $0x20
-	JGE     loop181
+	JGE     loop243
 
-done182:
+done244:
 	VZEROUPPER
 	RET
 
@@ -3270,9 +4972,9 @@ TEXT ·productAVX2(SB), NOSPLIT, $0-40
 	MOVQ bytes+32(FP), BX
 	XORQ SI, SI
 	CMPQ BX, $0x20
-	JL   done184
+	JL   done246
 
-loop183:
+loop245:
 	VMOVUPS (AX)(SI*1), Y0
 	VMOVUPS (CX)(SI*1), Y1
 	VMULPS  Y1, Y0, Y0
@@ -3280,9 +4982,9 @@ loop183:
 	ADDQ    $0x20, SI
 	SUBQ    $0x20, BX
 	CMPQ    BX, $0x20
-	JGE     loop183
+	JGE     loop245
 
-done184:
+done246:
 	VZEROUPPER
 	RET
 
@@ -3296,9 +4998,9 @@ TEXT ·blendAVX2(SB), NOSPLIT, $0-40
 	MOVQ bytes+32(FP), SI
 	XORQ DI, DI
 	CMPQ SI, $0x20
-	JL   done186
+	JL   done248
 
-loop185:
+loop247:
 	VMOVUPS     (AX)(DI*1), Y0
 	VMOVUPS     (CX)(DI*1), Y1
 	VMOVUPS     (DX)(DI*1), Y2
@@ -3308,9 +5010,9 @@ loop185:
 	ADDQ        $0x20, DI
 	SUBQ        $0x20, SI
 	CMPQ        SI, $0x20
-	JGE         loop185
+	JGE         loop247
 
-done186:
+done248:
 	VZEROUPPER
 	RET
 
@@ -3322,9 +5024,9 @@ TEXT ·tanhAVX2(SB), NOSPLIT, $0-40
 	MOVQ bytes+32(FP), DX
 	XORQ BX, BX
 	CMPQ DX, $0x20
-	JL   done188
+	JL   done250
 
-loop187:
+loop249:
 	VMOVUPS     (AX)(BX*1), Y0
 	VMINPS      constant3<>+0(SB), Y0, Y0
 	VMAXPS      constant4<>+0(SB), Y0, Y0
@@ -3343,9 +5045,9 @@ loop187:
 	ADDQ        $0x20, BX
 	SUBQ        $0x20, DX
 	CMPQ        DX, $0x20
-	JGE         loop187
+	JGE         loop249
 
-done188:
+done250:
 	VZEROUPPER
 	RET
 
@@ -3359,9 +5061,9 @@ TEXT ·timesDifferenceAVX2(SB), NOSPLIT, $0-40
 	MOVQ bytes+32(FP), SI
 	XORQ DI, DI
 	CMPQ SI, $0x20
-	JL   done190
+	JL   done252
 
-loop189:
+loop251:
 	VMOVUPS (AX)(DI*1), Y0
 	VMOVUPS (CX)(DI*1), Y1
 	VMOVUPS (DX)(DI*1), Y2
@@ -3371,9 +5073,9 @@ loop189:
 	ADDQ    $0x20, DI
 	SUBQ    $0x20, SI
 	CMPQ    SI, $0x20
-	JGE     loop189
+	JGE     loop251
 
-done190:
+done252:
 	VZEROUPPER
 	RET
 
@@ -3386,9 +5088,9 @@ TEXT ·timesRestAVX2(SB), NOSPLIT, $0-40
 	MOVQ bytes+32(FP), BX
 	XORQ SI, SI
 	CMPQ BX, $0x20
-	JL   done192
+	JL   done254
 
-loop191:
+loop253:
 	VMOVUPS      (AX)(SI*1), Y0
 	VMOVUPS      (CX)(SI*1), Y1
 	VFNMADD231PS Y1, Y0, Y0
@@ -3396,9 +5098,9 @@ loop191:
 	ADDQ         $0x20, SI
 	SUBQ         $0x20, BX
 	CMPQ         BX, $0x20
-	JGE          loop191
+	JGE          loop253
 
-done192:
+done254:
 	VZEROUPPER
 	RET
 
@@ -3411,9 +5113,9 @@ TEXT ·reluGradientAVX2(SB), NOSPLIT, $0-40
 	MOVQ bytes+32(FP), BX
 	XORQ SI, SI
 	CMPQ BX, $0x20
-	JL   done194
+	JL   done256
 
-loop193:
+loop255:
 	VMOVUPS (AX)(SI*1), Y0
 	VMOVUPS (CX)(SI*1), Y1
 	VCMPPS  $0x0e, constant12<>+0(SB), Y1, Y3
@@ -3422,9 +5124,9 @@ loop193:
 	ADDQ    $0x20, SI
 	SUBQ    $0x20, BX
 	CMPQ    BX, $0x20
-	JGE     loop193
+	JGE     loop255
 
-done194:
+done256:
 	VZEROUPPER
 	RET
 
@@ -3455,9 +5157,9 @@ TEXT ·gateGradientAVX2(SB), NOSPLIT, $0-40
 	MOVQ bytes+32(FP), BX
 	XORQ SI, SI
 	CMPQ BX, $0x20
-	JL   done196
+	JL   done258
 
-loop195:
+loop257:
 	VMOVUPS (AX)(SI*1), Y0
 	VMOVUPS (CX)(SI*1), Y1
 	VMULPS  constant0<>+0(SB), Y0, Y0
@@ -3469,9 +5171,9 @@ loop195:
 	ADDQ    $0x20, SI
 	SUBQ    $0x20, BX
 	CMPQ    BX, $0x20
-	JGE     loop195
+	JGE     loop257
 
-done196:
+done258:
 	VZEROUPPER
 	RET
 
@@ -3484,9 +5186,9 @@ TEXT ·tanhGradientAVX2(SB), NOSPLIT, $0-40
 	MOVQ bytes+32(FP), BX
 	XORQ SI, SI
 	CMPQ BX, $0x20
-	JL   done198
+	JL   done260
 
-loop197:
+loop259:
 	VMOVUPS      (AX)(SI*1), Y0
 	VMOVUPS      (CX)(SI*1), Y1
 	VMULPS       Y1, Y1, Y1
@@ -3495,9 +5197,9 @@ loop197:
 	ADDQ         $0x20, SI
 	SUBQ         $0x20, BX
 	CMPQ         BX, $0x20
-	JGE          loop197
+	JGE          loop259
 
-done198:
+done260:
 	VZEROUPPER
 	RET
 
@@ -3511,18 +5213,18 @@ TEXT ·stepErrorAVX2(SB), NOSPLIT, $0-40
 	XORQ SI, SI
 	MOVQ BX, DI
 	CMPQ DI, $0x20
-	JL   done200
+	JL   done262
 
-loop199:
+loop261:
 	VXORPS Y4, Y4, Y4
 	VXORPS Y5, Y5, Y5
 	VXORPS Y6, Y6, Y6
 	MOVQ   SI, R8
 	MOVQ   rows+24(FP), R9
 	CMPQ   R9, $0x02
-	JL     done202
+	JL     done264
 
-loop201:
+loop263:
 	VMOVUPS     (DX)(R8*1), Y0
 	VMOVUPS     constant2<>+0(SB), Y1
 	VCMPPS      $0x04, constant12<>+0(SB), Y0, Y3
@@ -3543,13 +5245,13 @@ loop201:
 	ADDQ        BX, R8
 	SUBQ        $0x02, R9
 	CMPQ        R9, $0x02
-	JGE         loop201
+	JGE         loop263
 
-done202:
+done264:
 	CMPQ R9, $0x01
-	JL   done204
+	JL   done266
 
-loop203:
+loop265:
 	VMOVUPS     (DX)(R8*1), Y0
 	VMOVUPS     constant2<>+0(SB), Y1
 	VCMPPS      $0x04, constant12<>+0(SB), Y0, Y3
@@ -3561,9 +5263,9 @@ loop203:
 	ADDQ        BX, R8
 	SUBQ        $0x01, R9
 	CMPQ        R9, $0x01
-	JGE         loop203
+	JGE         loop265
 
-done204:
+done266:
 	VADDPS  Y5, Y6, Y6
 	VMAXPS  constant2<>+0(SB), Y4, Y4
 	VDIVPS  Y4, Y6, Y6
@@ -3571,9 +5273,9 @@ done204:
 	ADDQ    $0x20, SI
 	SUBQ    $0x20, DI
 	CMPQ    DI, $0x20
-	JGE     loop199
+	JGE     loop261
 
-done200:
+done262:
 	VZEROUPPER
 	RET
 
@@ -3587,16 +5289,16 @@ TEXT ·stepErrorGradientAVX2(SB), NOSPLIT, $0-48
 	XORQ SI, SI
 	MOVQ BX, DI
 	CMPQ DI, $0x20
-	JL   done206
+	JL   done268
 
-loop205:
+loop267:
 	VXORPS Y4, Y4, Y4
 	MOVQ   SI, R8
 	MOVQ   rows+32(FP), R9
 	CMPQ   R9, $0x02
-	JL     done208
+	JL     done270
 
-loop207:
+loop269:
 	VMOVUPS     (DX)(R8*1), Y0
 	VMOVUPS     constant2<>+0(SB), Y1
 	VCMPPS      $0x04, constant12<>+0(SB), Y0, Y3
@@ -3615,13 +5317,13 @@ loop207:
 	ADDQ        BX, R8
 	SUBQ        $0x02, R9
 	CMPQ        R9, $0x02
-	JGE         loop207
+	JGE         loop269
 
-done208:
+done270:
 	CMPQ R9, $0x01
-	JL   done210
+	JL   done272
 
-loop209:
+loop271:
 	VMOVUPS     (DX)(R8*1), Y0
 	VMOVUPS     constant2<>+0(SB), Y1
 	VCMPPS      $0x04, constant12<>+0(SB), Y0, Y3
@@ -3632,9 +5334,9 @@ loop209:
 	ADDQ        BX, R8
 	SUBQ        $0x01, R9
 	CMPQ        R9, $0x01
-	JGE         loop209
+	JGE         loop271
 
-done210:
+done272:
 	VMAXPS  constant2<>+0(SB), Y4, Y4
 	MOVQ    gradient+24(FP), R8
 	VMOVUPS (R8)(SI*1), Y5
@@ -3643,9 +5345,9 @@ done210:
 	MOVQ    SI, R8
 	MOVQ    rows+32(FP), R9
 	CMPQ    R9, $0x02
-	JL      done212
+	JL      done274
 
-loop211:
+loop273:
 	VMOVUPS     (DX)(R8*1), Y0
 	VMOVUPS     constant2<>+0(SB), Y1
 	VCMPPS      $0x04, constant12<>+0(SB), Y0, Y3
@@ -3666,13 +5368,13 @@ loop211:
 	ADDQ        BX, R8
 	SUBQ        $0x02, R9
 	CMPQ        R9, $0x02
-	JGE         loop211
+	JGE         loop273
 
-done212:
+done274:
 	CMPQ R9, $0x01
-	JL   done214
+	JL   done276
 
-loop213:
+loop275:
 	VMOVUPS     (DX)(R8*1), Y0
 	VMOVUPS     constant2<>+0(SB), Y1
 	VCMPPS      $0x04, constant12<>+0(SB), Y0, Y3
@@ -3684,33 +5386,33 @@ loop213:
 	ADDQ        BX, R8
 	SUBQ        $0x01, R9
 	CMPQ        R9, $0x01
-	JGE         loop213
+	JGE         loop275
 
-done214:
+done276:
 	ADDQ $0x20, SI
 	SUBQ $0x20, DI
 	CMPQ DI, $0x20
-	JGE  loop205
+	JGE  loop267
 
-done206:
+done268:
 	VZEROUPPER
 	RET
 
-// func dense1AVX512(out *float32, start *float32, terms *byte, count int, outputs int, stride int, offset int, startKind int, activation int)
+// func dense1AVX512(out *float32, start *float32, a *float32, b *float32, terms *byte, count int, outputs int, stride int, offset int, startKind int, activation int, operands int)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·dense1AVX512(SB), NOSPLIT, $0-72
+TEXT ·dense1AVX512(SB), NOSPLIT, $0-96
 	MOVQ out+0(FP), AX
 	MOVQ start+8(FP), CX
-	MOVQ stride+40(FP), DX
-	MOVQ outputs+32(FP), SI
+	MOVQ stride+56(FP), DX
+	MOVQ outputs+48(FP), SI
 	XORQ BX, BX
 	CMPQ SI, $0x08
-	JL   done216
+	JL   done278
 
-loop215:
-	MOVQ   startKind+56(FP), DI
+loop277:
+	MOVQ   startKind+72(FP), DI
 	CMPQ   DI, $0x00
-	JNE    otherwise218
+	JNE    otherwise280
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -3719,11 +5421,11 @@ loop215:
 	VXORPS Z5, Z5, Z5
 	VXORPS Z6, Z6, Z6
 	VXORPS Z7, Z7, Z7
-	JMP    chosen217
+	JMP    chosen279
 
-otherwise218:
+otherwise280:
 	CMPQ         DI, $0x01
-	JNE          otherwise219
+	JNE          otherwise281
 	VBROADCASTSS (CX)(BX*1), Z0
 	VBROADCASTSS 4(CX)(BX*1), Z1
 	VBROADCASTSS 8(CX)(BX*1), Z2
@@ -3732,9 +5434,9 @@ otherwise218:
 	VBROADCASTSS 20(CX)(BX*1), Z5
 	VBROADCASTSS 24(CX)(BX*1), Z6
 	VBROADCASTSS 28(CX)(BX*1), Z7
-	JMP          chosen217
+	JMP          chosen279
 
-otherwise219:
+otherwise281:
 	VMOVUPS (CX), Z0
 	ADDQ    DX, CX
 	VMOVUPS (CX), Z1
@@ -3752,24 +5454,24 @@ otherwise219:
 	VMOVUPS (CX), Z7
 	ADDQ    DX, CX
 
-chosen217:
-	MOVQ terms+16(FP), DI
-	MOVQ count+24(FP), R8
+chosen279:
+	MOVQ terms+32(FP), DI
+	MOVQ count+40(FP), R8
 	CMPQ R8, $0x01
-	JL   done221
+	JL   done283
 
-loop220:
-	MOVQ offset+48(FP), R9
+loop282:
+	MOVQ offset+64(FP), R9
 	ADDQ (DI), R9
 	MOVQ 8(DI), R10
 	ADDQ BX, R10
 	MOVQ 16(DI), R11
-	MOVQ (R11), R12
-	MOVQ 8(R11), R11
-	CMPQ R12, $0x04
-	JL   done223
+	MOVQ 24(DI), R12
+	MOVQ (R12), R12
+	CMPQ R12, $0x08
+	JL   done285
 
-loop222:
+loop284:
 	MOVL         (R11), R13
 	MOVL         4(R11), R14
 	VMOVUPS      (R9)(R13*1), Z8
@@ -3846,16 +5548,140 @@ loop222:
 	VFMADD231PS  Z8, Z11, Z6
 	VBROADCASTSS 28(R10)(R14*1), Z11
 	VFMADD231PS  Z8, Z11, Z7
-	ADDQ         $0x20, R11
-	SUBQ         $0x04, R12
-	CMPQ         R12, $0x04
-	JGE          loop222
+	MOVL         32(R11), R13
+	MOVL         36(R11), R14
+	VMOVUPS      (R9)(R13*1), Z8
+	VBROADCASTSS (R10)(R14*1), Z11
+	VFMADD231PS  Z8, Z11, Z0
+	VBROADCASTSS 4(R10)(R14*1), Z11
+	VFMADD231PS  Z8, Z11, Z1
+	VBROADCASTSS 8(R10)(R14*1), Z11
+	VFMADD231PS  Z8, Z11, Z2
+	VBROADCASTSS 12(R10)(R14*1), Z11
+	VFMADD231PS  Z8, Z11, Z3
+	VBROADCASTSS 16(R10)(R14*1), Z11
+	VFMADD231PS  Z8, Z11, Z4
+	VBROADCASTSS 20(R10)(R14*1), Z11
+	VFMADD231PS  Z8, Z11, Z5
+	VBROADCASTSS 24(R10)(R14*1), Z11
+	VFMADD231PS  Z8, Z11, Z6
+	VBROADCASTSS 28(R10)(R14*1), Z11
+	VFMADD231PS  Z8, Z11, Z7
+	MOVL         40(R11), R13
+	MOVL         44(R11), R14
+	VMOVUPS      (R9)(R13*1), Z8
+	VBROADCASTSS (R10)(R14*1), Z11
+	VFMADD231PS  Z8, Z11, Z0
+	VBROADCASTSS 4(R10)(R14*1), Z11
+	VFMADD231PS  Z8, Z11, Z1
+	VBROADCASTSS 8(R10)(R14*1), Z11
+	VFMADD231PS  Z8, Z11, Z2
+	VBROADCASTSS 12(R10)(R14*1), Z11
+	VFMADD231PS  Z8, Z11, Z3
+	VBROADCASTSS 16(R10)(R14*1), Z11
+	VFMADD231PS  Z8, Z11, Z4
+	VBROADCASTSS 20(R10)(R14*1), Z11
+	VFMADD231PS  Z8, Z11, Z5
+	VBROADCASTSS 24(R10)(R14*1), Z11
+	VFMADD231PS  Z8, Z11, Z6
+	VBROADCASTSS 28(R10)(R14*1), Z11
+	VFMADD231PS  Z8, Z11, Z7
+	MOVL         48(R11), R13
+	MOVL         52(R11), R14
+	VMOVUPS      (R9)(R13*1), Z8
+	VBROADCASTSS (R10)(R14*1), Z11
+	VFMADD231PS  Z8, Z11, Z0
+	VBROADCASTSS 4(R10)(R14*1), Z11
+	VFMADD231PS  Z8, Z11, Z1
+	VBROADCASTSS 8(R10)(R14*1), Z11
+	VFMADD231PS  Z8, Z11, Z2
+	VBROADCASTSS 12(R10)(R14*1), Z11
+	VFMADD231PS  Z8, Z11, Z3
+	VBROADCASTSS 16(R10)(R14*1), Z11
+	VFMADD231PS  Z8, Z11, Z4
+	VBROADCASTSS 20(R10)(R14*1), Z11
+	VFMADD231PS  Z8, Z11, Z5
+	VBROADCASTSS 24(R10)(R14*1), Z11
+	VFMADD231PS  Z8, Z11, Z6
+	VBROADCASTSS 28(R10)(R14*1), Z11
+	VFMADD231PS  Z8, Z11, Z7
+	MOVL         56(R11), R13
+	MOVL         60(R11), R14
+	VMOVUPS      (R9)(R13*1), Z8
+	VBROADCASTSS (R10)(R14*1), Z11
+	VFMADD231PS  Z8, Z11, Z0
+	VBROADCASTSS 4(R10)(R14*1), Z11
+	VFMADD231PS  Z8, Z11, Z1
+	VBROADCASTSS 8(R10)(R14*1), Z11
+	VFMADD231PS  Z8, Z11, Z2
+	VBROADCASTSS 12(R10)(R14*1), Z11
+	VFMADD231PS  Z8, Z11, Z3
+	VBROADCASTSS 16(R10)(R14*1), Z11
+	VFMADD231PS  Z8, Z11, Z4
+	VBROADCASTSS 20(R10)(R14*1), Z11
+	VFMADD231PS  Z8, Z11, Z5
+	VBROADCASTSS 24(R10)(R14*1), Z11
+	VFMADD231PS  Z8, Z11, Z6
+	VBROADCASTSS 28(R10)(R14*1), Z11
+	VFMADD231PS  Z8, Z11, Z7
+	ADDQ         $0x40, R11
+	SUBQ         $0x08, R12
+	CMPQ         R12, $0x08
+	JGE          loop284
 
-done223:
+done285:
+	CMPQ R12, $0x02
+	JL   done287
+
+loop286:
+	MOVL         (R11), R13
+	MOVL         4(R11), R14
+	VMOVUPS      (R9)(R13*1), Z8
+	VBROADCASTSS (R10)(R14*1), Z11
+	VFMADD231PS  Z8, Z11, Z0
+	VBROADCASTSS 4(R10)(R14*1), Z11
+	VFMADD231PS  Z8, Z11, Z1
+	VBROADCASTSS 8(R10)(R14*1), Z11
+	VFMADD231PS  Z8, Z11, Z2
+	VBROADCASTSS 12(R10)(R14*1), Z11
+	VFMADD231PS  Z8, Z11, Z3
+	VBROADCASTSS 16(R10)(R14*1), Z11
+	VFMADD231PS  Z8, Z11, Z4
+	VBROADCASTSS 20(R10)(R14*1), Z11
+	VFMADD231PS  Z8, Z11, Z5
+	VBROADCASTSS 24(R10)(R14*1), Z11
+	VFMADD231PS  Z8, Z11, Z6
+	VBROADCASTSS 28(R10)(R14*1), Z11
+	VFMADD231PS  Z8, Z11, Z7
+	MOVL         8(R11), R13
+	MOVL         12(R11), R14
+	VMOVUPS      (R9)(R13*1), Z8
+	VBROADCASTSS (R10)(R14*1), Z11
+	VFMADD231PS  Z8, Z11, Z0
+	VBROADCASTSS 4(R10)(R14*1), Z11
+	VFMADD231PS  Z8, Z11, Z1
+	VBROADCASTSS 8(R10)(R14*1), Z11
+	VFMADD231PS  Z8, Z11, Z2
+	VBROADCASTSS 12(R10)(R14*1), Z11
+	VFMADD231PS  Z8, Z11, Z3
+	VBROADCASTSS 16(R10)(R14*1), Z11
+	VFMADD231PS  Z8, Z11, Z4
+	VBROADCASTSS 20(R10)(R14*1), Z11
+	VFMADD231PS  Z8, Z11, Z5
+	VBROADCASTSS 24(R10)(R14*1), Z11
+	VFMADD231PS  Z8, Z11, Z6
+	VBROADCASTSS 28(R10)(R14*1), Z11
+	VFMADD231PS  Z8, Z11, Z7
+	ADDQ         $0x10, R11
+	SUBQ         $0x02, R12
+	CMPQ         R12, $0x02
+	JGE          loop286
+
+done287:
 	CMPQ R12, $0x01
-	JL   done225
+	JL   done289
 
-loop224:
+loop288:
 	MOVL         (R11), R13
 	MOVL         4(R11), R14
 	VMOVUPS      (R9)(R13*1), Z8
@@ -3878,23 +5704,23 @@ loop224:
 	ADDQ         $0x08, R11
 	SUBQ         $0x01, R12
 	CMPQ         R12, $0x01
-	JGE          loop224
+	JGE          loop288
 
-done225:
-	ADDQ $0x18, DI
+done289:
+	ADDQ $0x20, DI
 	SUBQ $0x01, R8
 	CMPQ R8, $0x01
-	JGE  loop220
+	JGE  loop282
 
-done221:
-	MOVQ activation+64(FP), DI
+done283:
+	MOVQ activation+80(FP), DI
 	CMPQ DI, $0x00
-	JNE  otherwise227
-	JMP  chosen226
+	JNE  otherwise291
+	JMP  chosen290
 
-otherwise227:
+otherwise291:
 	CMPQ    DI, $0x01
-	JNE     otherwise228
+	JNE     otherwise292
 	VXORPS  Z8, Z8, Z8
 	VPMAXSD Z8, Z0, Z0
 	VPMAXSD Z8, Z1, Z1
@@ -3904,11 +5730,11 @@ otherwise227:
 	VPMAXSD Z8, Z5, Z5
 	VPMAXSD Z8, Z6, Z6
 	VPMAXSD Z8, Z7, Z7
-	JMP     chosen226
+	JMP     chosen290
 
-otherwise228:
+otherwise292:
 	CMPQ        DI, $0x02
-	JNE         otherwise229
+	JNE         otherwise293
 	VMOVUPS     constant0<>+0(SB), Z8
 	VMOVUPS     constant1<>+0(SB), Z9
 	VXORPS      Z10, Z10, Z10
@@ -3937,9 +5763,9 @@ otherwise228:
 	VFMADD213PS Z9, Z8, Z7
 	VPMAXSD     Z10, Z7, Z7
 	VPMINSD     Z11, Z7, Z7
-	JMP         chosen226
+	JMP         chosen290
 
-otherwise229:
+otherwise293:
 	VMINPS      constant3<>+0(SB), Z0, Z0
 	VMAXPS      constant4<>+0(SB), Z0, Z0
 	VMULPS      Z0, Z0, Z8
@@ -4045,7 +5871,79 @@ otherwise229:
 	VMULPS      Z9, Z7, Z7
 	VDIVPS      Z10, Z7, Z7
 
-chosen226:
+chosen290:
+	MOVQ operands+88(FP), DI
+	CMPQ DI, $0x00
+	JNE  otherwise295
+	JMP  chosen294
+
+otherwise295:
+	CMPQ   DI, $0x01
+	JNE    otherwise296
+	MOVQ   a+16(FP), DI
+	ADDQ   AX, DI
+	MOVQ   out+0(FP), R8
+	SUBQ   R8, DI
+	VMULPS (DI), Z0, Z0
+	ADDQ   DX, DI
+	VMULPS (DI), Z1, Z1
+	ADDQ   DX, DI
+	VMULPS (DI), Z2, Z2
+	ADDQ   DX, DI
+	VMULPS (DI), Z3, Z3
+	ADDQ   DX, DI
+	VMULPS (DI), Z4, Z4
+	ADDQ   DX, DI
+	VMULPS (DI), Z5, Z5
+	ADDQ   DX, DI
+	VMULPS (DI), Z6, Z6
+	ADDQ   DX, DI
+	VMULPS (DI), Z7, Z7
+	ADDQ   DX, DI
+	JMP    chosen294
+
+otherwise296:
+	MOVQ        b+24(FP), DI
+	MOVQ        a+16(FP), R8
+	SUBQ        R8, DI
+	MOVQ        a+16(FP), R8
+	ADDQ        AX, R8
+	MOVQ        out+0(FP), R9
+	SUBQ        R9, R8
+	VMOVUPS     (R8)(DI*1), Z8
+	VSUBPS      Z0, Z8, Z8
+	VFMADD231PS (R8), Z8, Z0
+	ADDQ        DX, R8
+	VMOVUPS     (R8)(DI*1), Z8
+	VSUBPS      Z1, Z8, Z8
+	VFMADD231PS (R8), Z8, Z1
+	ADDQ        DX, R8
+	VMOVUPS     (R8)(DI*1), Z8
+	VSUBPS      Z2, Z8, Z8
+	VFMADD231PS (R8), Z8, Z2
+	ADDQ        DX, R8
+	VMOVUPS     (R8)(DI*1), Z8
+	VSUBPS      Z3, Z8, Z8
+	VFMADD231PS (R8), Z8, Z3
+	ADDQ        DX, R8
+	VMOVUPS     (R8)(DI*1), Z8
+	VSUBPS      Z4, Z8, Z8
+	VFMADD231PS (R8), Z8, Z4
+	ADDQ        DX, R8
+	VMOVUPS     (R8)(DI*1), Z8
+	VSUBPS      Z5, Z8, Z8
+	VFMADD231PS (R8), Z8, Z5
+	ADDQ        DX, R8
+	VMOVUPS     (R8)(DI*1), Z8
+	VSUBPS      Z6, Z8, Z8
+	VFMADD231PS (R8), Z8, Z6
+	ADDQ        DX, R8
+	VMOVUPS     (R8)(DI*1), Z8
+	VSUBPS      Z7, Z8, Z8
+	VFMADD231PS (R8), Z8, Z7
+	ADDQ        DX, R8
+
+chosen294:
 	VMOVUPS Z0, (AX)
 	ADDQ    DX, AX
 	VMOVUPS Z1, (AX)
@@ -4065,32 +5963,32 @@ chosen226:
 	ADDQ    $0x20, BX
 	SUBQ    $0x08, SI
 	CMPQ    SI, $0x08
-	JGE     loop215
+	JGE     loop277
 
-done216:
+done278:
 	CMPQ SI, $0x04
-	JL   done231
+	JL   done298
 
-loop230:
-	MOVQ   startKind+56(FP), DI
+loop297:
+	MOVQ   startKind+72(FP), DI
 	CMPQ   DI, $0x00
-	JNE    otherwise233
+	JNE    otherwise300
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
 	VXORPS Z3, Z3, Z3
-	JMP    chosen232
+	JMP    chosen299
 
-otherwise233:
+otherwise300:
 	CMPQ         DI, $0x01
-	JNE          otherwise234
+	JNE          otherwise301
 	VBROADCASTSS (CX)(BX*1), Z0
 	VBROADCASTSS 4(CX)(BX*1), Z1
 	VBROADCASTSS 8(CX)(BX*1), Z2
 	VBROADCASTSS 12(CX)(BX*1), Z3
-	JMP          chosen232
+	JMP          chosen299
 
-otherwise234:
+otherwise301:
 	VMOVUPS (CX), Z0
 	ADDQ    DX, CX
 	VMOVUPS (CX), Z1
@@ -4100,24 +5998,24 @@ otherwise234:
 	VMOVUPS (CX), Z3
 	ADDQ    DX, CX
 
-chosen232:
-	MOVQ terms+16(FP), DI
-	MOVQ count+24(FP), R8
+chosen299:
+	MOVQ terms+32(FP), DI
+	MOVQ count+40(FP), R8
 	CMPQ R8, $0x01
-	JL   done236
+	JL   done303
 
-loop235:
-	MOVQ offset+48(FP), R9
+loop302:
+	MOVQ offset+64(FP), R9
 	ADDQ (DI), R9
 	MOVQ 8(DI), R10
 	ADDQ BX, R10
 	MOVQ 16(DI), R11
-	MOVQ (R11), R12
-	MOVQ 8(R11), R11
-	CMPQ R12, $0x04
-	JL   done238
+	MOVQ 24(DI), R12
+	MOVQ (R12), R12
+	CMPQ R12, $0x08
+	JL   done305
 
-loop237:
+loop304:
 	MOVL         (R11), R13
 	MOVL         4(R11), R14
 	VMOVUPS      (R9)(R13*1), Z8
@@ -4162,16 +6060,92 @@ loop237:
 	VFMADD231PS  Z8, Z11, Z2
 	VBROADCASTSS 12(R10)(R14*1), Z11
 	VFMADD231PS  Z8, Z11, Z3
-	ADDQ         $0x20, R11
-	SUBQ         $0x04, R12
-	CMPQ         R12, $0x04
-	JGE          loop237
+	MOVL         32(R11), R13
+	MOVL         36(R11), R14
+	VMOVUPS      (R9)(R13*1), Z8
+	VBROADCASTSS (R10)(R14*1), Z11
+	VFMADD231PS  Z8, Z11, Z0
+	VBROADCASTSS 4(R10)(R14*1), Z11
+	VFMADD231PS  Z8, Z11, Z1
+	VBROADCASTSS 8(R10)(R14*1), Z11
+	VFMADD231PS  Z8, Z11, Z2
+	VBROADCASTSS 12(R10)(R14*1), Z11
+	VFMADD231PS  Z8, Z11, Z3
+	MOVL         40(R11), R13
+	MOVL         44(R11), R14
+	VMOVUPS      (R9)(R13*1), Z8
+	VBROADCASTSS (R10)(R14*1), Z11
+	VFMADD231PS  Z8, Z11, Z0
+	VBROADCASTSS 4(R10)(R14*1), Z11
+	VFMADD231PS  Z8, Z11, Z1
+	VBROADCASTSS 8(R10)(R14*1), Z11
+	VFMADD231PS  Z8, Z11, Z2
+	VBROADCASTSS 12(R10)(R14*1), Z11
+	VFMADD231PS  Z8, Z11, Z3
+	MOVL         48(R11), R13
+	MOVL         52(R11), R14
+	VMOVUPS      (R9)(R13*1), Z8
+	VBROADCASTSS (R10)(R14*1), Z11
+	VFMADD231PS  Z8, Z11, Z0
+	VBROADCASTSS 4(R10)(R14*1), Z11
+	VFMADD231PS  Z8, Z11, Z1
+	VBROADCASTSS 8(R10)(R14*1), Z11
+	VFMADD231PS  Z8, Z11, Z2
+	VBROADCASTSS 12(R10)(R14*1), Z11
+	VFMADD231PS  Z8, Z11, Z3
+	MOVL         56(R11), R13
+	MOVL         60(R11), R14
+	VMOVUPS      (R9)(R13*1), Z8
+	VBROADCASTSS (R10)(R14*1), Z11
+	VFMADD231PS  Z8, Z11, Z0
+	VBROADCASTSS 4(R10)(R14*1), Z11
+	VFMADD231PS  Z8, Z11, Z1
+	VBROADCASTSS 8(R10)(R14*1), Z11
+	VFMADD231PS  Z8, Z11, Z2
+	VBROADCASTSS 12(R10)(R14*1), Z11
+	VFMADD231PS  Z8, Z11, Z3
+	ADDQ         $0x40, R11
+	SUBQ         $0x08, R12
+	CMPQ         R12, $0x08
+	JGE          loop304
 
-done238:
+done305:
+	CMPQ R12, $0x02
+	JL   done307
+
+loop306:
+	MOVL         (R11), R13
+	MOVL         4(R11), R14
+	VMOVUPS      (R9)(R13*1), Z8
+	VBROADCASTSS (R10)(R14*1), Z11
+	VFMADD231PS  Z8, Z11, Z0
+	VBROADCASTSS 4(R10)(R14*1), Z11
+	VFMADD231PS  Z8, Z11, Z1
+	VBROADCASTSS 8(R10)(R14*1), Z11
+	VFMADD231PS  Z8, Z11, Z2
+	VBROADCASTSS 12(R10)(R14*1), Z11
+	VFMADD231PS  Z8, Z11, Z3
+	MOVL         8(R11), R13
+	MOVL         12(R11), R14
+	VMOVUPS      (R9)(R13*1), Z8
+	VBROADCASTSS (R10)(R14*1), Z11
+	VFMADD231PS  Z8, Z11, Z0
+	VBROADCASTSS 4(R10)(R14*1), Z11
+	VFMADD231PS  Z8, Z11, Z1
+	VBROADCASTSS 8(R10)(R14*1), Z11
+	VFMADD231PS  Z8, Z11, Z2
+	VBROADCASTSS 12(R10)(R14*1), Z11
+	VFMADD231PS  Z8, Z11, Z3
+	ADDQ         $0x10, R11
+	SUBQ         $0x02, R12
+	CMPQ         R12, $0x02
+	JGE          loop306
+
+done307:
 	CMPQ R12, $0x01
-	JL   done240
+	JL   done309
 
-loop239:
+loop308:
 	MOVL         (R11), R13
 	MOVL         4(R11), R14
 	VMOVUPS      (R9)(R13*1), Z8
@@ -4186,33 +6160,33 @@ loop239:
 	ADDQ         $0x08, R11
 	SUBQ         $0x01, R12
 	CMPQ         R12, $0x01
-	JGE          loop239
+	JGE          loop308
 
-done240:
-	ADDQ $0x18, DI
+done309:
+	ADDQ $0x20, DI
 	SUBQ $0x01, R8
 	CMPQ R8, $0x01
-	JGE  loop235
+	JGE  loop302
 
-done236:
-	MOVQ activation+64(FP), DI
+done303:
+	MOVQ activation+80(FP), DI
 	CMPQ DI, $0x00
-	JNE  otherwise242
-	JMP  chosen241
+	JNE  otherwise311
+	JMP  chosen310
 
-otherwise242:
+otherwise311:
 	CMPQ    DI, $0x01
-	JNE     otherwise243
+	JNE     otherwise312
 	VXORPS  Z8, Z8, Z8
 	VPMAXSD Z8, Z0, Z0
 	VPMAXSD Z8, Z1, Z1
 	VPMAXSD Z8, Z2, Z2
 	VPMAXSD Z8, Z3, Z3
-	JMP     chosen241
+	JMP     chosen310
 
-otherwise243:
+otherwise312:
 	CMPQ        DI, $0x02
-	JNE         otherwise244
+	JNE         otherwise313
 	VMOVUPS     constant0<>+0(SB), Z8
 	VMOVUPS     constant1<>+0(SB), Z9
 	VXORPS      Z10, Z10, Z10
@@ -4229,9 +6203,9 @@ otherwise243:
 	VFMADD213PS Z9, Z8, Z3
 	VPMAXSD     Z10, Z3, Z3
 	VPMINSD     Z11, Z3, Z3
-	JMP         chosen241
+	JMP         chosen310
 
-otherwise244:
+otherwise313:
 	VMINPS      constant3<>+0(SB), Z0, Z0
 	VMAXPS      constant4<>+0(SB), Z0, Z0
 	VMULPS      Z0, Z0, Z8
@@ -4285,7 +6259,55 @@ otherwise244:
 	VMULPS      Z9, Z3, Z3
 	VDIVPS      Z10, Z3, Z3
 
-chosen241:
+chosen310:
+	MOVQ operands+88(FP), DI
+	CMPQ DI, $0x00
+	JNE  otherwise315
+	JMP  chosen314
+
+otherwise315:
+	CMPQ   DI, $0x01
+	JNE    otherwise316
+	MOVQ   a+16(FP), DI
+	ADDQ   AX, DI
+	MOVQ   out+0(FP), R8
+	SUBQ   R8, DI
+	VMULPS (DI), Z0, Z0
+	ADDQ   DX, DI
+	VMULPS (DI), Z1, Z1
+	ADDQ   DX, DI
+	VMULPS (DI), Z2, Z2
+	ADDQ   DX, DI
+	VMULPS (DI), Z3, Z3
+	ADDQ   DX, DI
+	JMP    chosen314
+
+otherwise316:
+	MOVQ        b+24(FP), DI
+	MOVQ        a+16(FP), R8
+	SUBQ        R8, DI
+	MOVQ        a+16(FP), R8
+	ADDQ        AX, R8
+	MOVQ        out+0(FP), R9
+	SUBQ        R9, R8
+	VMOVUPS     (R8)(DI*1), Z8
+	VSUBPS      Z0, Z8, Z8
+	VFMADD231PS (R8), Z8, Z0
+	ADDQ        DX, R8
+	VMOVUPS     (R8)(DI*1), Z8
+	VSUBPS      Z1, Z8, Z8
+	VFMADD231PS (R8), Z8, Z1
+	ADDQ        DX, R8
+	VMOVUPS     (R8)(DI*1), Z8
+	VSUBPS      Z2, Z8, Z8
+	VFMADD231PS (R8), Z8, Z2
+	ADDQ        DX, R8
+	VMOVUPS     (R8)(DI*1), Z8
+	VSUBPS      Z3, Z8, Z8
+	VFMADD231PS (R8), Z8, Z3
+	ADDQ        DX, R8
+
+chosen314:
 	VMOVUPS Z0, (AX)
 	ADDQ    DX, AX
 	VMOVUPS Z1, (AX)
@@ -4297,51 +6319,51 @@ chosen241:
 	ADDQ    $0x10, BX
 	SUBQ    $0x04, SI
 	CMPQ    SI, $0x04
-	JGE     loop230
+	JGE     loop297
 
-done231:
+done298:
 	CMPQ SI, $0x02
-	JL   done246
+	JL   done318
 
-loop245:
-	MOVQ   startKind+56(FP), DI
+loop317:
+	MOVQ   startKind+72(FP), DI
 	CMPQ   DI, $0x00
-	JNE    otherwise248
+	JNE    otherwise320
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
-	JMP    chosen247
+	JMP    chosen319
 
-otherwise248:
+otherwise320:
 	CMPQ         DI, $0x01
-	JNE          otherwise249
+	JNE          otherwise321
 	VBROADCASTSS (CX)(BX*1), Z0
 	VBROADCASTSS 4(CX)(BX*1), Z1
-	JMP          chosen247
+	JMP          chosen319
 
-otherwise249:
+otherwise321:
 	VMOVUPS (CX), Z0
 	ADDQ    DX, CX
 	VMOVUPS (CX), Z1
 	ADDQ    DX, CX
 
-chosen247:
-	MOVQ terms+16(FP), DI
-	MOVQ count+24(FP), R8
+chosen319:
+	MOVQ terms+32(FP), DI
+	MOVQ count+40(FP), R8
 	CMPQ R8, $0x01
-	JL   done251
+	JL   done323
 
-loop250:
-	MOVQ offset+48(FP), R9
+loop322:
+	MOVQ offset+64(FP), R9
 	ADDQ (DI), R9
 	MOVQ 8(DI), R10
 	ADDQ BX, R10
 	MOVQ 16(DI), R11
-	MOVQ (R11), R12
-	MOVQ 8(R11), R11
-	CMPQ R12, $0x04
-	JL   done253
+	MOVQ 24(DI), R12
+	MOVQ (R12), R12
+	CMPQ R12, $0x08
+	JL   done325
 
-loop252:
+loop324:
 	MOVL         (R11), R13
 	MOVL         4(R11), R14
 	VMOVUPS      (R9)(R13*1), Z8
@@ -4370,16 +6392,68 @@ loop252:
 	VFMADD231PS  Z8, Z11, Z0
 	VBROADCASTSS 4(R10)(R14*1), Z11
 	VFMADD231PS  Z8, Z11, Z1
-	ADDQ         $0x20, R11
-	SUBQ         $0x04, R12
-	CMPQ         R12, $0x04
-	JGE          loop252
+	MOVL         32(R11), R13
+	MOVL         36(R11), R14
+	VMOVUPS      (R9)(R13*1), Z8
+	VBROADCASTSS (R10)(R14*1), Z11
+	VFMADD231PS  Z8, Z11, Z0
+	VBROADCASTSS 4(R10)(R14*1), Z11
+	VFMADD231PS  Z8, Z11, Z1
+	MOVL         40(R11), R13
+	MOVL         44(R11), R14
+	VMOVUPS      (R9)(R13*1), Z8
+	VBROADCASTSS (R10)(R14*1), Z11
+	VFMADD231PS  Z8, Z11, Z0
+	VBROADCASTSS 4(R10)(R14*1), Z11
+	VFMADD231PS  Z8, Z11, Z1
+	MOVL         48(R11), R13
+	MOVL         52(R11), R14
+	VMOVUPS      (R9)(R13*1), Z8
+	VBROADCASTSS (R10)(R14*1), Z11
+	VFMADD231PS  Z8, Z11, Z0
+	VBROADCASTSS 4(R10)(R14*1), Z11
+	VFMADD231PS  Z8, Z11, Z1
+	MOVL         56(R11), R13
+	MOVL         60(R11), R14
+	VMOVUPS      (R9)(R13*1), Z8
+	VBROADCASTSS (R10)(R14*1), Z11
+	VFMADD231PS  Z8, Z11, Z0
+	VBROADCASTSS 4(R10)(R14*1), Z11
+	VFMADD231PS  Z8, Z11, Z1
+	ADDQ         $0x40, R11
+	SUBQ         $0x08, R12
+	CMPQ         R12, $0x08
+	JGE          loop324
 
-done253:
+done325:
+	CMPQ R12, $0x02
+	JL   done327
+
+loop326:
+	MOVL         (R11), R13
+	MOVL         4(R11), R14
+	VMOVUPS      (R9)(R13*1), Z8
+	VBROADCASTSS (R10)(R14*1), Z11
+	VFMADD231PS  Z8, Z11, Z0
+	VBROADCASTSS 4(R10)(R14*1), Z11
+	VFMADD231PS  Z8, Z11, Z1
+	MOVL         8(R11), R13
+	MOVL         12(R11), R14
+	VMOVUPS      (R9)(R13*1), Z8
+	VBROADCASTSS (R10)(R14*1), Z11
+	VFMADD231PS  Z8, Z11, Z0
+	VBROADCASTSS 4(R10)(R14*1), Z11
+	VFMADD231PS  Z8, Z11, Z1
+	ADDQ         $0x10, R11
+	SUBQ         $0x02, R12
+	CMPQ         R12, $0x02
+	JGE          loop326
+
+done327:
 	CMPQ R12, $0x01
-	JL   done255
+	JL   done329
 
-loop254:
+loop328:
 	MOVL         (R11), R13
 	MOVL         4(R11), R14
 	VMOVUPS      (R9)(R13*1), Z8
@@ -4390,31 +6464,31 @@ loop254:
 	ADDQ         $0x08, R11
 	SUBQ         $0x01, R12
 	CMPQ         R12, $0x01
-	JGE          loop254
+	JGE          loop328
 
-done255:
-	ADDQ $0x18, DI
+done329:
+	ADDQ $0x20, DI
 	SUBQ $0x01, R8
 	CMPQ R8, $0x01
-	JGE  loop250
+	JGE  loop322
 
-done251:
-	MOVQ activation+64(FP), DI
+done323:
+	MOVQ activation+80(FP), DI
 	CMPQ DI, $0x00
-	JNE  otherwise257
-	JMP  chosen256
+	JNE  otherwise331
+	JMP  chosen330
 
-otherwise257:
+otherwise331:
 	CMPQ    DI, $0x01
-	JNE     otherwise258
+	JNE     otherwise332
 	VXORPS  Z8, Z8, Z8
 	VPMAXSD Z8, Z0, Z0
 	VPMAXSD Z8, Z1, Z1
-	JMP     chosen256
+	JMP     chosen330
 
-otherwise258:
+otherwise332:
 	CMPQ        DI, $0x02
-	JNE         otherwise259
+	JNE         otherwise333
 	VMOVUPS     constant0<>+0(SB), Z8
 	VMOVUPS     constant1<>+0(SB), Z9
 	VXORPS      Z10, Z10, Z10
@@ -4425,9 +6499,9 @@ otherwise258:
 	VFMADD213PS Z9, Z8, Z1
 	VPMAXSD     Z10, Z1, Z1
 	VPMINSD     Z11, Z1, Z1
-	JMP         chosen256
+	JMP         chosen330
 
-otherwise259:
+otherwise333:
 	VMINPS      constant3<>+0(SB), Z0, Z0
 	VMAXPS      constant4<>+0(SB), Z0, Z0
 	VMULPS      Z0, Z0, Z8
@@ -4455,7 +6529,43 @@ otherwise259:
 	VMULPS      Z9, Z1, Z1
 	VDIVPS      Z10, Z1, Z1
 
-chosen256:
+chosen330:
+	MOVQ operands+88(FP), DI
+	CMPQ DI, $0x00
+	JNE  otherwise335
+	JMP  chosen334
+
+otherwise335:
+	CMPQ   DI, $0x01
+	JNE    otherwise336
+	MOVQ   a+16(FP), DI
+	ADDQ   AX, DI
+	MOVQ   out+0(FP), R8
+	SUBQ   R8, DI
+	VMULPS (DI), Z0, Z0
+	ADDQ   DX, DI
+	VMULPS (DI), Z1, Z1
+	ADDQ   DX, DI
+	JMP    chosen334
+
+otherwise336:
+	MOVQ        b+24(FP), DI
+	MOVQ        a+16(FP), R8
+	SUBQ        R8, DI
+	MOVQ        a+16(FP), R8
+	ADDQ        AX, R8
+	MOVQ        out+0(FP), R9
+	SUBQ        R9, R8
+	VMOVUPS     (R8)(DI*1), Z8
+	VSUBPS      Z0, Z8, Z8
+	VFMADD231PS (R8), Z8, Z0
+	ADDQ        DX, R8
+	VMOVUPS     (R8)(DI*1), Z8
+	VSUBPS      Z1, Z8, Z8
+	VFMADD231PS (R8), Z8, Z1
+	ADDQ        DX, R8
+
+chosen334:
 	VMOVUPS Z0, (AX)
 	ADDQ    DX, AX
 	VMOVUPS Z1, (AX)
@@ -4463,47 +6573,47 @@ chosen256:
 	ADDQ    $0x08, BX
 	SUBQ    $0x02, SI
 	CMPQ    SI, $0x02
-	JGE     loop245
+	JGE     loop317
 
-done246:
+done318:
 	CMPQ SI, $0x01
-	JL   done261
+	JL   done338
 
-loop260:
-	MOVQ   startKind+56(FP), DI
+loop337:
+	MOVQ   startKind+72(FP), DI
 	CMPQ   DI, $0x00
-	JNE    otherwise263
+	JNE    otherwise340
 	VXORPS Z0, Z0, Z0
-	JMP    chosen262
+	JMP    chosen339
 
-otherwise263:
+otherwise340:
 	CMPQ         DI, $0x01
-	JNE          otherwise264
+	JNE          otherwise341
 	VBROADCASTSS (CX)(BX*1), Z0
-	JMP          chosen262
+	JMP          chosen339
 
-otherwise264:
+otherwise341:
 	VMOVUPS (CX), Z0
 	ADDQ    DX, CX
 
-chosen262:
-	MOVQ terms+16(FP), DI
-	MOVQ count+24(FP), R8
+chosen339:
+	MOVQ terms+32(FP), DI
+	MOVQ count+40(FP), R8
 	CMPQ R8, $0x01
-	JL   done266
+	JL   done343
 
-loop265:
-	MOVQ offset+48(FP), R9
+loop342:
+	MOVQ offset+64(FP), R9
 	ADDQ (DI), R9
 	MOVQ 8(DI), R10
 	ADDQ BX, R10
 	MOVQ 16(DI), R11
-	MOVQ (R11), R12
-	MOVQ 8(R11), R11
-	CMPQ R12, $0x04
-	JL   done268
+	MOVQ 24(DI), R12
+	MOVQ (R12), R12
+	CMPQ R12, $0x08
+	JL   done345
 
-loop267:
+loop344:
 	MOVL         (R11), R13
 	MOVL         4(R11), R14
 	VMOVUPS      (R9)(R13*1), Z8
@@ -4524,16 +6634,56 @@ loop267:
 	VMOVUPS      (R9)(R13*1), Z8
 	VBROADCASTSS (R10)(R14*1), Z11
 	VFMADD231PS  Z8, Z11, Z0
-	ADDQ         $0x20, R11
-	SUBQ         $0x04, R12
-	CMPQ         R12, $0x04
-	JGE          loop267
+	MOVL         32(R11), R13
+	MOVL         36(R11), R14
+	VMOVUPS      (R9)(R13*1), Z8
+	VBROADCASTSS (R10)(R14*1), Z11
+	VFMADD231PS  Z8, Z11, Z0
+	MOVL         40(R11), R13
+	MOVL         44(R11), R14
+	VMOVUPS      (R9)(R13*1), Z8
+	VBROADCASTSS (R10)(R14*1), Z11
+	VFMADD231PS  Z8, Z11, Z0
+	MOVL         48(R11), R13
+	MOVL         52(R11), R14
+	VMOVUPS      (R9)(R13*1), Z8
+	VBROADCASTSS (R10)(R14*1), Z11
+	VFMADD231PS  Z8, Z11, Z0
+	MOVL         56(R11), R13
+	MOVL         60(R11), R14
+	VMOVUPS      (R9)(R13*1), Z8
+	VBROADCASTSS (R10)(R14*1), Z11
+	VFMADD231PS  Z8, Z11, Z0
+	ADDQ         $0x40, R11
+	SUBQ         $0x08, R12
+	CMPQ         R12, $0x08
+	JGE          loop344
 
-done268:
+done345:
+	CMPQ R12, $0x02
+	JL   done347
+
+loop346:
+	MOVL         (R11), R13
+	MOVL         4(R11), R14
+	VMOVUPS      (R9)(R13*1), Z8
+	VBROADCASTSS (R10)(R14*1), Z11
+	VFMADD231PS  Z8, Z11, Z0
+	MOVL         8(R11), R13
+	MOVL         12(R11), R14
+	VMOVUPS      (R9)(R13*1), Z8
+	VBROADCASTSS (R10)(R14*1), Z11
+	VFMADD231PS  Z8, Z11, Z0
+	ADDQ         $0x10, R11
+	SUBQ         $0x02, R12
+	CMPQ         R12, $0x02
+	JGE          loop346
+
+done347:
 	CMPQ R12, $0x01
-	JL   done270
+	JL   done349
 
-loop269:
+loop348:
 	MOVL         (R11), R13
 	MOVL         4(R11), R14
 	VMOVUPS      (R9)(R13*1), Z8
@@ -4542,30 +6692,30 @@ loop269:
 	ADDQ         $0x08, R11
 	SUBQ         $0x01, R12
 	CMPQ         R12, $0x01
-	JGE          loop269
+	JGE          loop348
 
-done270:
-	ADDQ $0x18, DI
+done349:
+	ADDQ $0x20, DI
 	SUBQ $0x01, R8
 	CMPQ R8, $0x01
-	JGE  loop265
+	JGE  loop342
 
-done266:
-	MOVQ activation+64(FP), DI
+done343:
+	MOVQ activation+80(FP), DI
 	CMPQ DI, $0x00
-	JNE  otherwise272
-	JMP  chosen271
+	JNE  otherwise351
+	JMP  chosen350
 
-otherwise272:
+otherwise351:
 	CMPQ    DI, $0x01
-	JNE     otherwise273
+	JNE     otherwise352
 	VXORPS  Z8, Z8, Z8
 	VPMAXSD Z8, Z0, Z0
-	JMP     chosen271
+	JMP     chosen350
 
-otherwise273:
+otherwise352:
 	CMPQ        DI, $0x02
-	JNE         otherwise274
+	JNE         otherwise353
 	VMOVUPS     constant0<>+0(SB), Z8
 	VMOVUPS     constant1<>+0(SB), Z9
 	VXORPS      Z10, Z10, Z10
@@ -4573,9 +6723,9 @@ otherwise273:
 	VFMADD213PS Z9, Z8, Z0
 	VPMAXSD     Z10, Z0, Z0
 	VPMINSD     Z11, Z0, Z0
-	JMP         chosen271
+	JMP         chosen350
 
-otherwise274:
+otherwise353:
 	VMINPS      constant3<>+0(SB), Z0, Z0
 	VMAXPS      constant4<>+0(SB), Z0, Z0
 	VMULPS      Z0, Z0, Z8
@@ -4590,33 +6740,63 @@ otherwise274:
 	VMULPS      Z9, Z0, Z0
 	VDIVPS      Z10, Z0, Z0
 
-chosen271:
+chosen350:
+	MOVQ operands+88(FP), DI
+	CMPQ DI, $0x00
+	JNE  otherwise355
+	JMP  chosen354
+
+otherwise355:
+	CMPQ   DI, $0x01
+	JNE    otherwise356
+	MOVQ   a+16(FP), DI
+	ADDQ   AX, DI
+	MOVQ   out+0(FP), R8
+	SUBQ   R8, DI
+	VMULPS (DI), Z0, Z0
+	ADDQ   DX, DI
+	JMP    chosen354
+
+otherwise356:
+	MOVQ        b+24(FP), DI
+	MOVQ        a+16(FP), R8
+	SUBQ        R8, DI
+	MOVQ        a+16(FP), R8
+	ADDQ        AX, R8
+	MOVQ        out+0(FP), R9
+	SUBQ        R9, R8
+	VMOVUPS     (R8)(DI*1), Z8
+	VSUBPS      Z0, Z8, Z8
+	VFMADD231PS (R8), Z8, Z0
+	ADDQ        DX, R8
+
+chosen354:
 	VMOVUPS Z0, (AX)
 	ADDQ    DX, AX
 	ADDQ    $0x04, BX
 	SUBQ    $0x01, SI
 	CMPQ    SI, $0x01
-	JGE     loop260
+	JGE     loop337
 
-done261:
+done338:
 	VZEROUPPER
 	RET
 
-// func dense2AVX512(out *float32, start *float32, terms *byte, count int, outputs int, stride int, offset int, startKind int, activation int)
+// func dense2AVX512(out *float32, start *float32, a *float32, b *float32, terms *byte, count int, outputs int, stride int, offset int, startKind int, activation int, operands int)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·dense2AVX512(SB), NOSPLIT, $0-72
+TEXT ·dense2AVX512(SB), NOSPLIT, $0-96
 	MOVQ out+0(FP), AX
 	MOVQ start+8(FP), CX
-	MOVQ stride+40(FP), DX
-	MOVQ outputs+32(FP), SI
+	MOVQ stride+56(FP), DX
+	MOVQ outputs+48(FP), SI
 	XORQ BX, BX
 	CMPQ SI, $0x08
-	JL   done276
+	JL   done358
 
-loop275:
-	MOVQ   startKind+56(FP), DI
+loop357:
+	MOVQ   startKind+72(FP), DI
 	CMPQ   DI, $0x00
-	JNE    otherwise278
+	JNE    otherwise360
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -4633,11 +6813,11 @@ loop275:
 	VXORPS Z13, Z13, Z13
 	VXORPS Z14, Z14, Z14
 	VXORPS Z15, Z15, Z15
-	JMP    chosen277
+	JMP    chosen359
 
-otherwise278:
+otherwise360:
 	CMPQ         DI, $0x01
-	JNE          otherwise279
+	JNE          otherwise361
 	VBROADCASTSS (CX)(BX*1), Z0
 	VMOVAPS      Z0, Z1
 	VBROADCASTSS 4(CX)(BX*1), Z2
@@ -4654,9 +6834,9 @@ otherwise278:
 	VMOVAPS      Z12, Z13
 	VBROADCASTSS 28(CX)(BX*1), Z14
 	VMOVAPS      Z14, Z15
-	JMP          chosen277
+	JMP          chosen359
 
-otherwise279:
+otherwise361:
 	VMOVUPS (CX), Z0
 	VMOVUPS 64(CX), Z1
 	ADDQ    DX, CX
@@ -4682,24 +6862,24 @@ otherwise279:
 	VMOVUPS 64(CX), Z15
 	ADDQ    DX, CX
 
-chosen277:
-	MOVQ terms+16(FP), DI
-	MOVQ count+24(FP), R8
+chosen359:
+	MOVQ terms+32(FP), DI
+	MOVQ count+40(FP), R8
 	CMPQ R8, $0x01
-	JL   done281
+	JL   done363
 
-loop280:
-	MOVQ offset+48(FP), R9
+loop362:
+	MOVQ offset+64(FP), R9
 	ADDQ (DI), R9
 	MOVQ 8(DI), R10
 	ADDQ BX, R10
 	MOVQ 16(DI), R11
-	MOVQ (R11), R12
-	MOVQ 8(R11), R11
-	CMPQ R12, $0x04
-	JL   done283
+	MOVQ 24(DI), R12
+	MOVQ (R12), R12
+	CMPQ R12, $0x08
+	JL   done365
 
-loop282:
+loop364:
 	MOVL         (R11), R13
 	MOVL         4(R11), R14
 	VMOVUPS      (R9)(R13*1), Z16
@@ -4812,16 +6992,194 @@ loop282:
 	VBROADCASTSS 28(R10)(R14*1), Z19
 	VFMADD231PS  Z16, Z19, Z14
 	VFMADD231PS  Z17, Z19, Z15
-	ADDQ         $0x20, R11
-	SUBQ         $0x04, R12
-	CMPQ         R12, $0x04
-	JGE          loop282
+	MOVL         32(R11), R13
+	MOVL         36(R11), R14
+	VMOVUPS      (R9)(R13*1), Z16
+	VMOVUPS      64(R9)(R13*1), Z17
+	VBROADCASTSS (R10)(R14*1), Z19
+	VFMADD231PS  Z16, Z19, Z0
+	VFMADD231PS  Z17, Z19, Z1
+	VBROADCASTSS 4(R10)(R14*1), Z19
+	VFMADD231PS  Z16, Z19, Z2
+	VFMADD231PS  Z17, Z19, Z3
+	VBROADCASTSS 8(R10)(R14*1), Z19
+	VFMADD231PS  Z16, Z19, Z4
+	VFMADD231PS  Z17, Z19, Z5
+	VBROADCASTSS 12(R10)(R14*1), Z19
+	VFMADD231PS  Z16, Z19, Z6
+	VFMADD231PS  Z17, Z19, Z7
+	VBROADCASTSS 16(R10)(R14*1), Z19
+	VFMADD231PS  Z16, Z19, Z8
+	VFMADD231PS  Z17, Z19, Z9
+	VBROADCASTSS 20(R10)(R14*1), Z19
+	VFMADD231PS  Z16, Z19, Z10
+	VFMADD231PS  Z17, Z19, Z11
+	VBROADCASTSS 24(R10)(R14*1), Z19
+	VFMADD231PS  Z16, Z19, Z12
+	VFMADD231PS  Z17, Z19, Z13
+	VBROADCASTSS 28(R10)(R14*1), Z19
+	VFMADD231PS  Z16, Z19, Z14
+	VFMADD231PS  Z17, Z19, Z15
+	MOVL         40(R11), R13
+	MOVL         44(R11), R14
+	VMOVUPS      (R9)(R13*1), Z16
+	VMOVUPS      64(R9)(R13*1), Z17
+	VBROADCASTSS (R10)(R14*1), Z19
+	VFMADD231PS  Z16, Z19, Z0
+	VFMADD231PS  Z17, Z19, Z1
+	VBROADCASTSS 4(R10)(R14*1), Z19
+	VFMADD231PS  Z16, Z19, Z2
+	VFMADD231PS  Z17, Z19, Z3
+	VBROADCASTSS 8(R10)(R14*1), Z19
+	VFMADD231PS  Z16, Z19, Z4
+	VFMADD231PS  Z17, Z19, Z5
+	VBROADCASTSS 12(R10)(R14*1), Z19
+	VFMADD231PS  Z16, Z19, Z6
+	VFMADD231PS  Z17, Z19, Z7
+	VBROADCASTSS 16(R10)(R14*1), Z19
+	VFMADD231PS  Z16, Z19, Z8
+	VFMADD231PS  Z17, Z19, Z9
+	VBROADCASTSS 20(R10)(R14*1), Z19
+	VFMADD231PS  Z16, Z19, Z10
+	VFMADD231PS  Z17, Z19, Z11
+	VBROADCASTSS 24(R10)(R14*1), Z19
+	VFMADD231PS  Z16, Z19, Z12
+	VFMADD231PS  Z17, Z19, Z13
+	VBROADCASTSS 28(R10)(R14*1), Z19
+	VFMADD231PS  Z16, Z19, Z14
+	VFMADD231PS  Z17, Z19, Z15
+	MOVL         48(R11), R13
+	MOVL         52(R11), R14
+	VMOVUPS      (R9)(R13*1), Z16
+	VMOVUPS      64(R9)(R13*1), Z17
+	VBROADCASTSS (R10)(R14*1), Z19
+	VFMADD231PS  Z16, Z19, Z0
+	VFMADD231PS  Z17, Z19, Z1
+	VBROADCASTSS 4(R10)(R14*1), Z19
+	VFMADD231PS  Z16, Z19, Z2
+	VFMADD231PS  Z17, Z19, Z3
+	VBROADCASTSS 8(R10)(R14*1), Z19
+	VFMADD231PS  Z16, Z19, Z4
+	VFMADD231PS  Z17, Z19, Z5
+	VBROADCASTSS 12(R10)(R14*1), Z19
+	VFMADD231PS  Z16, Z19, Z6
+	VFMADD231PS  Z17, Z19, Z7
+	VBROADCASTSS 16(R10)(R14*1), Z19
+	VFMADD231PS  Z16, Z19, Z8
+	VFMADD231PS  Z17, Z19, Z9
+	VBROADCASTSS 20(R10)(R14*1), Z19
+	VFMADD231PS  Z16, Z19, Z10
+	VFMADD231PS  Z17, Z19, Z11
+	VBROADCASTSS 24(R10)(R14*1), Z19
+	VFMADD231PS  Z16, Z19, Z12
+	VFMADD231PS  Z17, Z19, Z13
+	VBROADCASTSS 28(R10)(R14*1), Z19
+	VFMADD231PS  Z16, Z19, Z14
+	VFMADD231PS  Z17, Z19, Z15
+	MOVL         56(R11), R13
+	MOVL         60(R11), R14
+	VMOVUPS      (R9)(R13*1), Z16
+	VMOVUPS      64(R9)(R13*1), Z17
+	VBROADCASTSS (R10)(R14*1), Z19
+	VFMADD231PS  Z16, Z19, Z0
+	VFMADD231PS  Z17, Z19, Z1
+	VBROADCASTSS 4(R10)(R14*1), Z19
+	VFMADD231PS  Z16, Z19, Z2
+	VFMADD231PS  Z17, Z19, Z3
+	VBROADCASTSS 8(R10)(R14*1), Z19
+	VFMADD231PS  Z16, Z19, Z4
+	VFMADD231PS  Z17, Z19, Z5
+	VBROADCASTSS 12(R10)(R14*1), Z19
+	VFMADD231PS  Z16, Z19, Z6
+	VFMADD231PS  Z17, Z19, Z7
+	VBROADCASTSS 16(R10)(R14*1), Z19
+	VFMADD231PS  Z16, Z19, Z8
+	VFMADD231PS  Z17, Z19, Z9
+	VBROADCASTSS 20(R10)(R14*1), Z19
+	VFMADD231PS  Z16, Z19, Z10
+	VFMADD231PS  Z17, Z19, Z11
+	VBROADCASTSS 24(R10)(R14*1), Z19
+	VFMADD231PS  Z16, Z19, Z12
+	VFMADD231PS  Z17, Z19, Z13
+	VBROADCASTSS 28(R10)(R14*1), Z19
+	VFMADD231PS  Z16, Z19, Z14
+	VFMADD231PS  Z17, Z19, Z15
+	ADDQ         $0x40, R11
+	SUBQ         $0x08, R12
+	CMPQ         R12, $0x08
+	JGE          loop364
 
-done283:
+done365:
+	CMPQ R12, $0x02
+	JL   done367
+
+loop366:
+	MOVL         (R11), R13
+	MOVL         4(R11), R14
+	VMOVUPS      (R9)(R13*1), Z16
+	VMOVUPS      64(R9)(R13*1), Z17
+	VBROADCASTSS (R10)(R14*1), Z19
+	VFMADD231PS  Z16, Z19, Z0
+	VFMADD231PS  Z17, Z19, Z1
+	VBROADCASTSS 4(R10)(R14*1), Z19
+	VFMADD231PS  Z16, Z19, Z2
+	VFMADD231PS  Z17, Z19, Z3
+	VBROADCASTSS 8(R10)(R14*1), Z19
+	VFMADD231PS  Z16, Z19, Z4
+	VFMADD231PS  Z17, Z19, Z5
+	VBROADCASTSS 12(R10)(R14*1), Z19
+	VFMADD231PS  Z16, Z19, Z6
+	VFMADD231PS  Z17, Z19, Z7
+	VBROADCASTSS 16(R10)(R14*1), Z19
+	VFMADD231PS  Z16, Z19, Z8
+	VFMADD231PS  Z17, Z19, Z9
+	VBROADCASTSS 20(R10)(R14*1), Z19
+	VFMADD231PS  Z16, Z19, Z10
+	VFMADD231PS  Z17, Z19, Z11
+	VBROADCASTSS 24(R10)(R14*1), Z19
+	VFMADD231PS  Z16, Z19, Z12
+	VFMADD231PS  Z17, Z19, Z13
+	VBROADCASTSS 28(R10)(R14*1), Z19
+	VFMADD231PS  Z16, Z19, Z14
+	VFMADD231PS  Z17, Z19, Z15
+	MOVL         8(R11), R13
+	MOVL         12(R11), R14
+	VMOVUPS      (R9)(R13*1), Z16
+	VMOVUPS      64(R9)(R13*1), Z17
+	VBROADCASTSS (R10)(R14*1), Z19
+	VFMADD231PS  Z16, Z19, Z0
+	VFMADD231PS  Z17, Z19, Z1
+	VBROADCASTSS 4(R10)(R14*1), Z19
+	VFMADD231PS  Z16, Z19, Z2
+	VFMADD231PS  Z17, Z19, Z3
+	VBROADCASTSS 8(R10)(R14*1), Z19
+	VFMADD231PS  Z16, Z19, Z4
+	VFMADD231PS  Z17, Z19, Z5
+	VBROADCASTSS 12(R10)(R14*1), Z19
+	VFMADD231PS  Z16, Z19, Z6
+	VFMADD231PS  Z17, Z19, Z7
+	VBROADCASTSS 16(R10)(R14*1), Z19
+	VFMADD231PS  Z16, Z19, Z8
+	VFMADD231PS  Z17, Z19, Z9
+	VBROADCASTSS 20(R10)(R14*1), Z19
+	VFMADD231PS  Z16, Z19, Z10
+	VFMADD231PS  Z17, Z19, Z11
+	VBROADCASTSS 24(R10)(R14*1), Z19
+	VFMADD231PS  Z16, Z19, Z12
+	VFMADD231PS  Z17, Z19, Z13
+	VBROADCASTSS 28(R10)(R14*1), Z19
+	VFMADD231PS  Z16, Z19, Z14
+	VFMADD231PS  Z17, Z19, Z15
+	ADDQ         $0x10, R11
+	SUBQ         $0x02, R12
+	CMPQ         R12, $0x02
+	JGE          loop366
+
+done367:
 	CMPQ R12, $0x01
-	JL   done285
+	JL   done369
 
-loop284:
+loop368:
 	MOVL         (R11), R13
 	MOVL         4(R11), R14
 	VMOVUPS      (R9)(R13*1), Z16
@@ -4853,23 +7211,23 @@ loop284:
 	ADDQ         $0x08, R11
 	SUBQ         $0x01, R12
 	CMPQ         R12, $0x01
-	JGE          loop284
+	JGE          loop368
 
-done285:
-	ADDQ $0x18, DI
+done369:
+	ADDQ $0x20, DI
 	SUBQ $0x01, R8
 	CMPQ R8, $0x01
-	JGE  loop280
+	JGE  loop362
 
-done281:
-	MOVQ activation+64(FP), DI
+done363:
+	MOVQ activation+80(FP), DI
 	CMPQ DI, $0x00
-	JNE  otherwise287
-	JMP  chosen286
+	JNE  otherwise371
+	JMP  chosen370
 
-otherwise287:
+otherwise371:
 	CMPQ    DI, $0x01
-	JNE     otherwise288
+	JNE     otherwise372
 	VXORPS  Z16, Z16, Z16
 	VPMAXSD Z16, Z0, Z0
 	VPMAXSD Z16, Z1, Z1
@@ -4887,11 +7245,11 @@ otherwise287:
 	VPMAXSD Z16, Z13, Z13
 	VPMAXSD Z16, Z14, Z14
 	VPMAXSD Z16, Z15, Z15
-	JMP     chosen286
+	JMP     chosen370
 
-otherwise288:
+otherwise372:
 	CMPQ        DI, $0x02
-	JNE         otherwise289
+	JNE         otherwise373
 	VMOVUPS     constant0<>+0(SB), Z16
 	VMOVUPS     constant1<>+0(SB), Z17
 	VXORPS      Z18, Z18, Z18
@@ -4944,9 +7302,9 @@ otherwise288:
 	VFMADD213PS Z17, Z16, Z15
 	VPMAXSD     Z18, Z15, Z15
 	VPMINSD     Z19, Z15, Z15
-	JMP         chosen286
+	JMP         chosen370
 
-otherwise289:
+otherwise373:
 	VMINPS      constant3<>+0(SB), Z0, Z0
 	VMAXPS      constant4<>+0(SB), Z0, Z0
 	VMULPS      Z0, Z0, Z16
@@ -5156,7 +7514,111 @@ otherwise289:
 	VMULPS      Z17, Z15, Z15
 	VDIVPS      Z18, Z15, Z15
 
-chosen286:
+chosen370:
+	MOVQ operands+88(FP), DI
+	CMPQ DI, $0x00
+	JNE  otherwise375
+	JMP  chosen374
+
+otherwise375:
+	CMPQ   DI, $0x01
+	JNE    otherwise376
+	MOVQ   a+16(FP), DI
+	ADDQ   AX, DI
+	MOVQ   out+0(FP), R8
+	SUBQ   R8, DI
+	VMULPS (DI), Z0, Z0
+	VMULPS 64(DI), Z1, Z1
+	ADDQ   DX, DI
+	VMULPS (DI), Z2, Z2
+	VMULPS 64(DI), Z3, Z3
+	ADDQ   DX, DI
+	VMULPS (DI), Z4, Z4
+	VMULPS 64(DI), Z5, Z5
+	ADDQ   DX, DI
+	VMULPS (DI), Z6, Z6
+	VMULPS 64(DI), Z7, Z7
+	ADDQ   DX, DI
+	VMULPS (DI), Z8, Z8
+	VMULPS 64(DI), Z9, Z9
+	ADDQ   DX, DI
+	VMULPS (DI), Z10, Z10
+	VMULPS 64(DI), Z11, Z11
+	ADDQ   DX, DI
+	VMULPS (DI), Z12, Z12
+	VMULPS 64(DI), Z13, Z13
+	ADDQ   DX, DI
+	VMULPS (DI), Z14, Z14
+	VMULPS 64(DI), Z15, Z15
+	ADDQ   DX, DI
+	JMP    chosen374
+
+otherwise376:
+	MOVQ        b+24(FP), DI
+	MOVQ        a+16(FP), R8
+	SUBQ        R8, DI
+	MOVQ        a+16(FP), R8
+	ADDQ        AX, R8
+	MOVQ        out+0(FP), R9
+	SUBQ        R9, R8
+	VMOVUPS     (R8)(DI*1), Z16
+	VSUBPS      Z0, Z16, Z16
+	VFMADD231PS (R8), Z16, Z0
+	VMOVUPS     64(R8)(DI*1), Z16
+	VSUBPS      Z1, Z16, Z16
+	VFMADD231PS 64(R8), Z16, Z1
+	ADDQ        DX, R8
+	VMOVUPS     (R8)(DI*1), Z16
+	VSUBPS      Z2, Z16, Z16
+	VFMADD231PS (R8), Z16, Z2
+	VMOVUPS     64(R8)(DI*1), Z16
+	VSUBPS      Z3, Z16, Z16
+	VFMADD231PS 64(R8), Z16, Z3
+	ADDQ        DX, R8
+	VMOVUPS     (R8)(DI*1), Z16
+	VSUBPS      Z4, Z16, Z16
+	VFMADD231PS (R8), Z16, Z4
+	VMOVUPS     64(R8)(DI*1), Z16
+	VSUBPS      Z5, Z16, Z16
+	VFMADD231PS 64(R8), Z16, Z5
+	ADDQ        DX, R8
+	VMOVUPS     (R8)(DI*1), Z16
+	VSUBPS      Z6, Z16, Z16
+	VFMADD231PS (R8), Z16, Z6
+	VMOVUPS     64(R8)(DI*1), Z16
+	VSUBPS      Z7, Z16, Z16
+	VFMADD231PS 64(R8), Z16, Z7
+	ADDQ        DX, R8
+	VMOVUPS     (R8)(DI*1), Z16
+	VSUBPS      Z8, Z16, Z16
+	VFMADD231PS (R8), Z16, Z8
+	VMOVUPS     64(R8)(DI*1), Z16
+	VSUBPS      Z9, Z16, Z16
+	VFMADD231PS 64(R8), Z16, Z9
+	ADDQ        DX, R8
+	VMOVUPS     (R8)(DI*1), Z16
+	VSUBPS      Z10, Z16, Z16
+	VFMADD231PS (R8), Z16, Z10
+	VMOVUPS     64(R8)(DI*1), Z16
+	VSUBPS      Z11, Z16, Z16
+	VFMADD231PS 64(R8), Z16, Z11
+	ADDQ        DX, R8
+	VMOVUPS     (R8)(DI*1), Z16
+	VSUBPS      Z12, Z16, Z16
+	VFMADD231PS (R8), Z16, Z12
+	VMOVUPS     64(R8)(DI*1), Z16
+	VSUBPS      Z13, Z16, Z16
+	VFMADD231PS 64(R8), Z16, Z13
+	ADDQ        DX, R8
+	VMOVUPS     (R8)(DI*1), Z16
+	VSUBPS      Z14, Z16, Z16
+	VFMADD231PS (R8), Z16, Z14
+	VMOVUPS     64(R8)(DI*1), Z16
+	VSUBPS      Z15, Z16, Z16
+	VFMADD231PS 64(R8), Z16, Z15
+	ADDQ        DX, R8
+
+chosen374:
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 	ADDQ    DX, AX
@@ -5184,16 +7646,16 @@ chosen286:
 	ADDQ    $0x20, BX
 	SUBQ    $0x08, SI
 	CMPQ    SI, $0x08
-	JGE     loop275
+	JGE     loop357
 
-done276:
+done358:
 	CMPQ SI, $0x04
-	JL   done291
+	JL   done378
 
-loop290:
-	MOVQ   startKind+56(FP), DI
+loop377:
+	MOVQ   startKind+72(FP), DI
 	CMPQ   DI, $0x00
-	JNE    otherwise293
+	JNE    otherwise380
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -5202,11 +7664,11 @@ loop290:
 	VXORPS Z5, Z5, Z5
 	VXORPS Z6, Z6, Z6
 	VXORPS Z7, Z7, Z7
-	JMP    chosen292
+	JMP    chosen379
 
-otherwise293:
+otherwise380:
 	CMPQ         DI, $0x01
-	JNE          otherwise294
+	JNE          otherwise381
 	VBROADCASTSS (CX)(BX*1), Z0
 	VMOVAPS      Z0, Z1
 	VBROADCASTSS 4(CX)(BX*1), Z2
@@ -5215,9 +7677,9 @@ otherwise293:
 	VMOVAPS      Z4, Z5
 	VBROADCASTSS 12(CX)(BX*1), Z6
 	VMOVAPS      Z6, Z7
-	JMP          chosen292
+	JMP          chosen379
 
-otherwise294:
+otherwise381:
 	VMOVUPS (CX), Z0
 	VMOVUPS 64(CX), Z1
 	ADDQ    DX, CX
@@ -5231,24 +7693,24 @@ otherwise294:
 	VMOVUPS 64(CX), Z7
 	ADDQ    DX, CX
 
-chosen292:
-	MOVQ terms+16(FP), DI
-	MOVQ count+24(FP), R8
+chosen379:
+	MOVQ terms+32(FP), DI
+	MOVQ count+40(FP), R8
 	CMPQ R8, $0x01
-	JL   done296
+	JL   done383
 
-loop295:
-	MOVQ offset+48(FP), R9
+loop382:
+	MOVQ offset+64(FP), R9
 	ADDQ (DI), R9
 	MOVQ 8(DI), R10
 	ADDQ BX, R10
 	MOVQ 16(DI), R11
-	MOVQ (R11), R12
-	MOVQ 8(R11), R11
-	CMPQ R12, $0x04
-	JL   done298
+	MOVQ 24(DI), R12
+	MOVQ (R12), R12
+	CMPQ R12, $0x08
+	JL   done385
 
-loop297:
+loop384:
 	MOVL         (R11), R13
 	MOVL         4(R11), R14
 	VMOVUPS      (R9)(R13*1), Z16
@@ -5313,16 +7775,122 @@ loop297:
 	VBROADCASTSS 12(R10)(R14*1), Z19
 	VFMADD231PS  Z16, Z19, Z6
 	VFMADD231PS  Z17, Z19, Z7
-	ADDQ         $0x20, R11
-	SUBQ         $0x04, R12
-	CMPQ         R12, $0x04
-	JGE          loop297
+	MOVL         32(R11), R13
+	MOVL         36(R11), R14
+	VMOVUPS      (R9)(R13*1), Z16
+	VMOVUPS      64(R9)(R13*1), Z17
+	VBROADCASTSS (R10)(R14*1), Z19
+	VFMADD231PS  Z16, Z19, Z0
+	VFMADD231PS  Z17, Z19, Z1
+	VBROADCASTSS 4(R10)(R14*1), Z19
+	VFMADD231PS  Z16, Z19, Z2
+	VFMADD231PS  Z17, Z19, Z3
+	VBROADCASTSS 8(R10)(R14*1), Z19
+	VFMADD231PS  Z16, Z19, Z4
+	VFMADD231PS  Z17, Z19, Z5
+	VBROADCASTSS 12(R10)(R14*1), Z19
+	VFMADD231PS  Z16, Z19, Z6
+	VFMADD231PS  Z17, Z19, Z7
+	MOVL         40(R11), R13
+	MOVL         44(R11), R14
+	VMOVUPS      (R9)(R13*1), Z16
+	VMOVUPS      64(R9)(R13*1), Z17
+	VBROADCASTSS (R10)(R14*1), Z19
+	VFMADD231PS  Z16, Z19, Z0
+	VFMADD231PS  Z17, Z19, Z1
+	VBROADCASTSS 4(R10)(R14*1), Z19
+	VFMADD231PS  Z16, Z19, Z2
+	VFMADD231PS  Z17, Z19, Z3
+	VBROADCASTSS 8(R10)(R14*1), Z19
+	VFMADD231PS  Z16, Z19, Z4
+	VFMADD231PS  Z17, Z19, Z5
+	VBROADCASTSS 12(R10)(R14*1), Z19
+	VFMADD231PS  Z16, Z19, Z6
+	VFMADD231PS  Z17, Z19, Z7
+	MOVL         48(R11), R13
+	MOVL         52(R11), R14
+	VMOVUPS      (R9)(R13*1), Z16
+	VMOVUPS      64(R9)(R13*1), Z17
+	VBROADCASTSS (R10)(R14*1), Z19
+	VFMADD231PS  Z16, Z19, Z0
+	VFMADD231PS  Z17, Z19, Z1
+	VBROADCASTSS 4(R10)(R14*1), Z19
+	VFMADD231PS  Z16, Z19, Z2
+	VFMADD231PS  Z17, Z19, Z3
+	VBROADCASTSS 8(R10)(R14*1), Z19
+	VFMADD231PS  Z16, Z19, Z4
+	VFMADD231PS  Z17, Z19, Z5
+	VBROADCASTSS 12(R10)(R14*1), Z19
+	VFMADD231PS  Z16, Z19, Z6
+	VFMADD231PS  Z17, Z19, Z7
+	MOVL         56(R11), R13
+	MOVL         60(R11), R14
+	VMOVUPS      (R9)(R13*1), Z16
+	VMOVUPS      64(R9)(R13*1), Z17
+	VBROADCASTSS (R10)(R14*1), Z19
+	VFMADD231PS  Z16, Z19, Z0
+	VFMADD231PS  Z17, Z19, Z1
+	VBROADCASTSS 4(R10)(R14*1), Z19
+	VFMADD231PS  Z16, Z19, Z2
+	VFMADD231PS  Z17, Z19, Z3
+	VBROADCASTSS 8(R10)(R14*1), Z19
+	VFMADD231PS  Z16, Z19, Z4
+	VFMADD231PS  Z17, Z19, Z5
+	VBROADCASTSS 12(R10)(R14*1), Z19
+	VFMADD231PS  Z16, Z19, Z6
+	VFMADD231PS  Z17, Z19, Z7
+	ADDQ         $0x40, R11
+	SUBQ         $0x08, R12
+	CMPQ         R12, $0x08
+	JGE          loop384
 
-done298:
+done385:
+	CMPQ R12, $0x02
+	JL   done387
+
+loop386:
+	MOVL         (R11), R13
+	MOVL         4(R11), R14
+	VMOVUPS      (R9)(R13*1), Z16
+	VMOVUPS      64(R9)(R13*1), Z17
+	VBROADCASTSS (R10)(R14*1), Z19
+	VFMADD231PS  Z16, Z19, Z0
+	VFMADD231PS  Z17, Z19, Z1
+	VBROADCASTSS 4(R10)(R14*1), Z19
+	VFMADD231PS  Z16, Z19, Z2
+	VFMADD231PS  Z17, Z19, Z3
+	VBROADCASTSS 8(R10)(R14*1), Z19
+	VFMADD231PS  Z16, Z19, Z4
+	VFMADD231PS  Z17, Z19, Z5
+	VBROADCASTSS 12(R10)(R14*1), Z19
+	VFMADD231PS  Z16, Z19, Z6
+	VFMADD231PS  Z17, Z19, Z7
+	MOVL         8(R11), R13
+	MOVL         12(R11), R14
+	VMOVUPS      (R9)(R13*1), Z16
+	VMOVUPS      64(R9)(R13*1), Z17
+	VBROADCASTSS (R10)(R14*1), Z19
+	VFMADD231PS  Z16, Z19, Z0
+	VFMADD231PS  Z17, Z19, Z1
+	VBROADCASTSS 4(R10)(R14*1), Z19
+	VFMADD231PS  Z16, Z19, Z2
+	VFMADD231PS  Z17, Z19, Z3
+	VBROADCASTSS 8(R10)(R14*1), Z19
+	VFMADD231PS  Z16, Z19, Z4
+	VFMADD231PS  Z17, Z19, Z5
+	VBROADCASTSS 12(R10)(R14*1), Z19
+	VFMADD231PS  Z16, Z19, Z6
+	VFMADD231PS  Z17, Z19, Z7
+	ADDQ         $0x10, R11
+	SUBQ         $0x02, R12
+	CMPQ         R12, $0x02
+	JGE          loop386
+
+done387:
 	CMPQ R12, $0x01
-	JL   done300
+	JL   done389
 
-loop299:
+loop388:
 	MOVL         (R11), R13
 	MOVL         4(R11), R14
 	VMOVUPS      (R9)(R13*1), Z16
@@ -5342,23 +7910,23 @@ loop299:
 	ADDQ         $0x08, R11
 	SUBQ         $0x01, R12
 	CMPQ         R12, $0x01
-	JGE          loop299
+	JGE          loop388
 
-done300:
-	ADDQ $0x18, DI
+done389:
+	ADDQ $0x20, DI
 	SUBQ $0x01, R8
 	CMPQ R8, $0x01
-	JGE  loop295
+	JGE  loop382
 
-done296:
-	MOVQ activation+64(FP), DI
+done383:
+	MOVQ activation+80(FP), DI
 	CMPQ DI, $0x00
-	JNE  otherwise302
-	JMP  chosen301
+	JNE  otherwise391
+	JMP  chosen390
 
-otherwise302:
+otherwise391:
 	CMPQ    DI, $0x01
-	JNE     otherwise303
+	JNE     otherwise392
 	VXORPS  Z16, Z16, Z16
 	VPMAXSD Z16, Z0, Z0
 	VPMAXSD Z16, Z1, Z1
@@ -5368,11 +7936,11 @@ otherwise302:
 	VPMAXSD Z16, Z5, Z5
 	VPMAXSD Z16, Z6, Z6
 	VPMAXSD Z16, Z7, Z7
-	JMP     chosen301
+	JMP     chosen390
 
-otherwise303:
+otherwise392:
 	CMPQ        DI, $0x02
-	JNE         otherwise304
+	JNE         otherwise393
 	VMOVUPS     constant0<>+0(SB), Z16
 	VMOVUPS     constant1<>+0(SB), Z17
 	VXORPS      Z18, Z18, Z18
@@ -5401,9 +7969,9 @@ otherwise303:
 	VFMADD213PS Z17, Z16, Z7
 	VPMAXSD     Z18, Z7, Z7
 	VPMINSD     Z19, Z7, Z7
-	JMP         chosen301
+	JMP         chosen390
 
-otherwise304:
+otherwise393:
 	VMINPS      constant3<>+0(SB), Z0, Z0
 	VMAXPS      constant4<>+0(SB), Z0, Z0
 	VMULPS      Z0, Z0, Z16
@@ -5509,7 +8077,71 @@ otherwise304:
 	VMULPS      Z17, Z7, Z7
 	VDIVPS      Z18, Z7, Z7
 
-chosen301:
+chosen390:
+	MOVQ operands+88(FP), DI
+	CMPQ DI, $0x00
+	JNE  otherwise395
+	JMP  chosen394
+
+otherwise395:
+	CMPQ   DI, $0x01
+	JNE    otherwise396
+	MOVQ   a+16(FP), DI
+	ADDQ   AX, DI
+	MOVQ   out+0(FP), R8
+	SUBQ   R8, DI
+	VMULPS (DI), Z0, Z0
+	VMULPS 64(DI), Z1, Z1
+	ADDQ   DX, DI
+	VMULPS (DI), Z2, Z2
+	VMULPS 64(DI), Z3, Z3
+	ADDQ   DX, DI
+	VMULPS (DI), Z4, Z4
+	VMULPS 64(DI), Z5, Z5
+	ADDQ   DX, DI
+	VMULPS (DI), Z6, Z6
+	VMULPS 64(DI), Z7, Z7
+	ADDQ   DX, DI
+	JMP    chosen394
+
+otherwise396:
+	MOVQ        b+24(FP), DI
+	MOVQ        a+16(FP), R8
+	SUBQ        R8, DI
+	MOVQ        a+16(FP), R8
+	ADDQ        AX, R8
+	MOVQ        out+0(FP), R9
+	SUBQ        R9, R8
+	VMOVUPS     (R8)(DI*1), Z16
+	VSUBPS      Z0, Z16, Z16
+	VFMADD231PS (R8), Z16, Z0
+	VMOVUPS     64(R8)(DI*1), Z16
+	VSUBPS      Z1, Z16, Z16
+	VFMADD231PS 64(R8), Z16, Z1
+	ADDQ        DX, R8
+	VMOVUPS     (R8)(DI*1), Z16
+	VSUBPS      Z2, Z16, Z16
+	VFMADD231PS (R8), Z16, Z2
+	VMOVUPS     64(R8)(DI*1), Z16
+	VSUBPS      Z3, Z16, Z16
+	VFMADD231PS 64(R8), Z16, Z3
+	ADDQ        DX, R8
+	VMOVUPS     (R8)(DI*1), Z16
+	VSUBPS      Z4, Z16, Z16
+	VFMADD231PS (R8), Z16, Z4
+	VMOVUPS     64(R8)(DI*1), Z16
+	VSUBPS      Z5, Z16, Z16
+	VFMADD231PS 64(R8), Z16, Z5
+	ADDQ        DX, R8
+	VMOVUPS     (R8)(DI*1), Z16
+	VSUBPS      Z6, Z16, Z16
+	VFMADD231PS (R8), Z16, Z6
+	VMOVUPS     64(R8)(DI*1), Z16
+	VSUBPS      Z7, Z16, Z16
+	VFMADD231PS 64(R8), Z16, Z7
+	ADDQ        DX, R8
+
+chosen394:
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 	ADDQ    DX, AX
@@ -5525,32 +8157,32 @@ chosen301:
 	ADDQ    $0x10, BX
 	SUBQ    $0x04, SI
 	CMPQ    SI, $0x04
-	JGE     loop290
+	JGE     loop377
 
-done291:
+done378:
 	CMPQ SI, $0x02
-	JL   done306
+	JL   done398
 
-loop305:
-	MOVQ   startKind+56(FP), DI
+loop397:
+	MOVQ   startKind+72(FP), DI
 	CMPQ   DI, $0x00
-	JNE    otherwise308
+	JNE    otherwise400
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
 	VXORPS Z3, Z3, Z3
-	JMP    chosen307
+	JMP    chosen399
 
-otherwise308:
+otherwise400:
 	CMPQ         DI, $0x01
-	JNE          otherwise309
+	JNE          otherwise401
 	VBROADCASTSS (CX)(BX*1), Z0
 	VMOVAPS      Z0, Z1
 	VBROADCASTSS 4(CX)(BX*1), Z2
 	VMOVAPS      Z2, Z3
-	JMP          chosen307
+	JMP          chosen399
 
-otherwise309:
+otherwise401:
 	VMOVUPS (CX), Z0
 	VMOVUPS 64(CX), Z1
 	ADDQ    DX, CX
@@ -5558,24 +8190,24 @@ otherwise309:
 	VMOVUPS 64(CX), Z3
 	ADDQ    DX, CX
 
-chosen307:
-	MOVQ terms+16(FP), DI
-	MOVQ count+24(FP), R8
+chosen399:
+	MOVQ terms+32(FP), DI
+	MOVQ count+40(FP), R8
 	CMPQ R8, $0x01
-	JL   done311
+	JL   done403
 
-loop310:
-	MOVQ offset+48(FP), R9
+loop402:
+	MOVQ offset+64(FP), R9
 	ADDQ (DI), R9
 	MOVQ 8(DI), R10
 	ADDQ BX, R10
 	MOVQ 16(DI), R11
-	MOVQ (R11), R12
-	MOVQ 8(R11), R11
-	CMPQ R12, $0x04
-	JL   done313
+	MOVQ 24(DI), R12
+	MOVQ (R12), R12
+	CMPQ R12, $0x08
+	JL   done405
 
-loop312:
+loop404:
 	MOVL         (R11), R13
 	MOVL         4(R11), R14
 	VMOVUPS      (R9)(R13*1), Z16
@@ -5616,16 +8248,86 @@ loop312:
 	VBROADCASTSS 4(R10)(R14*1), Z19
 	VFMADD231PS  Z16, Z19, Z2
 	VFMADD231PS  Z17, Z19, Z3
-	ADDQ         $0x20, R11
-	SUBQ         $0x04, R12
-	CMPQ         R12, $0x04
-	JGE          loop312
+	MOVL         32(R11), R13
+	MOVL         36(R11), R14
+	VMOVUPS      (R9)(R13*1), Z16
+	VMOVUPS      64(R9)(R13*1), Z17
+	VBROADCASTSS (R10)(R14*1), Z19
+	VFMADD231PS  Z16, Z19, Z0
+	VFMADD231PS  Z17, Z19, Z1
+	VBROADCASTSS 4(R10)(R14*1), Z19
+	VFMADD231PS  Z16, Z19, Z2
+	VFMADD231PS  Z17, Z19, Z3
+	MOVL         40(R11), R13
+	MOVL         44(R11), R14
+	VMOVUPS      (R9)(R13*1), Z16
+	VMOVUPS      64(R9)(R13*1), Z17
+	VBROADCASTSS (R10)(R14*1), Z19
+	VFMADD231PS  Z16, Z19, Z0
+	VFMADD231PS  Z17, Z19, Z1
+	VBROADCASTSS 4(R10)(R14*1), Z19
+	VFMADD231PS  Z16, Z19, Z2
+	VFMADD231PS  Z17, Z19, Z3
+	MOVL         48(R11), R13
+	MOVL         52(R11), R14
+	VMOVUPS      (R9)(R13*1), Z16
+	VMOVUPS      64(R9)(R13*1), Z17
+	VBROADCASTSS (R10)(R14*1), Z19
+	VFMADD231PS  Z16, Z19, Z0
+	VFMADD231PS  Z17, Z19, Z1
+	VBROADCASTSS 4(R10)(R14*1), Z19
+	VFMADD231PS  Z16, Z19, Z2
+	VFMADD231PS  Z17, Z19, Z3
+	MOVL         56(R11), R13
+	MOVL         60(R11), R14
+	VMOVUPS      (R9)(R13*1), Z16
+	VMOVUPS      64(R9)(R13*1), Z17
+	VBROADCASTSS (R10)(R14*1), Z19
+	VFMADD231PS  Z16, Z19, Z0
+	VFMADD231PS  Z17, Z19, Z1
+	VBROADCASTSS 4(R10)(R14*1), Z19
+	VFMADD231PS  Z16, Z19, Z2
+	VFMADD231PS  Z17, Z19, Z3
+	ADDQ         $0x40, R11
+	SUBQ         $0x08, R12
+	CMPQ         R12, $0x08
+	JGE          loop404
 
-done313:
+done405:
+	CMPQ R12, $0x02
+	JL   done407
+
+loop406:
+	MOVL         (R11), R13
+	MOVL         4(R11), R14
+	VMOVUPS      (R9)(R13*1), Z16
+	VMOVUPS      64(R9)(R13*1), Z17
+	VBROADCASTSS (R10)(R14*1), Z19
+	VFMADD231PS  Z16, Z19, Z0
+	VFMADD231PS  Z17, Z19, Z1
+	VBROADCASTSS 4(R10)(R14*1), Z19
+	VFMADD231PS  Z16, Z19, Z2
+	VFMADD231PS  Z17, Z19, Z3
+	MOVL         8(R11), R13
+	MOVL         12(R11), R14
+	VMOVUPS      (R9)(R13*1), Z16
+	VMOVUPS      64(R9)(R13*1), Z17
+	VBROADCASTSS (R10)(R14*1), Z19
+	VFMADD231PS  Z16, Z19, Z0
+	VFMADD231PS  Z17, Z19, Z1
+	VBROADCASTSS 4(R10)(R14*1), Z19
+	VFMADD231PS  Z16, Z19, Z2
+	VFMADD231PS  Z17, Z19, Z3
+	ADDQ         $0x10, R11
+	SUBQ         $0x02, R12
+	CMPQ         R12, $0x02
+	JGE          loop406
+
+done407:
 	CMPQ R12, $0x01
-	JL   done315
+	JL   done409
 
-loop314:
+loop408:
 	MOVL         (R11), R13
 	MOVL         4(R11), R14
 	VMOVUPS      (R9)(R13*1), Z16
@@ -5639,33 +8341,33 @@ loop314:
 	ADDQ         $0x08, R11
 	SUBQ         $0x01, R12
 	CMPQ         R12, $0x01
-	JGE          loop314
+	JGE          loop408
 
-done315:
-	ADDQ $0x18, DI
+done409:
+	ADDQ $0x20, DI
 	SUBQ $0x01, R8
 	CMPQ R8, $0x01
-	JGE  loop310
+	JGE  loop402
 
-done311:
-	MOVQ activation+64(FP), DI
+done403:
+	MOVQ activation+80(FP), DI
 	CMPQ DI, $0x00
-	JNE  otherwise317
-	JMP  chosen316
+	JNE  otherwise411
+	JMP  chosen410
 
-otherwise317:
+otherwise411:
 	CMPQ    DI, $0x01
-	JNE     otherwise318
+	JNE     otherwise412
 	VXORPS  Z16, Z16, Z16
 	VPMAXSD Z16, Z0, Z0
 	VPMAXSD Z16, Z1, Z1
 	VPMAXSD Z16, Z2, Z2
 	VPMAXSD Z16, Z3, Z3
-	JMP     chosen316
+	JMP     chosen410
 
-otherwise318:
+otherwise412:
 	CMPQ        DI, $0x02
-	JNE         otherwise319
+	JNE         otherwise413
 	VMOVUPS     constant0<>+0(SB), Z16
 	VMOVUPS     constant1<>+0(SB), Z17
 	VXORPS      Z18, Z18, Z18
@@ -5682,9 +8384,9 @@ otherwise318:
 	VFMADD213PS Z17, Z16, Z3
 	VPMAXSD     Z18, Z3, Z3
 	VPMINSD     Z19, Z3, Z3
-	JMP         chosen316
+	JMP         chosen410
 
-otherwise319:
+otherwise413:
 	VMINPS      constant3<>+0(SB), Z0, Z0
 	VMAXPS      constant4<>+0(SB), Z0, Z0
 	VMULPS      Z0, Z0, Z16
@@ -5738,7 +8440,51 @@ otherwise319:
 	VMULPS      Z17, Z3, Z3
 	VDIVPS      Z18, Z3, Z3
 
-chosen316:
+chosen410:
+	MOVQ operands+88(FP), DI
+	CMPQ DI, $0x00
+	JNE  otherwise415
+	JMP  chosen414
+
+otherwise415:
+	CMPQ   DI, $0x01
+	JNE    otherwise416
+	MOVQ   a+16(FP), DI
+	ADDQ   AX, DI
+	MOVQ   out+0(FP), R8
+	SUBQ   R8, DI
+	VMULPS (DI), Z0, Z0
+	VMULPS 64(DI), Z1, Z1
+	ADDQ   DX, DI
+	VMULPS (DI), Z2, Z2
+	VMULPS 64(DI), Z3, Z3
+	ADDQ   DX, DI
+	JMP    chosen414
+
+otherwise416:
+	MOVQ        b+24(FP), DI
+	MOVQ        a+16(FP), R8
+	SUBQ        R8, DI
+	MOVQ        a+16(FP), R8
+	ADDQ        AX, R8
+	MOVQ        out+0(FP), R9
+	SUBQ        R9, R8
+	VMOVUPS     (R8)(DI*1), Z16
+	VSUBPS      Z0, Z16, Z16
+	VFMADD231PS (R8), Z16, Z0
+	VMOVUPS     64(R8)(DI*1), Z16
+	VSUBPS      Z1, Z16, Z16
+	VFMADD231PS 64(R8), Z16, Z1
+	ADDQ        DX, R8
+	VMOVUPS     (R8)(DI*1), Z16
+	VSUBPS      Z2, Z16, Z16
+	VFMADD231PS (R8), Z16, Z2
+	VMOVUPS     64(R8)(DI*1), Z16
+	VSUBPS      Z3, Z16, Z16
+	VFMADD231PS 64(R8), Z16, Z3
+	ADDQ        DX, R8
+
+chosen414:
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 	ADDQ    DX, AX
@@ -5748,50 +8494,50 @@ chosen316:
 	ADDQ    $0x08, BX
 	SUBQ    $0x02, SI
 	CMPQ    SI, $0x02
-	JGE     loop305
+	JGE     loop397
 
-done306:
+done398:
 	CMPQ SI, $0x01
-	JL   done321
+	JL   done418
 
-loop320:
-	MOVQ   startKind+56(FP), DI
+loop417:
+	MOVQ   startKind+72(FP), DI
 	CMPQ   DI, $0x00
-	JNE    otherwise323
+	JNE    otherwise420
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
-	JMP    chosen322
+	JMP    chosen419
 
-otherwise323:
+otherwise420:
 	CMPQ         DI, $0x01
-	JNE          otherwise324
+	JNE          otherwise421
 	VBROADCASTSS (CX)(BX*1), Z0
 	VMOVAPS      Z0, Z1
-	JMP          chosen322
+	JMP          chosen419
 
-otherwise324:
+otherwise421:
 	VMOVUPS (CX), Z0
 	VMOVUPS 64(CX), Z1
 	ADDQ    DX, CX
 
-chosen322:
-	MOVQ terms+16(FP), DI
-	MOVQ count+24(FP), R8
+chosen419:
+	MOVQ terms+32(FP), DI
+	MOVQ count+40(FP), R8
 	CMPQ R8, $0x01
-	JL   done326
+	JL   done423
 
-loop325:
-	MOVQ offset+48(FP), R9
+loop422:
+	MOVQ offset+64(FP), R9
 	ADDQ (DI), R9
 	MOVQ 8(DI), R10
 	ADDQ BX, R10
 	MOVQ 16(DI), R11
-	MOVQ (R11), R12
-	MOVQ 8(R11), R11
-	CMPQ R12, $0x04
-	JL   done328
+	MOVQ 24(DI), R12
+	MOVQ (R12), R12
+	CMPQ R12, $0x08
+	JL   done425
 
-loop327:
+loop424:
 	MOVL         (R11), R13
 	MOVL         4(R11), R14
 	VMOVUPS      (R9)(R13*1), Z16
@@ -5820,16 +8566,68 @@ loop327:
 	VBROADCASTSS (R10)(R14*1), Z19
 	VFMADD231PS  Z16, Z19, Z0
 	VFMADD231PS  Z17, Z19, Z1
-	ADDQ         $0x20, R11
-	SUBQ         $0x04, R12
-	CMPQ         R12, $0x04
-	JGE          loop327
+	MOVL         32(R11), R13
+	MOVL         36(R11), R14
+	VMOVUPS      (R9)(R13*1), Z16
+	VMOVUPS      64(R9)(R13*1), Z17
+	VBROADCASTSS (R10)(R14*1), Z19
+	VFMADD231PS  Z16, Z19, Z0
+	VFMADD231PS  Z17, Z19, Z1
+	MOVL         40(R11), R13
+	MOVL         44(R11), R14
+	VMOVUPS      (R9)(R13*1), Z16
+	VMOVUPS      64(R9)(R13*1), Z17
+	VBROADCASTSS (R10)(R14*1), Z19
+	VFMADD231PS  Z16, Z19, Z0
+	VFMADD231PS  Z17, Z19, Z1
+	MOVL         48(R11), R13
+	MOVL         52(R11), R14
+	VMOVUPS      (R9)(R13*1), Z16
+	VMOVUPS      64(R9)(R13*1), Z17
+	VBROADCASTSS (R10)(R14*1), Z19
+	VFMADD231PS  Z16, Z19, Z0
+	VFMADD231PS  Z17, Z19, Z1
+	MOVL         56(R11), R13
+	MOVL         60(R11), R14
+	VMOVUPS      (R9)(R13*1), Z16
+	VMOVUPS      64(R9)(R13*1), Z17
+	VBROADCASTSS (R10)(R14*1), Z19
+	VFMADD231PS  Z16, Z19, Z0
+	VFMADD231PS  Z17, Z19, Z1
+	ADDQ         $0x40, R11
+	SUBQ         $0x08, R12
+	CMPQ         R12, $0x08
+	JGE          loop424
 
-done328:
+done425:
+	CMPQ R12, $0x02
+	JL   done427
+
+loop426:
+	MOVL         (R11), R13
+	MOVL         4(R11), R14
+	VMOVUPS      (R9)(R13*1), Z16
+	VMOVUPS      64(R9)(R13*1), Z17
+	VBROADCASTSS (R10)(R14*1), Z19
+	VFMADD231PS  Z16, Z19, Z0
+	VFMADD231PS  Z17, Z19, Z1
+	MOVL         8(R11), R13
+	MOVL         12(R11), R14
+	VMOVUPS      (R9)(R13*1), Z16
+	VMOVUPS      64(R9)(R13*1), Z17
+	VBROADCASTSS (R10)(R14*1), Z19
+	VFMADD231PS  Z16, Z19, Z0
+	VFMADD231PS  Z17, Z19, Z1
+	ADDQ         $0x10, R11
+	SUBQ         $0x02, R12
+	CMPQ         R12, $0x02
+	JGE          loop426
+
+done427:
 	CMPQ R12, $0x01
-	JL   done330
+	JL   done429
 
-loop329:
+loop428:
 	MOVL         (R11), R13
 	MOVL         4(R11), R14
 	VMOVUPS      (R9)(R13*1), Z16
@@ -5840,31 +8638,31 @@ loop329:
 	ADDQ         $0x08, R11
 	SUBQ         $0x01, R12
 	CMPQ         R12, $0x01
-	JGE          loop329
+	JGE          loop428
 
-done330:
-	ADDQ $0x18, DI
+done429:
+	ADDQ $0x20, DI
 	SUBQ $0x01, R8
 	CMPQ R8, $0x01
-	JGE  loop325
+	JGE  loop422
 
-done326:
-	MOVQ activation+64(FP), DI
+done423:
+	MOVQ activation+80(FP), DI
 	CMPQ DI, $0x00
-	JNE  otherwise332
-	JMP  chosen331
+	JNE  otherwise431
+	JMP  chosen430
 
-otherwise332:
+otherwise431:
 	CMPQ    DI, $0x01
-	JNE     otherwise333
+	JNE     otherwise432
 	VXORPS  Z16, Z16, Z16
 	VPMAXSD Z16, Z0, Z0
 	VPMAXSD Z16, Z1, Z1
-	JMP     chosen331
+	JMP     chosen430
 
-otherwise333:
+otherwise432:
 	CMPQ        DI, $0x02
-	JNE         otherwise334
+	JNE         otherwise433
 	VMOVUPS     constant0<>+0(SB), Z16
 	VMOVUPS     constant1<>+0(SB), Z17
 	VXORPS      Z18, Z18, Z18
@@ -5875,9 +8673,9 @@ otherwise333:
 	VFMADD213PS Z17, Z16, Z1
 	VPMAXSD     Z18, Z1, Z1
 	VPMINSD     Z19, Z1, Z1
-	JMP         chosen331
+	JMP         chosen430
 
-otherwise334:
+otherwise433:
 	VMINPS      constant3<>+0(SB), Z0, Z0
 	VMAXPS      constant4<>+0(SB), Z0, Z0
 	VMULPS      Z0, Z0, Z16
@@ -5905,34 +8703,68 @@ otherwise334:
 	VMULPS      Z17, Z1, Z1
 	VDIVPS      Z18, Z1, Z1
 
-chosen331:
+chosen430:
+	MOVQ operands+88(FP), DI
+	CMPQ DI, $0x00
+	JNE  otherwise435
+	JMP  chosen434
+
+otherwise435:
+	CMPQ   DI, $0x01
+	JNE    otherwise436
+	MOVQ   a+16(FP), DI
+	ADDQ   AX, DI
+	MOVQ   out+0(FP), R8
+	SUBQ   R8, DI
+	VMULPS (DI), Z0, Z0
+	VMULPS 64(DI), Z1, Z1
+	ADDQ   DX, DI
+	JMP    chosen434
+
+otherwise436:
+	MOVQ        b+24(FP), DI
+	MOVQ        a+16(FP), R8
+	SUBQ        R8, DI
+	MOVQ        a+16(FP), R8
+	ADDQ        AX, R8
+	MOVQ        out+0(FP), R9
+	SUBQ        R9, R8
+	VMOVUPS     (R8)(DI*1), Z16
+	VSUBPS      Z0, Z16, Z16
+	VFMADD231PS (R8), Z16, Z0
+	VMOVUPS     64(R8)(DI*1), Z16
+	VSUBPS      Z1, Z16, Z16
+	VFMADD231PS 64(R8), Z16, Z1
+	ADDQ        DX, R8
+
+chosen434:
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 	ADDQ    DX, AX
 	ADDQ    $0x04, BX
 	SUBQ    $0x01, SI
 	CMPQ    SI, $0x01
-	JGE     loop320
+	JGE     loop417
 
-done321:
+done418:
 	VZEROUPPER
 	RET
 
-// func dense3AVX512(out *float32, start *float32, terms *byte, count int, outputs int, stride int, offset int, startKind int, activation int)
+// func dense3AVX512(out *float32, start *float32, a *float32, b *float32, terms *byte, count int, outputs int, stride int, offset int, startKind int, activation int, operands int)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·dense3AVX512(SB), NOSPLIT, $0-72
+TEXT ·dense3AVX512(SB), NOSPLIT, $0-96
 	MOVQ out+0(FP), AX
 	MOVQ start+8(FP), CX
-	MOVQ stride+40(FP), DX
-	MOVQ outputs+32(FP), SI
+	MOVQ stride+56(FP), DX
+	MOVQ outputs+48(FP), SI
 	XORQ BX, BX
 	CMPQ SI, $0x08
-	JL   done336
+	JL   done438
 
-loop335:
-	MOVQ   startKind+56(FP), DI
+loop437:
+	MOVQ   startKind+72(FP), DI
 	CMPQ   DI, $0x00
-	JNE    otherwise338
+	JNE    otherwise440
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -5957,11 +8789,11 @@ loop335:
 	VXORPS Z21, Z21, Z21
 	VXORPS Z22, Z22, Z22
 	VXORPS Z23, Z23, Z23
-	JMP    chosen337
+	JMP    chosen439
 
-otherwise338:
+otherwise440:
 	CMPQ         DI, $0x01
-	JNE          otherwise339
+	JNE          otherwise441
 	VBROADCASTSS (CX)(BX*1), Z0
 	VMOVAPS      Z0, Z1
 	VMOVAPS      Z0, Z2
@@ -5986,9 +8818,9 @@ otherwise338:
 	VBROADCASTSS 28(CX)(BX*1), Z21
 	VMOVAPS      Z21, Z22
 	VMOVAPS      Z21, Z23
-	JMP          chosen337
+	JMP          chosen439
 
-otherwise339:
+otherwise441:
 	VMOVUPS (CX), Z0
 	VMOVUPS 64(CX), Z1
 	VMOVUPS 128(CX), Z2
@@ -6022,24 +8854,24 @@ otherwise339:
 	VMOVUPS 128(CX), Z23
 	ADDQ    DX, CX
 
-chosen337:
-	MOVQ terms+16(FP), DI
-	MOVQ count+24(FP), R8
+chosen439:
+	MOVQ terms+32(FP), DI
+	MOVQ count+40(FP), R8
 	CMPQ R8, $0x01
-	JL   done341
+	JL   done443
 
-loop340:
-	MOVQ offset+48(FP), R9
+loop442:
+	MOVQ offset+64(FP), R9
 	ADDQ (DI), R9
 	MOVQ 8(DI), R10
 	ADDQ BX, R10
 	MOVQ 16(DI), R11
-	MOVQ (R11), R12
-	MOVQ 8(R11), R11
-	CMPQ R12, $0x04
-	JL   done343
+	MOVQ 24(DI), R12
+	MOVQ (R12), R12
+	CMPQ R12, $0x08
+	JL   done445
 
-loop342:
+loop444:
 	MOVL         (R11), R13
 	MOVL         4(R11), R14
 	VMOVUPS      (R9)(R13*1), Z24
@@ -6188,16 +9020,248 @@ loop342:
 	VFMADD231PS  Z24, Z27, Z21
 	VFMADD231PS  Z25, Z27, Z22
 	VFMADD231PS  Z26, Z27, Z23
-	ADDQ         $0x20, R11
-	SUBQ         $0x04, R12
-	CMPQ         R12, $0x04
-	JGE          loop342
+	MOVL         32(R11), R13
+	MOVL         36(R11), R14
+	VMOVUPS      (R9)(R13*1), Z24
+	VMOVUPS      64(R9)(R13*1), Z25
+	VMOVUPS      128(R9)(R13*1), Z26
+	VBROADCASTSS (R10)(R14*1), Z27
+	VFMADD231PS  Z24, Z27, Z0
+	VFMADD231PS  Z25, Z27, Z1
+	VFMADD231PS  Z26, Z27, Z2
+	VBROADCASTSS 4(R10)(R14*1), Z27
+	VFMADD231PS  Z24, Z27, Z3
+	VFMADD231PS  Z25, Z27, Z4
+	VFMADD231PS  Z26, Z27, Z5
+	VBROADCASTSS 8(R10)(R14*1), Z27
+	VFMADD231PS  Z24, Z27, Z6
+	VFMADD231PS  Z25, Z27, Z7
+	VFMADD231PS  Z26, Z27, Z8
+	VBROADCASTSS 12(R10)(R14*1), Z27
+	VFMADD231PS  Z24, Z27, Z9
+	VFMADD231PS  Z25, Z27, Z10
+	VFMADD231PS  Z26, Z27, Z11
+	VBROADCASTSS 16(R10)(R14*1), Z27
+	VFMADD231PS  Z24, Z27, Z12
+	VFMADD231PS  Z25, Z27, Z13
+	VFMADD231PS  Z26, Z27, Z14
+	VBROADCASTSS 20(R10)(R14*1), Z27
+	VFMADD231PS  Z24, Z27, Z15
+	VFMADD231PS  Z25, Z27, Z16
+	VFMADD231PS  Z26, Z27, Z17
+	VBROADCASTSS 24(R10)(R14*1), Z27
+	VFMADD231PS  Z24, Z27, Z18
+	VFMADD231PS  Z25, Z27, Z19
+	VFMADD231PS  Z26, Z27, Z20
+	VBROADCASTSS 28(R10)(R14*1), Z27
+	VFMADD231PS  Z24, Z27, Z21
+	VFMADD231PS  Z25, Z27, Z22
+	VFMADD231PS  Z26, Z27, Z23
+	MOVL         40(R11), R13
+	MOVL         44(R11), R14
+	VMOVUPS      (R9)(R13*1), Z24
+	VMOVUPS      64(R9)(R13*1), Z25
+	VMOVUPS      128(R9)(R13*1), Z26
+	VBROADCASTSS (R10)(R14*1), Z27
+	VFMADD231PS  Z24, Z27, Z0
+	VFMADD231PS  Z25, Z27, Z1
+	VFMADD231PS  Z26, Z27, Z2
+	VBROADCASTSS 4(R10)(R14*1), Z27
+	VFMADD231PS  Z24, Z27, Z3
+	VFMADD231PS  Z25, Z27, Z4
+	VFMADD231PS  Z26, Z27, Z5
+	VBROADCASTSS 8(R10)(R14*1), Z27
+	VFMADD231PS  Z24, Z27, Z6
+	VFMADD231PS  Z25, Z27, Z7
+	VFMADD231PS  Z26, Z27, Z8
+	VBROADCASTSS 12(R10)(R14*1), Z27
+	VFMADD231PS  Z24, Z27, Z9
+	VFMADD231PS  Z25, Z27, Z10
+	VFMADD231PS  Z26, Z27, Z11
+	VBROADCASTSS 16(R10)(R14*1), Z27
+	VFMADD231PS  Z24, Z27, Z12
+	VFMADD231PS  Z25, Z27, Z13
+	VFMADD231PS  Z26, Z27, Z14
+	VBROADCASTSS 20(R10)(R14*1), Z27
+	VFMADD231PS  Z24, Z27, Z15
+	VFMADD231PS  Z25, Z27, Z16
+	VFMADD231PS  Z26, Z27, Z17
+	VBROADCASTSS 24(R10)(R14*1), Z27
+	VFMADD231PS  Z24, Z27, Z18
+	VFMADD231PS  Z25, Z27, Z19
+	VFMADD231PS  Z26, Z27, Z20
+	VBROADCASTSS 28(R10)(R14*1), Z27
+	VFMADD231PS  Z24, Z27, Z21
+	VFMADD231PS  Z25, Z27, Z22
+	VFMADD231PS  Z26, Z27, Z23
+	MOVL         48(R11), R13
+	MOVL         52(R11), R14
+	VMOVUPS      (R9)(R13*1), Z24
+	VMOVUPS      64(R9)(R13*1), Z25
+	VMOVUPS      128(R9)(R13*1), Z26
+	VBROADCASTSS (R10)(R14*1), Z27
+	VFMADD231PS  Z24, Z27, Z0
+	VFMADD231PS  Z25, Z27, Z1
+	VFMADD231PS  Z26, Z27, Z2
+	VBROADCASTSS 4(R10)(R14*1), Z27
+	VFMADD231PS  Z24, Z27, Z3
+	VFMADD231PS  Z25, Z27, Z4
+	VFMADD231PS  Z26, Z27, Z5
+	VBROADCASTSS 8(R10)(R14*1), Z27
+	VFMADD231PS  Z24, Z27, Z6
+	VFMADD231PS  Z25, Z27, Z7
+	VFMADD231PS  Z26, Z27, Z8
+	VBROADCASTSS 12(R10)(R14*1), Z27
+	VFMADD231PS  Z24, Z27, Z9
+	VFMADD231PS  Z25, Z27, Z10
+	VFMADD231PS  Z26, Z27, Z11
+	VBROADCASTSS 16(R10)(R14*1), Z27
+	VFMADD231PS  Z24, Z27, Z12
+	VFMADD231PS  Z25, Z27, Z13
+	VFMADD231PS  Z26, Z27, Z14
+	VBROADCASTSS 20(R10)(R14*1), Z27
+	VFMADD231PS  Z24, Z27, Z15
+	VFMADD231PS  Z25, Z27, Z16
+	VFMADD231PS  Z26, Z27, Z17
+	VBROADCASTSS 24(R10)(R14*1), Z27
+	VFMADD231PS  Z24, Z27, Z18
+	VFMADD231PS  Z25, Z27, Z19
+	VFMADD231PS  Z26, Z27, Z20
+	VBROADCASTSS 28(R10)(R14*1), Z27
+	VFMADD231PS  Z24, Z27, Z21
+	VFMADD231PS  Z25, Z27, Z22
+	VFMADD231PS  Z26, Z27, Z23
+	MOVL         56(R11), R13
+	MOVL         60(R11), R14
+	VMOVUPS      (R9)(R13*1), Z24
+	VMOVUPS      64(R9)(R13*1), Z25
+	VMOVUPS      128(R9)(R13*1), Z26
+	VBROADCASTSS (R10)(R14*1), Z27
+	VFMADD231PS  Z24, Z27, Z0
+	VFMADD231PS  Z25, Z27, Z1
+	VFMADD231PS  Z26, Z27, Z2
+	VBROADCASTSS 4(R10)(R14*1), Z27
+	VFMADD231PS  Z24, Z27, Z3
+	VFMADD231PS  Z25, Z27, Z4
+	VFMADD231PS  Z26, Z27, Z5
+	VBROADCASTSS 8(R10)(R14*1), Z27
+	VFMADD231PS  Z24, Z27, Z6
+	VFMADD231PS  Z25, Z27, Z7
+	VFMADD231PS  Z26, Z27, Z8
+	VBROADCASTSS 12(R10)(R14*1), Z27
+	VFMADD231PS  Z24, Z27, Z9
+	VFMADD231PS  Z25, Z27, Z10
+	VFMADD231PS  Z26, Z27, Z11
+	VBROADCASTSS 16(R10)(R14*1), Z27
+	VFMADD231PS  Z24, Z27, Z12
+	VFMADD231PS  Z25, Z27, Z13
+	VFMADD231PS  Z26, Z27, Z14
+	VBROADCASTSS 20(R10)(R14*1), Z27
+	VFMADD231PS  Z24, Z27, Z15
+	VFMADD231PS  Z25, Z27, Z16
+	VFMADD231PS  Z26, Z27, Z17
+	VBROADCASTSS 24(R10)(R14*1), Z27
+	VFMADD231PS  Z24, Z27, Z18
+	VFMADD231PS  Z25, Z27, Z19
+	VFMADD231PS  Z26, Z27, Z20
+	VBROADCASTSS 28(R10)(R14*1), Z27
+	VFMADD231PS  Z24, Z27, Z21
+	VFMADD231PS  Z25, Z27, Z22
+	VFMADD231PS  Z26, Z27, Z23
+	ADDQ         $0x40, R11
+	SUBQ         $0x08, R12
+	CMPQ         R12, $0x08
+	JGE          loop444
 
-done343:
+done445:
+	CMPQ R12, $0x02
+	JL   done447
+
+loop446:
+	MOVL         (R11), R13
+	MOVL         4(R11), R14
+	VMOVUPS      (R9)(R13*1), Z24
+	VMOVUPS      64(R9)(R13*1), Z25
+	VMOVUPS      128(R9)(R13*1), Z26
+	VBROADCASTSS (R10)(R14*1), Z27
+	VFMADD231PS  Z24, Z27, Z0
+	VFMADD231PS  Z25, Z27, Z1
+	VFMADD231PS  Z26, Z27, Z2
+	VBROADCASTSS 4(R10)(R14*1), Z27
+	VFMADD231PS  Z24, Z27, Z3
+	VFMADD231PS  Z25, Z27, Z4
+	VFMADD231PS  Z26, Z27, Z5
+	VBROADCASTSS 8(R10)(R14*1), Z27
+	VFMADD231PS  Z24, Z27, Z6
+	VFMADD231PS  Z25, Z27, Z7
+	VFMADD231PS  Z26, Z27, Z8
+	VBROADCASTSS 12(R10)(R14*1), Z27
+	VFMADD231PS  Z24, Z27, Z9
+	VFMADD231PS  Z25, Z27, Z10
+	VFMADD231PS  Z26, Z27, Z11
+	VBROADCASTSS 16(R10)(R14*1), Z27
+	VFMADD231PS  Z24, Z27, Z12
+	VFMADD231PS  Z25, Z27, Z13
+	VFMADD231PS  Z26, Z27, Z14
+	VBROADCASTSS 20(R10)(R14*1), Z27
+	VFMADD231PS  Z24, Z27, Z15
+	VFMADD231PS  Z25, Z27, Z16
+	VFMADD231PS  Z26, Z27, Z17
+	VBROADCASTSS 24(R10)(R14*1), Z27
+	VFMADD231PS  Z24, Z27, Z18
+	VFMADD231PS  Z25, Z27, Z19
+	VFMADD231PS  Z26, Z27, Z20
+	VBROADCASTSS 28(R10)(R14*1), Z27
+	VFMADD231PS  Z24, Z27, Z21
+	VFMADD231PS  Z25, Z27, Z22
+	VFMADD231PS  Z26, Z27, Z23
+	MOVL         8(R11), R13
+	MOVL         12(R11), R14
+	VMOVUPS      (R9)(R13*1), Z24
+	VMOVUPS      64(R9)(R13*1), Z25
+	VMOVUPS      128(R9)(R13*1), Z26
+	VBROADCASTSS (R10)(R14*1), Z27
+	VFMADD231PS  Z24, Z27, Z0
+	VFMADD231PS  Z25, Z27, Z1
+	VFMADD231PS  Z26, Z27, Z2
+	VBROADCASTSS 4(R10)(R14*1), Z27
+	VFMADD231PS  Z24, Z27, Z3
+	VFMADD231PS  Z25, Z27, Z4
+	VFMADD231PS  Z26, Z27, Z5
+	VBROADCASTSS 8(R10)(R14*1), Z27
+	VFMADD231PS  Z24, Z27, Z6
+	VFMADD231PS  Z25, Z27, Z7
+	VFMADD231PS  Z26, Z27, Z8
+	VBROADCASTSS 12(R10)(R14*1), Z27
+	VFMADD231PS  Z24, Z27, Z9
+	VFMADD231PS  Z25, Z27, Z10
+	VFMADD231PS  Z26, Z27, Z11
+	VBROADCASTSS 16(R10)(R14*1), Z27
+	VFMADD231PS  Z24, Z27, Z12
+	VFMADD231PS  Z25, Z27, Z13
+	VFMADD231PS  Z26, Z27, Z14
+	VBROADCASTSS 20(R10)(R14*1), Z27
+	VFMADD231PS  Z24, Z27, Z15
+	VFMADD231PS  Z25, Z27, Z16
+	VFMADD231PS  Z26, Z27, Z17
+	VBROADCASTSS 24(R10)(R14*1), Z27
+	VFMADD231PS  Z24, Z27, Z18
+	VFMADD231PS  Z25, Z27, Z19
+	VFMADD231PS  Z26, Z27, Z20
+	VBROADCASTSS 28(R10)(R14*1), Z27
+	VFMADD231PS  Z24, Z27, Z21
+	VFMADD231PS  Z25, Z27, Z22
+	VFMADD231PS  Z26, Z27, Z23
+	ADDQ         $0x10, R11
+	SUBQ         $0x02, R12
+	CMPQ         R12, $0x02
+	JGE          loop446
+
+done447:
 	CMPQ R12, $0x01
-	JL   done345
+	JL   done449
 
-loop344:
+loop448:
 	MOVL         (R11), R13
 	MOVL         4(R11), R14
 	VMOVUPS      (R9)(R13*1), Z24
@@ -6238,23 +9302,23 @@ loop344:
 	ADDQ         $0x08, R11
 	SUBQ         $0x01, R12
 	CMPQ         R12, $0x01
-	JGE          loop344
+	JGE          loop448
 
-done345:
-	ADDQ $0x18, DI
+done449:
+	ADDQ $0x20, DI
 	SUBQ $0x01, R8
 	CMPQ R8, $0x01
-	JGE  loop340
+	JGE  loop442
 
-done341:
-	MOVQ activation+64(FP), DI
+done443:
+	MOVQ activation+80(FP), DI
 	CMPQ DI, $0x00
-	JNE  otherwise347
-	JMP  chosen346
+	JNE  otherwise451
+	JMP  chosen450
 
-otherwise347:
+otherwise451:
 	CMPQ    DI, $0x01
-	JNE     otherwise348
+	JNE     otherwise452
 	VXORPS  Z24, Z24, Z24
 	VPMAXSD Z24, Z0, Z0
 	VPMAXSD Z24, Z1, Z1
@@ -6280,11 +9344,11 @@ otherwise347:
 	VPMAXSD Z24, Z21, Z21
 	VPMAXSD Z24, Z22, Z22
 	VPMAXSD Z24, Z23, Z23
-	JMP     chosen346
+	JMP     chosen450
 
-otherwise348:
+otherwise452:
 	CMPQ        DI, $0x02
-	JNE         otherwise349
+	JNE         otherwise453
 	VMOVUPS     constant0<>+0(SB), Z24
 	VMOVUPS     constant1<>+0(SB), Z25
 	VXORPS      Z26, Z26, Z26
@@ -6361,9 +9425,9 @@ otherwise348:
 	VFMADD213PS Z25, Z24, Z23
 	VPMAXSD     Z26, Z23, Z23
 	VPMINSD     Z27, Z23, Z23
-	JMP         chosen346
+	JMP         chosen450
 
-otherwise349:
+otherwise453:
 	VMINPS      constant3<>+0(SB), Z0, Z0
 	VMAXPS      constant4<>+0(SB), Z0, Z0
 	VMULPS      Z0, Z0, Z24
@@ -6677,7 +9741,143 @@ otherwise349:
 	VMULPS      Z25, Z23, Z23
 	VDIVPS      Z26, Z23, Z23
 
-chosen346:
+chosen450:
+	MOVQ operands+88(FP), DI
+	CMPQ DI, $0x00
+	JNE  otherwise455
+	JMP  chosen454
+
+otherwise455:
+	CMPQ   DI, $0x01
+	JNE    otherwise456
+	MOVQ   a+16(FP), DI
+	ADDQ   AX, DI
+	MOVQ   out+0(FP), R8
+	SUBQ   R8, DI
+	VMULPS (DI), Z0, Z0
+	VMULPS 64(DI), Z1, Z1
+	VMULPS 128(DI), Z2, Z2
+	ADDQ   DX, DI
+	VMULPS (DI), Z3, Z3
+	VMULPS 64(DI), Z4, Z4
+	VMULPS 128(DI), Z5, Z5
+	ADDQ   DX, DI
+	VMULPS (DI), Z6, Z6
+	VMULPS 64(DI), Z7, Z7
+	VMULPS 128(DI), Z8, Z8
+	ADDQ   DX, DI
+	VMULPS (DI), Z9, Z9
+	VMULPS 64(DI), Z10, Z10
+	VMULPS 128(DI), Z11, Z11
+	ADDQ   DX, DI
+	VMULPS (DI), Z12, Z12
+	VMULPS 64(DI), Z13, Z13
+	VMULPS 128(DI), Z14, Z14
+	ADDQ   DX, DI
+	VMULPS (DI), Z15, Z15
+	VMULPS 64(DI), Z16, Z16
+	VMULPS 128(DI), Z17, Z17
+	ADDQ   DX, DI
+	VMULPS (DI), Z18, Z18
+	VMULPS 64(DI), Z19, Z19
+	VMULPS 128(DI), Z20, Z20
+	ADDQ   DX, DI
+	VMULPS (DI), Z21, Z21
+	VMULPS 64(DI), Z22, Z22
+	VMULPS 128(DI), Z23, Z23
+	ADDQ   DX, DI
+	JMP    chosen454
+
+otherwise456:
+	MOVQ        b+24(FP), DI
+	MOVQ        a+16(FP), R8
+	SUBQ        R8, DI
+	MOVQ        a+16(FP), R8
+	ADDQ        AX, R8
+	MOVQ        out+0(FP), R9
+	SUBQ        R9, R8
+	VMOVUPS     (R8)(DI*1), Z24
+	VSUBPS      Z0, Z24, Z24
+	VFMADD231PS (R8), Z24, Z0
+	VMOVUPS     64(R8)(DI*1), Z24
+	VSUBPS      Z1, Z24, Z24
+	VFMADD231PS 64(R8), Z24, Z1
+	VMOVUPS     128(R8)(DI*1), Z24
+	VSUBPS      Z2, Z24, Z24
+	VFMADD231PS 128(R8), Z24, Z2
+	ADDQ        DX, R8
+	VMOVUPS     (R8)(DI*1), Z24
+	VSUBPS      Z3, Z24, Z24
+	VFMADD231PS (R8), Z24, Z3
+	VMOVUPS     64(R8)(DI*1), Z24
+	VSUBPS      Z4, Z24, Z24
+	VFMADD231PS 64(R8), Z24, Z4
+	VMOVUPS     128(R8)(DI*1), Z24
+	VSUBPS      Z5, Z24, Z24
+	VFMADD231PS 128(R8), Z24, Z5
+	ADDQ        DX, R8
+	VMOVUPS     (R8)(DI*1), Z24
+	VSUBPS      Z6, Z24, Z24
+	VFMADD231PS (R8), Z24, Z6
+	VMOVUPS     64(R8)(DI*1), Z24
+	VSUBPS      Z7, Z24, Z24
+	VFMADD231PS 64(R8), Z24, Z7
+	VMOVUPS     128(R8)(DI*1), Z24
+	VSUBPS      Z8, Z24, Z24
+	VFMADD231PS 128(R8), Z24, Z8
+	ADDQ        DX, R8
+	VMOVUPS     (R8)(DI*1), Z24
+	VSUBPS      Z9, Z24, Z24
+	VFMADD231PS (R8), Z24, Z9
+	VMOVUPS     64(R8)(DI*1), Z24
+	VSUBPS      Z10, Z24, Z24
+	VFMADD231PS 64(R8), Z24, Z10
+	VMOVUPS     128(R8)(DI*1), Z24
+	VSUBPS      Z11, Z24, Z24
+	VFMADD231PS 128(R8), Z24, Z11
+	ADDQ        DX, R8
+	VMOVUPS     (R8)(DI*1), Z24
+	VSUBPS      Z12, Z24, Z24
+	VFMADD231PS (R8), Z24, Z12
+	VMOVUPS     64(R8)(DI*1), Z24
+	VSUBPS      Z13, Z24, Z24
+	VFMADD231PS 64(R8), Z24, Z13
+	VMOVUPS     128(R8)(DI*1), Z24
+	VSUBPS      Z14, Z24, Z24
+	VFMADD231PS 128(R8), Z24, Z14
+	ADDQ        DX, R8
+	VMOVUPS     (R8)(DI*1), Z24
+	VSUBPS      Z15, Z24, Z24
+	VFMADD231PS (R8), Z24, Z15
+	VMOVUPS     64(R8)(DI*1), Z24
+	VSUBPS      Z16, Z24, Z24
+	VFMADD231PS 64(R8), Z24, Z16
+	VMOVUPS     128(R8)(DI*1), Z24
+	VSUBPS      Z17, Z24, Z24
+	VFMADD231PS 128(R8), Z24, Z17
+	ADDQ        DX, R8
+	VMOVUPS     (R8)(DI*1), Z24
+	VSUBPS      Z18, Z24, Z24
+	VFMADD231PS (R8), Z24, Z18
+	VMOVUPS     64(R8)(DI*1), Z24
+	VSUBPS      Z19, Z24, Z24
+	VFMADD231PS 64(R8), Z24, Z19
+	VMOVUPS     128(R8)(DI*1), Z24
+	VSUBPS      Z20, Z24, Z24
+	VFMADD231PS 128(R8), Z24, Z20
+	ADDQ        DX, R8
+	VMOVUPS     (R8)(DI*1), Z24
+	VSUBPS      Z21, Z24, Z24
+	VFMADD231PS (R8), Z24, Z21
+	VMOVUPS     64(R8)(DI*1), Z24
+	VSUBPS      Z22, Z24, Z24
+	VFMADD231PS 64(R8), Z24, Z22
+	VMOVUPS     128(R8)(DI*1), Z24
+	VSUBPS      Z23, Z24, Z24
+	VFMADD231PS 128(R8), Z24, Z23
+	ADDQ        DX, R8
+
+chosen454:
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 	VMOVUPS Z2, 128(AX)
@@ -6713,16 +9913,16 @@ chosen346:
 	ADDQ    $0x20, BX
 	SUBQ    $0x08, SI
 	CMPQ    SI, $0x08
-	JGE     loop335
+	JGE     loop437
 
-done336:
+done438:
 	CMPQ SI, $0x04
-	JL   done351
+	JL   done458
 
-loop350:
-	MOVQ   startKind+56(FP), DI
+loop457:
+	MOVQ   startKind+72(FP), DI
 	CMPQ   DI, $0x00
-	JNE    otherwise353
+	JNE    otherwise460
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -6735,11 +9935,11 @@ loop350:
 	VXORPS Z9, Z9, Z9
 	VXORPS Z10, Z10, Z10
 	VXORPS Z11, Z11, Z11
-	JMP    chosen352
+	JMP    chosen459
 
-otherwise353:
+otherwise460:
 	CMPQ         DI, $0x01
-	JNE          otherwise354
+	JNE          otherwise461
 	VBROADCASTSS (CX)(BX*1), Z0
 	VMOVAPS      Z0, Z1
 	VMOVAPS      Z0, Z2
@@ -6752,9 +9952,9 @@ otherwise353:
 	VBROADCASTSS 12(CX)(BX*1), Z9
 	VMOVAPS      Z9, Z10
 	VMOVAPS      Z9, Z11
-	JMP          chosen352
+	JMP          chosen459
 
-otherwise354:
+otherwise461:
 	VMOVUPS (CX), Z0
 	VMOVUPS 64(CX), Z1
 	VMOVUPS 128(CX), Z2
@@ -6772,24 +9972,24 @@ otherwise354:
 	VMOVUPS 128(CX), Z11
 	ADDQ    DX, CX
 
-chosen352:
-	MOVQ terms+16(FP), DI
-	MOVQ count+24(FP), R8
+chosen459:
+	MOVQ terms+32(FP), DI
+	MOVQ count+40(FP), R8
 	CMPQ R8, $0x01
-	JL   done356
+	JL   done463
 
-loop355:
-	MOVQ offset+48(FP), R9
+loop462:
+	MOVQ offset+64(FP), R9
 	ADDQ (DI), R9
 	MOVQ 8(DI), R10
 	ADDQ BX, R10
 	MOVQ 16(DI), R11
-	MOVQ (R11), R12
-	MOVQ 8(R11), R11
-	CMPQ R12, $0x04
-	JL   done358
+	MOVQ 24(DI), R12
+	MOVQ (R12), R12
+	CMPQ R12, $0x08
+	JL   done465
 
-loop357:
+loop464:
 	MOVL         (R11), R13
 	MOVL         4(R11), R14
 	VMOVUPS      (R9)(R13*1), Z24
@@ -6874,16 +10074,152 @@ loop357:
 	VFMADD231PS  Z24, Z27, Z9
 	VFMADD231PS  Z25, Z27, Z10
 	VFMADD231PS  Z26, Z27, Z11
-	ADDQ         $0x20, R11
-	SUBQ         $0x04, R12
-	CMPQ         R12, $0x04
-	JGE          loop357
+	MOVL         32(R11), R13
+	MOVL         36(R11), R14
+	VMOVUPS      (R9)(R13*1), Z24
+	VMOVUPS      64(R9)(R13*1), Z25
+	VMOVUPS      128(R9)(R13*1), Z26
+	VBROADCASTSS (R10)(R14*1), Z27
+	VFMADD231PS  Z24, Z27, Z0
+	VFMADD231PS  Z25, Z27, Z1
+	VFMADD231PS  Z26, Z27, Z2
+	VBROADCASTSS 4(R10)(R14*1), Z27
+	VFMADD231PS  Z24, Z27, Z3
+	VFMADD231PS  Z25, Z27, Z4
+	VFMADD231PS  Z26, Z27, Z5
+	VBROADCASTSS 8(R10)(R14*1), Z27
+	VFMADD231PS  Z24, Z27, Z6
+	VFMADD231PS  Z25, Z27, Z7
+	VFMADD231PS  Z26, Z27, Z8
+	VBROADCASTSS 12(R10)(R14*1), Z27
+	VFMADD231PS  Z24, Z27, Z9
+	VFMADD231PS  Z25, Z27, Z10
+	VFMADD231PS  Z26, Z27, Z11
+	MOVL         40(R11), R13
+	MOVL         44(R11), R14
+	VMOVUPS      (R9)(R13*1), Z24
+	VMOVUPS      64(R9)(R13*1), Z25
+	VMOVUPS      128(R9)(R13*1), Z26
+	VBROADCASTSS (R10)(R14*1), Z27
+	VFMADD231PS  Z24, Z27, Z0
+	VFMADD231PS  Z25, Z27, Z1
+	VFMADD231PS  Z26, Z27, Z2
+	VBROADCASTSS 4(R10)(R14*1), Z27
+	VFMADD231PS  Z24, Z27, Z3
+	VFMADD231PS  Z25, Z27, Z4
+	VFMADD231PS  Z26, Z27, Z5
+	VBROADCASTSS 8(R10)(R14*1), Z27
+	VFMADD231PS  Z24, Z27, Z6
+	VFMADD231PS  Z25, Z27, Z7
+	VFMADD231PS  Z26, Z27, Z8
+	VBROADCASTSS 12(R10)(R14*1), Z27
+	VFMADD231PS  Z24, Z27, Z9
+	VFMADD231PS  Z25, Z27, Z10
+	VFMADD231PS  Z26, Z27, Z11
+	MOVL         48(R11), R13
+	MOVL         52(R11), R14
+	VMOVUPS      (R9)(R13*1), Z24
+	VMOVUPS      64(R9)(R13*1), Z25
+	VMOVUPS      128(R9)(R13*1), Z26
+	VBROADCASTSS (R10)(R14*1), Z27
+	VFMADD231PS  Z24, Z27, Z0
+	VFMADD231PS  Z25, Z27, Z1
+	VFMADD231PS  Z26, Z27, Z2
+	VBROADCASTSS 4(R10)(R14*1), Z27
+	VFMADD231PS  Z24, Z27, Z3
+	VFMADD231PS  Z25, Z27, Z4
+	VFMADD231PS  Z26, Z27, Z5
+	VBROADCASTSS 8(R10)(R14*1), Z27
+	VFMADD231PS  Z24, Z27, Z6
+	VFMADD231PS  Z25, Z27, Z7
+	VFMADD231PS  Z26, Z27, Z8
+	VBROADCASTSS 12(R10)(R14*1), Z27
+	VFMADD231PS  Z24, Z27, Z9
+	VFMADD231PS  Z25, Z27, Z10
+	VFMADD231PS  Z26, Z27, Z11
+	MOVL         56(R11), R13
+	MOVL         60(R11), R14
+	VMOVUPS      (R9)(R13*1), Z24
+	VMOVUPS      64(R9)(R13*1), Z25
+	VMOVUPS      128(R9)(R13*1), Z26
+	VBROADCASTSS (R10)(R14*1), Z27
+	VFMADD231PS  Z24, Z27, Z0
+	VFMADD231PS  Z25, Z27, Z1
+	VFMADD231PS  Z26, Z27, Z2
+	VBROADCASTSS 4(R10)(R14*1), Z27
+	VFMADD231PS  Z24, Z27, Z3
+	VFMADD231PS  Z25, Z27, Z4
+	VFMADD231PS  Z26, Z27, Z5
+	VBROADCASTSS 8(R10)(R14*1), Z27
+	VFMADD231PS  Z24, Z27, Z6
+	VFMADD231PS  Z25, Z27, Z7
+	VFMADD231PS  Z26, Z27, Z8
+	VBROADCASTSS 12(R10)(R14*1), Z27
+	VFMADD231PS  Z24, Z27, Z9
+	VFMADD231PS  Z25, Z27, Z10
+	VFMADD231PS  Z26, Z27, Z11
+	ADDQ         $0x40, R11
+	SUBQ         $0x08, R12
+	CMPQ         R12, $0x08
+	JGE          loop464
 
-done358:
+done465:
+	CMPQ R12, $0x02
+	JL   done467
+
+loop466:
+	MOVL         (R11), R13
+	MOVL         4(R11), R14
+	VMOVUPS      (R9)(R13*1), Z24
+	VMOVUPS      64(R9)(R13*1), Z25
+	VMOVUPS      128(R9)(R13*1), Z26
+	VBROADCASTSS (R10)(R14*1), Z27
+	VFMADD231PS  Z24, Z27, Z0
+	VFMADD231PS  Z25, Z27, Z1
+	VFMADD231PS  Z26, Z27, Z2
+	VBROADCASTSS 4(R10)(R14*1), Z27
+	VFMADD231PS  Z24, Z27, Z3
+	VFMADD231PS  Z25, Z27, Z4
+	VFMADD231PS  Z26, Z27, Z5
+	VBROADCASTSS 8(R10)(R14*1), Z27
+	VFMADD231PS  Z24, Z27, Z6
+	VFMADD231PS  Z25, Z27, Z7
+	VFMADD231PS  Z26, Z27, Z8
+	VBROADCASTSS 12(R10)(R14*1), Z27
+	VFMADD231PS  Z24, Z27, Z9
+	VFMADD231PS  Z25, Z27, Z10
+	VFMADD231PS  Z26, Z27, Z11
+	MOVL         8(R11), R13
+	MOVL         12(R11), R14
+	VMOVUPS      (R9)(R13*1), Z24
+	VMOVUPS      64(R9)(R13*1), Z25
+	VMOVUPS      128(R9)(R13*1), Z26
+	VBROADCASTSS (R10)(R14*1), Z27
+	VFMADD231PS  Z24, Z27, Z0
+	VFMADD231PS  Z25, Z27, Z1
+	VFMADD231PS  Z26, Z27, Z2
+	VBROADCASTSS 4(R10)(R14*1), Z27
+	VFMADD231PS  Z24, Z27, Z3
+	VFMADD231PS  Z25, Z27, Z4
+	VFMADD231PS  Z26, Z27, Z5
+	VBROADCASTSS 8(R10)(R14*1), Z27
+	VFMADD231PS  Z24, Z27, Z6
+	VFMADD231PS  Z25, Z27, Z7
+	VFMADD231PS  Z26, Z27, Z8
+	VBROADCASTSS 12(R10)(R14*1), Z27
+	VFMADD231PS  Z24, Z27, Z9
+	VFMADD231PS  Z25, Z27, Z10
+	VFMADD231PS  Z26, Z27, Z11
+	ADDQ         $0x10, R11
+	SUBQ         $0x02, R12
+	CMPQ         R12, $0x02
+	JGE          loop466
+
+done467:
 	CMPQ R12, $0x01
-	JL   done360
+	JL   done469
 
-loop359:
+loop468:
 	MOVL         (R11), R13
 	MOVL         4(R11), R14
 	VMOVUPS      (R9)(R13*1), Z24
@@ -6908,23 +10244,23 @@ loop359:
 	ADDQ         $0x08, R11
 	SUBQ         $0x01, R12
 	CMPQ         R12, $0x01
-	JGE          loop359
+	JGE          loop468
 
-done360:
-	ADDQ $0x18, DI
+done469:
+	ADDQ $0x20, DI
 	SUBQ $0x01, R8
 	CMPQ R8, $0x01
-	JGE  loop355
+	JGE  loop462
 
-done356:
-	MOVQ activation+64(FP), DI
+done463:
+	MOVQ activation+80(FP), DI
 	CMPQ DI, $0x00
-	JNE  otherwise362
-	JMP  chosen361
+	JNE  otherwise471
+	JMP  chosen470
 
-otherwise362:
+otherwise471:
 	CMPQ    DI, $0x01
-	JNE     otherwise363
+	JNE     otherwise472
 	VXORPS  Z24, Z24, Z24
 	VPMAXSD Z24, Z0, Z0
 	VPMAXSD Z24, Z1, Z1
@@ -6938,11 +10274,11 @@ otherwise362:
 	VPMAXSD Z24, Z9, Z9
 	VPMAXSD Z24, Z10, Z10
 	VPMAXSD Z24, Z11, Z11
-	JMP     chosen361
+	JMP     chosen470
 
-otherwise363:
+otherwise472:
 	CMPQ        DI, $0x02
-	JNE         otherwise364
+	JNE         otherwise473
 	VMOVUPS     constant0<>+0(SB), Z24
 	VMOVUPS     constant1<>+0(SB), Z25
 	VXORPS      Z26, Z26, Z26
@@ -6983,9 +10319,9 @@ otherwise363:
 	VFMADD213PS Z25, Z24, Z11
 	VPMAXSD     Z26, Z11, Z11
 	VPMINSD     Z27, Z11, Z11
-	JMP         chosen361
+	JMP         chosen470
 
-otherwise364:
+otherwise473:
 	VMINPS      constant3<>+0(SB), Z0, Z0
 	VMAXPS      constant4<>+0(SB), Z0, Z0
 	VMULPS      Z0, Z0, Z24
@@ -7143,7 +10479,87 @@ otherwise364:
 	VMULPS      Z25, Z11, Z11
 	VDIVPS      Z26, Z11, Z11
 
-chosen361:
+chosen470:
+	MOVQ operands+88(FP), DI
+	CMPQ DI, $0x00
+	JNE  otherwise475
+	JMP  chosen474
+
+otherwise475:
+	CMPQ   DI, $0x01
+	JNE    otherwise476
+	MOVQ   a+16(FP), DI
+	ADDQ   AX, DI
+	MOVQ   out+0(FP), R8
+	SUBQ   R8, DI
+	VMULPS (DI), Z0, Z0
+	VMULPS 64(DI), Z1, Z1
+	VMULPS 128(DI), Z2, Z2
+	ADDQ   DX, DI
+	VMULPS (DI), Z3, Z3
+	VMULPS 64(DI), Z4, Z4
+	VMULPS 128(DI), Z5, Z5
+	ADDQ   DX, DI
+	VMULPS (DI), Z6, Z6
+	VMULPS 64(DI), Z7, Z7
+	VMULPS 128(DI), Z8, Z8
+	ADDQ   DX, DI
+	VMULPS (DI), Z9, Z9
+	VMULPS 64(DI), Z10, Z10
+	VMULPS 128(DI), Z11, Z11
+	ADDQ   DX, DI
+	JMP    chosen474
+
+otherwise476:
+	MOVQ        b+24(FP), DI
+	MOVQ        a+16(FP), R8
+	SUBQ        R8, DI
+	MOVQ        a+16(FP), R8
+	ADDQ        AX, R8
+	MOVQ        out+0(FP), R9
+	SUBQ        R9, R8
+	VMOVUPS     (R8)(DI*1), Z24
+	VSUBPS      Z0, Z24, Z24
+	VFMADD231PS (R8), Z24, Z0
+	VMOVUPS     64(R8)(DI*1), Z24
+	VSUBPS      Z1, Z24, Z24
+	VFMADD231PS 64(R8), Z24, Z1
+	VMOVUPS     128(R8)(DI*1), Z24
+	VSUBPS      Z2, Z24, Z24
+	VFMADD231PS 128(R8), Z24, Z2
+	ADDQ        DX, R8
+	VMOVUPS     (R8)(DI*1), Z24
+	VSUBPS      Z3, Z24, Z24
+	VFMADD231PS (R8), Z24, Z3
+	VMOVUPS     64(R8)(DI*1), Z24
+	VSUBPS      Z4, Z24, Z24
+	VFMADD231PS 64(R8), Z24, Z4
+	VMOVUPS     128(R8)(DI*1), Z24
+	VSUBPS      Z5, Z24, Z24
+	VFMADD231PS 128(R8), Z24, Z5
+	ADDQ        DX, R8
+	VMOVUPS     (R8)(DI*1), Z24
+	VSUBPS      Z6, Z24, Z24
+	VFMADD231PS (R8), Z24, Z6
+	VMOVUPS     64(R8)(DI*1), Z24
+	VSUBPS      Z7, Z24, Z24
+	VFMADD231PS 64(R8), Z24, Z7
+	VMOVUPS     128(R8)(DI*1), Z24
+	VSUBPS      Z8, Z24, Z24
+	VFMADD231PS 128(R8), Z24, Z8
+	ADDQ        DX, R8
+	VMOVUPS     (R8)(DI*1), Z24
+	VSUBPS      Z9, Z24, Z24
+	VFMADD231PS (R8), Z24, Z9
+	VMOVUPS     64(R8)(DI*1), Z24
+	VSUBPS      Z10, Z24, Z24
+	VFMADD231PS 64(R8), Z24, Z10
+	VMOVUPS     128(R8)(DI*1), Z24
+	VSUBPS      Z11, Z24, Z24
+	VFMADD231PS 128(R8), Z24, Z11
+	ADDQ        DX, R8
+
+chosen474:
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 	VMOVUPS Z2, 128(AX)
@@ -7163,36 +10579,36 @@ chosen361:
 	ADDQ    $0x10, BX
 	SUBQ    $0x04, SI
 	CMPQ    SI, $0x04
-	JGE     loop350
+	JGE     loop457
 
-done351:
+done458:
 	CMPQ SI, $0x02
-	JL   done366
+	JL   done478
 
-loop365:
-	MOVQ   startKind+56(FP), DI
+loop477:
+	MOVQ   startKind+72(FP), DI
 	CMPQ   DI, $0x00
-	JNE    otherwise368
+	JNE    otherwise480
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
 	VXORPS Z3, Z3, Z3
 	VXORPS Z4, Z4, Z4
 	VXORPS Z5, Z5, Z5
-	JMP    chosen367
+	JMP    chosen479
 
-otherwise368:
+otherwise480:
 	CMPQ         DI, $0x01
-	JNE          otherwise369
+	JNE          otherwise481
 	VBROADCASTSS (CX)(BX*1), Z0
 	VMOVAPS      Z0, Z1
 	VMOVAPS      Z0, Z2
 	VBROADCASTSS 4(CX)(BX*1), Z3
 	VMOVAPS      Z3, Z4
 	VMOVAPS      Z3, Z5
-	JMP          chosen367
+	JMP          chosen479
 
-otherwise369:
+otherwise481:
 	VMOVUPS (CX), Z0
 	VMOVUPS 64(CX), Z1
 	VMOVUPS 128(CX), Z2
@@ -7202,24 +10618,24 @@ otherwise369:
 	VMOVUPS 128(CX), Z5
 	ADDQ    DX, CX
 
-chosen367:
-	MOVQ terms+16(FP), DI
-	MOVQ count+24(FP), R8
+chosen479:
+	MOVQ terms+32(FP), DI
+	MOVQ count+40(FP), R8
 	CMPQ R8, $0x01
-	JL   done371
+	JL   done483
 
-loop370:
-	MOVQ offset+48(FP), R9
+loop482:
+	MOVQ offset+64(FP), R9
 	ADDQ (DI), R9
 	MOVQ 8(DI), R10
 	ADDQ BX, R10
 	MOVQ 16(DI), R11
-	MOVQ (R11), R12
-	MOVQ 8(R11), R11
-	CMPQ R12, $0x04
-	JL   done373
+	MOVQ 24(DI), R12
+	MOVQ (R12), R12
+	CMPQ R12, $0x08
+	JL   done485
 
-loop372:
+loop484:
 	MOVL         (R11), R13
 	MOVL         4(R11), R14
 	VMOVUPS      (R9)(R13*1), Z24
@@ -7272,16 +10688,104 @@ loop372:
 	VFMADD231PS  Z24, Z27, Z3
 	VFMADD231PS  Z25, Z27, Z4
 	VFMADD231PS  Z26, Z27, Z5
-	ADDQ         $0x20, R11
-	SUBQ         $0x04, R12
-	CMPQ         R12, $0x04
-	JGE          loop372
+	MOVL         32(R11), R13
+	MOVL         36(R11), R14
+	VMOVUPS      (R9)(R13*1), Z24
+	VMOVUPS      64(R9)(R13*1), Z25
+	VMOVUPS      128(R9)(R13*1), Z26
+	VBROADCASTSS (R10)(R14*1), Z27
+	VFMADD231PS  Z24, Z27, Z0
+	VFMADD231PS  Z25, Z27, Z1
+	VFMADD231PS  Z26, Z27, Z2
+	VBROADCASTSS 4(R10)(R14*1), Z27
+	VFMADD231PS  Z24, Z27, Z3
+	VFMADD231PS  Z25, Z27, Z4
+	VFMADD231PS  Z26, Z27, Z5
+	MOVL         40(R11), R13
+	MOVL         44(R11), R14
+	VMOVUPS      (R9)(R13*1), Z24
+	VMOVUPS      64(R9)(R13*1), Z25
+	VMOVUPS      128(R9)(R13*1), Z26
+	VBROADCASTSS (R10)(R14*1), Z27
+	VFMADD231PS  Z24, Z27, Z0
+	VFMADD231PS  Z25, Z27, Z1
+	VFMADD231PS  Z26, Z27, Z2
+	VBROADCASTSS 4(R10)(R14*1), Z27
+	VFMADD231PS  Z24, Z27, Z3
+	VFMADD231PS  Z25, Z27, Z4
+	VFMADD231PS  Z26, Z27, Z5
+	MOVL         48(R11), R13
+	MOVL         52(R11), R14
+	VMOVUPS      (R9)(R13*1), Z24
+	VMOVUPS      64(R9)(R13*1), Z25
+	VMOVUPS      128(R9)(R13*1), Z26
+	VBROADCASTSS (R10)(R14*1), Z27
+	VFMADD231PS  Z24, Z27, Z0
+	VFMADD231PS  Z25, Z27, Z1
+	VFMADD231PS  Z26, Z27, Z2
+	VBROADCASTSS 4(R10)(R14*1), Z27
+	VFMADD231PS  Z24, Z27, Z3
+	VFMADD231PS  Z25, Z27, Z4
+	VFMADD231PS  Z26, Z27, Z5
+	MOVL         56(R11), R13
+	MOVL         60(R11), R14
+	VMOVUPS      (R9)(R13*1), Z24
+	VMOVUPS      64(R9)(R13*1), Z25
+	VMOVUPS      128(R9)(R13*1), Z26
+	VBROADCASTSS (R10)(R14*1), Z27
+	VFMADD231PS  Z24, Z27, Z0
+	VFMADD231PS  Z25, Z27, Z1
+	VFMADD231PS  Z26, Z27, Z2
+	VBROADCASTSS 4(R10)(R14*1), Z27
+	VFMADD231PS  Z24, Z27, Z3
+	VFMADD231PS  Z25, Z27, Z4
+	VFMADD231PS  Z26, Z27, Z5
+	ADDQ         $0x40, R11
+	SUBQ         $0x08, R12
+	CMPQ         R12, $0x08
+	JGE          loop484
 
-done373:
+done485:
+	CMPQ R12, $0x02
+	JL   done487
+
+loop486:
+	MOVL         (R11), R13
+	MOVL         4(R11), R14
+	VMOVUPS      (R9)(R13*1), Z24
+	VMOVUPS      64(R9)(R13*1), Z25
+	VMOVUPS      128(R9)(R13*1), Z26
+	VBROADCASTSS (R10)(R14*1), Z27
+	VFMADD231PS  Z24, Z27, Z0
+	VFMADD231PS  Z25, Z27, Z1
+	VFMADD231PS  Z26, Z27, Z2
+	VBROADCASTSS 4(R10)(R14*1), Z27
+	VFMADD231PS  Z24, Z27, Z3
+	VFMADD231PS  Z25, Z27, Z4
+	VFMADD231PS  Z26, Z27, Z5
+	MOVL         8(R11), R13
+	MOVL         12(R11), R14
+	VMOVUPS      (R9)(R13*1), Z24
+	VMOVUPS      64(R9)(R13*1), Z25
+	VMOVUPS      128(R9)(R13*1), Z26
+	VBROADCASTSS (R10)(R14*1), Z27
+	VFMADD231PS  Z24, Z27, Z0
+	VFMADD231PS  Z25, Z27, Z1
+	VFMADD231PS  Z26, Z27, Z2
+	VBROADCASTSS 4(R10)(R14*1), Z27
+	VFMADD231PS  Z24, Z27, Z3
+	VFMADD231PS  Z25, Z27, Z4
+	VFMADD231PS  Z26, Z27, Z5
+	ADDQ         $0x10, R11
+	SUBQ         $0x02, R12
+	CMPQ         R12, $0x02
+	JGE          loop486
+
+done487:
 	CMPQ R12, $0x01
-	JL   done375
+	JL   done489
 
-loop374:
+loop488:
 	MOVL         (R11), R13
 	MOVL         4(R11), R14
 	VMOVUPS      (R9)(R13*1), Z24
@@ -7298,23 +10802,23 @@ loop374:
 	ADDQ         $0x08, R11
 	SUBQ         $0x01, R12
 	CMPQ         R12, $0x01
-	JGE          loop374
+	JGE          loop488
 
-done375:
-	ADDQ $0x18, DI
+done489:
+	ADDQ $0x20, DI
 	SUBQ $0x01, R8
 	CMPQ R8, $0x01
-	JGE  loop370
+	JGE  loop482
 
-done371:
-	MOVQ activation+64(FP), DI
+done483:
+	MOVQ activation+80(FP), DI
 	CMPQ DI, $0x00
-	JNE  otherwise377
-	JMP  chosen376
+	JNE  otherwise491
+	JMP  chosen490
 
-otherwise377:
+otherwise491:
 	CMPQ    DI, $0x01
-	JNE     otherwise378
+	JNE     otherwise492
 	VXORPS  Z24, Z24, Z24
 	VPMAXSD Z24, Z0, Z0
 	VPMAXSD Z24, Z1, Z1
@@ -7322,11 +10826,11 @@ otherwise377:
 	VPMAXSD Z24, Z3, Z3
 	VPMAXSD Z24, Z4, Z4
 	VPMAXSD Z24, Z5, Z5
-	JMP     chosen376
+	JMP     chosen490
 
-otherwise378:
+otherwise492:
 	CMPQ        DI, $0x02
-	JNE         otherwise379
+	JNE         otherwise493
 	VMOVUPS     constant0<>+0(SB), Z24
 	VMOVUPS     constant1<>+0(SB), Z25
 	VXORPS      Z26, Z26, Z26
@@ -7349,9 +10853,9 @@ otherwise378:
 	VFMADD213PS Z25, Z24, Z5
 	VPMAXSD     Z26, Z5, Z5
 	VPMINSD     Z27, Z5, Z5
-	JMP         chosen376
+	JMP         chosen490
 
-otherwise379:
+otherwise493:
 	VMINPS      constant3<>+0(SB), Z0, Z0
 	VMAXPS      constant4<>+0(SB), Z0, Z0
 	VMULPS      Z0, Z0, Z24
@@ -7431,7 +10935,59 @@ otherwise379:
 	VMULPS      Z25, Z5, Z5
 	VDIVPS      Z26, Z5, Z5
 
-chosen376:
+chosen490:
+	MOVQ operands+88(FP), DI
+	CMPQ DI, $0x00
+	JNE  otherwise495
+	JMP  chosen494
+
+otherwise495:
+	CMPQ   DI, $0x01
+	JNE    otherwise496
+	MOVQ   a+16(FP), DI
+	ADDQ   AX, DI
+	MOVQ   out+0(FP), R8
+	SUBQ   R8, DI
+	VMULPS (DI), Z0, Z0
+	VMULPS 64(DI), Z1, Z1
+	VMULPS 128(DI), Z2, Z2
+	ADDQ   DX, DI
+	VMULPS (DI), Z3, Z3
+	VMULPS 64(DI), Z4, Z4
+	VMULPS 128(DI), Z5, Z5
+	ADDQ   DX, DI
+	JMP    chosen494
+
+otherwise496:
+	MOVQ        b+24(FP), DI
+	MOVQ        a+16(FP), R8
+	SUBQ        R8, DI
+	MOVQ        a+16(FP), R8
+	ADDQ        AX, R8
+	MOVQ        out+0(FP), R9
+	SUBQ        R9, R8
+	VMOVUPS     (R8)(DI*1), Z24
+	VSUBPS      Z0, Z24, Z24
+	VFMADD231PS (R8), Z24, Z0
+	VMOVUPS     64(R8)(DI*1), Z24
+	VSUBPS      Z1, Z24, Z24
+	VFMADD231PS 64(R8), Z24, Z1
+	VMOVUPS     128(R8)(DI*1), Z24
+	VSUBPS      Z2, Z24, Z24
+	VFMADD231PS 128(R8), Z24, Z2
+	ADDQ        DX, R8
+	VMOVUPS     (R8)(DI*1), Z24
+	VSUBPS      Z3, Z24, Z24
+	VFMADD231PS (R8), Z24, Z3
+	VMOVUPS     64(R8)(DI*1), Z24
+	VSUBPS      Z4, Z24, Z24
+	VFMADD231PS 64(R8), Z24, Z4
+	VMOVUPS     128(R8)(DI*1), Z24
+	VSUBPS      Z5, Z24, Z24
+	VFMADD231PS 128(R8), Z24, Z5
+	ADDQ        DX, R8
+
+chosen494:
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 	VMOVUPS Z2, 128(AX)
@@ -7443,53 +10999,53 @@ chosen376:
 	ADDQ    $0x08, BX
 	SUBQ    $0x02, SI
 	CMPQ    SI, $0x02
-	JGE     loop365
+	JGE     loop477
 
-done366:
+done478:
 	CMPQ SI, $0x01
-	JL   done381
+	JL   done498
 
-loop380:
-	MOVQ   startKind+56(FP), DI
+loop497:
+	MOVQ   startKind+72(FP), DI
 	CMPQ   DI, $0x00
-	JNE    otherwise383
+	JNE    otherwise500
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
-	JMP    chosen382
+	JMP    chosen499
 
-otherwise383:
+otherwise500:
 	CMPQ         DI, $0x01
-	JNE          otherwise384
+	JNE          otherwise501
 	VBROADCASTSS (CX)(BX*1), Z0
 	VMOVAPS      Z0, Z1
 	VMOVAPS      Z0, Z2
-	JMP          chosen382
+	JMP          chosen499
 
-otherwise384:
+otherwise501:
 	VMOVUPS (CX), Z0
 	VMOVUPS 64(CX), Z1
 	VMOVUPS 128(CX), Z2
 	ADDQ    DX, CX
 
-chosen382:
-	MOVQ terms+16(FP), DI
-	MOVQ count+24(FP), R8
+chosen499:
+	MOVQ terms+32(FP), DI
+	MOVQ count+40(FP), R8
 	CMPQ R8, $0x01
-	JL   done386
+	JL   done503
 
-loop385:
-	MOVQ offset+48(FP), R9
+loop502:
+	MOVQ offset+64(FP), R9
 	ADDQ (DI), R9
 	MOVQ 8(DI), R10
 	ADDQ BX, R10
 	MOVQ 16(DI), R11
-	MOVQ (R11), R12
-	MOVQ 8(R11), R11
-	CMPQ R12, $0x04
-	JL   done388
+	MOVQ 24(DI), R12
+	MOVQ (R12), R12
+	CMPQ R12, $0x08
+	JL   done505
 
-loop387:
+loop504:
 	MOVL         (R11), R13
 	MOVL         4(R11), R14
 	VMOVUPS      (R9)(R13*1), Z24
@@ -7526,16 +11082,80 @@ loop387:
 	VFMADD231PS  Z24, Z27, Z0
 	VFMADD231PS  Z25, Z27, Z1
 	VFMADD231PS  Z26, Z27, Z2
-	ADDQ         $0x20, R11
-	SUBQ         $0x04, R12
-	CMPQ         R12, $0x04
-	JGE          loop387
+	MOVL         32(R11), R13
+	MOVL         36(R11), R14
+	VMOVUPS      (R9)(R13*1), Z24
+	VMOVUPS      64(R9)(R13*1), Z25
+	VMOVUPS      128(R9)(R13*1), Z26
+	VBROADCASTSS (R10)(R14*1), Z27
+	VFMADD231PS  Z24, Z27, Z0
+	VFMADD231PS  Z25, Z27, Z1
+	VFMADD231PS  Z26, Z27, Z2
+	MOVL         40(R11), R13
+	MOVL         44(R11), R14
+	VMOVUPS      (R9)(R13*1), Z24
+	VMOVUPS      64(R9)(R13*1), Z25
+	VMOVUPS      128(R9)(R13*1), Z26
+	VBROADCASTSS (R10)(R14*1), Z27
+	VFMADD231PS  Z24, Z27, Z0
+	VFMADD231PS  Z25, Z27, Z1
+	VFMADD231PS  Z26, Z27, Z2
+	MOVL         48(R11), R13
+	MOVL         52(R11), R14
+	VMOVUPS      (R9)(R13*1), Z24
+	VMOVUPS      64(R9)(R13*1), Z25
+	VMOVUPS      128(R9)(R13*1), Z26
+	VBROADCASTSS (R10)(R14*1), Z27
+	VFMADD231PS  Z24, Z27, Z0
+	VFMADD231PS  Z25, Z27, Z1
+	VFMADD231PS  Z26, Z27, Z2
+	MOVL         56(R11), R13
+	MOVL         60(R11), R14
+	VMOVUPS      (R9)(R13*1), Z24
+	VMOVUPS      64(R9)(R13*1), Z25
+	VMOVUPS      128(R9)(R13*1), Z26
+	VBROADCASTSS (R10)(R14*1), Z27
+	VFMADD231PS  Z24, Z27, Z0
+	VFMADD231PS  Z25, Z27, Z1
+	VFMADD231PS  Z26, Z27, Z2
+	ADDQ         $0x40, R11
+	SUBQ         $0x08, R12
+	CMPQ         R12, $0x08
+	JGE          loop504
 
-done388:
+done505:
+	CMPQ R12, $0x02
+	JL   done507
+
+loop506:
+	MOVL         (R11), R13
+	MOVL         4(R11), R14
+	VMOVUPS      (R9)(R13*1), Z24
+	VMOVUPS      64(R9)(R13*1), Z25
+	VMOVUPS      128(R9)(R13*1), Z26
+	VBROADCASTSS (R10)(R14*1), Z27
+	VFMADD231PS  Z24, Z27, Z0
+	VFMADD231PS  Z25, Z27, Z1
+	VFMADD231PS  Z26, Z27, Z2
+	MOVL         8(R11), R13
+	MOVL         12(R11), R14
+	VMOVUPS      (R9)(R13*1), Z24
+	VMOVUPS      64(R9)(R13*1), Z25
+	VMOVUPS      128(R9)(R13*1), Z26
+	VBROADCASTSS (R10)(R14*1), Z27
+	VFMADD231PS  Z24, Z27, Z0
+	VFMADD231PS  Z25, Z27, Z1
+	VFMADD231PS  Z26, Z27, Z2
+	ADDQ         $0x10, R11
+	SUBQ         $0x02, R12
+	CMPQ         R12, $0x02
+	JGE          loop506
+
+done507:
 	CMPQ R12, $0x01
-	JL   done390
+	JL   done509
 
-loop389:
+loop508:
 	MOVL         (R11), R13
 	MOVL         4(R11), R14
 	VMOVUPS      (R9)(R13*1), Z24
@@ -7548,32 +11168,32 @@ loop389:
 	ADDQ         $0x08, R11
 	SUBQ         $0x01, R12
 	CMPQ         R12, $0x01
-	JGE          loop389
+	JGE          loop508
 
-done390:
-	ADDQ $0x18, DI
+done509:
+	ADDQ $0x20, DI
 	SUBQ $0x01, R8
 	CMPQ R8, $0x01
-	JGE  loop385
+	JGE  loop502
 
-done386:
-	MOVQ activation+64(FP), DI
+done503:
+	MOVQ activation+80(FP), DI
 	CMPQ DI, $0x00
-	JNE  otherwise392
-	JMP  chosen391
+	JNE  otherwise511
+	JMP  chosen510
 
-otherwise392:
+otherwise511:
 	CMPQ    DI, $0x01
-	JNE     otherwise393
+	JNE     otherwise512
 	VXORPS  Z24, Z24, Z24
 	VPMAXSD Z24, Z0, Z0
 	VPMAXSD Z24, Z1, Z1
 	VPMAXSD Z24, Z2, Z2
-	JMP     chosen391
+	JMP     chosen510
 
-otherwise393:
+otherwise512:
 	CMPQ        DI, $0x02
-	JNE         otherwise394
+	JNE         otherwise513
 	VMOVUPS     constant0<>+0(SB), Z24
 	VMOVUPS     constant1<>+0(SB), Z25
 	VXORPS      Z26, Z26, Z26
@@ -7587,9 +11207,9 @@ otherwise393:
 	VFMADD213PS Z25, Z24, Z2
 	VPMAXSD     Z26, Z2, Z2
 	VPMINSD     Z27, Z2, Z2
-	JMP         chosen391
+	JMP         chosen510
 
-otherwise394:
+otherwise513:
 	VMINPS      constant3<>+0(SB), Z0, Z0
 	VMAXPS      constant4<>+0(SB), Z0, Z0
 	VMULPS      Z0, Z0, Z24
@@ -7630,7 +11250,45 @@ otherwise394:
 	VMULPS      Z25, Z2, Z2
 	VDIVPS      Z26, Z2, Z2
 
-chosen391:
+chosen510:
+	MOVQ operands+88(FP), DI
+	CMPQ DI, $0x00
+	JNE  otherwise515
+	JMP  chosen514
+
+otherwise515:
+	CMPQ   DI, $0x01
+	JNE    otherwise516
+	MOVQ   a+16(FP), DI
+	ADDQ   AX, DI
+	MOVQ   out+0(FP), R8
+	SUBQ   R8, DI
+	VMULPS (DI), Z0, Z0
+	VMULPS 64(DI), Z1, Z1
+	VMULPS 128(DI), Z2, Z2
+	ADDQ   DX, DI
+	JMP    chosen514
+
+otherwise516:
+	MOVQ        b+24(FP), DI
+	MOVQ        a+16(FP), R8
+	SUBQ        R8, DI
+	MOVQ        a+16(FP), R8
+	ADDQ        AX, R8
+	MOVQ        out+0(FP), R9
+	SUBQ        R9, R8
+	VMOVUPS     (R8)(DI*1), Z24
+	VSUBPS      Z0, Z24, Z24
+	VFMADD231PS (R8), Z24, Z0
+	VMOVUPS     64(R8)(DI*1), Z24
+	VSUBPS      Z1, Z24, Z24
+	VFMADD231PS 64(R8), Z24, Z1
+	VMOVUPS     128(R8)(DI*1), Z24
+	VSUBPS      Z2, Z24, Z24
+	VFMADD231PS 128(R8), Z24, Z2
+	ADDQ        DX, R8
+
+chosen514:
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
 	VMOVUPS Z2, 128(AX)
@@ -7638,9 +11296,9 @@ chosen391:
 	ADDQ    $0x04, BX
 	SUBQ    $0x01, SI
 	CMPQ    SI, $0x01
-	JGE     loop380
+	JGE     loop497
 
-done381:
+done498:
 	VZEROUPPER
 	RET
 
@@ -7655,9 +11313,9 @@ TEXT ·outer1AVX512(SB), NOSPLIT, $0-40
 	SHLQ $0x02, SI
 	LEAQ (DX)(DX*2), SI
 	CMPQ BX, $0x04
-	JL   done396
+	JL   done518
 
-loop395:
+loop517:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -7665,9 +11323,9 @@ loop395:
 	MOVQ   x+8(FP), DI
 	MOVQ   DX, R8
 	CMPQ   R8, $0x40
-	JL     done398
+	JL     done520
 
-loop397:
+loop519:
 	VMOVUPS     (DI), Z12
 	VMOVUPS     (CX), Z15
 	VFMADD231PS Z12, Z15, Z0
@@ -7681,9 +11339,9 @@ loop397:
 	ADDQ        $0x40, CX
 	SUBQ        $0x40, R8
 	CMPQ        R8, $0x40
-	JGE         loop397
+	JGE         loop519
 
-done398:
+done520:
 	VEXTRACTF64X4 $0x01, Z0, Y15
 	VADDPS        Y15, Y0, Y0
 	VEXTRACTF64X4 $0x01, Z1, Y15
@@ -7703,20 +11361,20 @@ done398:
 	ADDQ          $0x10, AX
 	SUBQ          $0x04, BX
 	CMPQ          BX, $0x04
-	JGE           loop395
+	JGE           loop517
 
-done396:
+done518:
 	CMPQ BX, $0x01
-	JL   done400
+	JL   done522
 
-loop399:
+loop521:
 	VXORPS Z0, Z0, Z0
 	MOVQ   x+8(FP), SI
 	MOVQ   DX, DI
 	CMPQ   DI, $0x40
-	JL     done402
+	JL     done524
 
-loop401:
+loop523:
 	VMOVUPS     (SI), Z12
 	VMOVUPS     (CX), Z15
 	VFMADD231PS Z12, Z15, Z0
@@ -7724,9 +11382,9 @@ loop401:
 	ADDQ        $0x40, CX
 	SUBQ        $0x40, DI
 	CMPQ        DI, $0x40
-	JGE         loop401
+	JGE         loop523
 
-done402:
+done524:
 	VEXTRACTF64X4 $0x01, Z0, Y15
 	VADDPS        Y15, Y0, Y0
 	VHADDPS       Y0, Y0, Y0
@@ -7738,9 +11396,9 @@ done402:
 	ADDQ          $0x04, AX
 	SUBQ          $0x01, BX
 	CMPQ          BX, $0x01
-	JGE           loop399
+	JGE           loop521
 
-done400:
+done522:
 	VZEROUPPER
 	RET
 
@@ -7753,10 +11411,142 @@ TEXT ·listRows1AVX512(SB), NOSPLIT, $0-40
 	XORQ BX, BX
 	XORQ SI, SI
 	MOVQ rows+16(FP), DI
-	CMPQ DI, $0x01
-	JL   done404
+	CMPQ DI, $0x0c
+	JL   done526
 
-loop403:
+loop525:
+	VMOVUPS  (CX), Z0
+	VMOVUPS  64(CX), Z1
+	VMOVUPS  128(CX), Z2
+	VMOVUPS  192(CX), Z3
+	VMOVUPS  256(CX), Z4
+	VMOVUPS  320(CX), Z5
+	VMOVUPS  384(CX), Z6
+	VMOVUPS  448(CX), Z7
+	VMOVUPS  512(CX), Z8
+	VMOVUPS  576(CX), Z9
+	VMOVUPS  640(CX), Z10
+	VMOVUPS  704(CX), Z11
+	MOVQ     BX, (AX)(SI*8)
+	LEAQ     1(SI), R8
+	VPTESTMD Z0, Z0, K1
+	KORTESTW K1, K1
+	CMOVQNE  R8, SI
+	ADDQ     DX, BX
+	MOVQ     BX, (AX)(SI*8)
+	LEAQ     1(SI), R8
+	VPTESTMD Z1, Z1, K1
+	KORTESTW K1, K1
+	CMOVQNE  R8, SI
+	ADDQ     DX, BX
+	MOVQ     BX, (AX)(SI*8)
+	LEAQ     1(SI), R8
+	VPTESTMD Z2, Z2, K1
+	KORTESTW K1, K1
+	CMOVQNE  R8, SI
+	ADDQ     DX, BX
+	MOVQ     BX, (AX)(SI*8)
+	LEAQ     1(SI), R8
+	VPTESTMD Z3, Z3, K1
+	KORTESTW K1, K1
+	CMOVQNE  R8, SI
+	ADDQ     DX, BX
+	MOVQ     BX, (AX)(SI*8)
+	LEAQ     1(SI), R8
+	VPTESTMD Z4, Z4, K1
+	KORTESTW K1, K1
+	CMOVQNE  R8, SI
+	ADDQ     DX, BX
+	MOVQ     BX, (AX)(SI*8)
+	LEAQ     1(SI), R8
+	VPTESTMD Z5, Z5, K1
+	KORTESTW K1, K1
+	CMOVQNE  R8, SI
+	ADDQ     DX, BX
+	MOVQ     BX, (AX)(SI*8)
+	LEAQ     1(SI), R8
+	VPTESTMD Z6, Z6, K1
+	KORTESTW K1, K1
+	CMOVQNE  R8, SI
+	ADDQ     DX, BX
+	MOVQ     BX, (AX)(SI*8)
+	LEAQ     1(SI), R8
+	VPTESTMD Z7, Z7, K1
+	KORTESTW K1, K1
+	CMOVQNE  R8, SI
+	ADDQ     DX, BX
+	MOVQ     BX, (AX)(SI*8)
+	LEAQ     1(SI), R8
+	VPTESTMD Z8, Z8, K1
+	KORTESTW K1, K1
+	CMOVQNE  R8, SI
+	ADDQ     DX, BX
+	MOVQ     BX, (AX)(SI*8)
+	LEAQ     1(SI), R8
+	VPTESTMD Z9, Z9, K1
+	KORTESTW K1, K1
+	CMOVQNE  R8, SI
+	ADDQ     DX, BX
+	MOVQ     BX, (AX)(SI*8)
+	LEAQ     1(SI), R8
+	VPTESTMD Z10, Z10, K1
+	KORTESTW K1, K1
+	CMOVQNE  R8, SI
+	ADDQ     DX, BX
+	MOVQ     BX, (AX)(SI*8)
+	LEAQ     1(SI), R8
+	VPTESTMD Z11, Z11, K1
+	KORTESTW K1, K1
+	CMOVQNE  R8, SI
+	ADDQ     DX, BX
+	ADDQ     $0x00000300, CX
+	SUBQ     $0x0c, DI
+	CMPQ     DI, $0x0c
+	JGE      loop525
+
+done526:
+	CMPQ DI, $0x04
+	JL   done528
+
+loop527:
+	VMOVUPS  (CX), Z0
+	VMOVUPS  64(CX), Z1
+	VMOVUPS  128(CX), Z2
+	VMOVUPS  192(CX), Z3
+	MOVQ     BX, (AX)(SI*8)
+	LEAQ     1(SI), R8
+	VPTESTMD Z0, Z0, K1
+	KORTESTW K1, K1
+	CMOVQNE  R8, SI
+	ADDQ     DX, BX
+	MOVQ     BX, (AX)(SI*8)
+	LEAQ     1(SI), R8
+	VPTESTMD Z1, Z1, K1
+	KORTESTW K1, K1
+	CMOVQNE  R8, SI
+	ADDQ     DX, BX
+	MOVQ     BX, (AX)(SI*8)
+	LEAQ     1(SI), R8
+	VPTESTMD Z2, Z2, K1
+	KORTESTW K1, K1
+	CMOVQNE  R8, SI
+	ADDQ     DX, BX
+	MOVQ     BX, (AX)(SI*8)
+	LEAQ     1(SI), R8
+	VPTESTMD Z3, Z3, K1
+	KORTESTW K1, K1
+	CMOVQNE  R8, SI
+	ADDQ     DX, BX
+	ADDQ     $0x00000100, CX
+	SUBQ     $0x04, DI
+	CMPQ     DI, $0x04
+	JGE      loop527
+
+done528:
+	CMPQ DI, $0x01
+	JL   done530
+
+loop529:
 	VMOVUPS  (CX), Z0
 	MOVQ     BX, (AX)(SI*8)
 	LEAQ     1(SI), R8
@@ -7767,9 +11557,9 @@ loop403:
 	ADDQ     $0x00000040, CX
 	SUBQ     $0x01, DI
 	CMPQ     DI, $0x01
-	JGE      loop403
+	JGE      loop529
 
-done404:
+done530:
 	MOVQ SI, ret+32(FP)
 	VZEROUPPER
 	RET
@@ -7785,9 +11575,9 @@ TEXT ·outer2AVX512(SB), NOSPLIT, $0-40
 	SHLQ $0x02, SI
 	LEAQ (DX)(DX*2), DI
 	CMPQ BX, $0x04
-	JL   done406
+	JL   done532
 
-loop405:
+loop531:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -7799,9 +11589,9 @@ loop405:
 	MOVQ   x+8(FP), R8
 	MOVQ   DX, R9
 	CMPQ   R9, $0x40
-	JL     done408
+	JL     done534
 
-loop407:
+loop533:
 	VMOVUPS     (R8), Z12
 	VMOVUPS     (R8)(DX*1), Z13
 	VMOVUPS     (CX), Z15
@@ -7820,9 +11610,9 @@ loop407:
 	ADDQ        $0x40, CX
 	SUBQ        $0x40, R9
 	CMPQ        R9, $0x40
-	JGE         loop407
+	JGE         loop533
 
-done408:
+done534:
 	VEXTRACTF64X4 $0x01, Z0, Y15
 	VADDPS        Y15, Y0, Y0
 	VEXTRACTF64X4 $0x01, Z1, Y15
@@ -7857,21 +11647,21 @@ done408:
 	ADDQ          $0x10, AX
 	SUBQ          $0x04, BX
 	CMPQ          BX, $0x04
-	JGE           loop405
+	JGE           loop531
 
-done406:
+done532:
 	CMPQ BX, $0x01
-	JL   done410
+	JL   done536
 
-loop409:
+loop535:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	MOVQ   x+8(FP), DI
 	MOVQ   DX, R8
 	CMPQ   R8, $0x40
-	JL     done412
+	JL     done538
 
-loop411:
+loop537:
 	VMOVUPS     (DI), Z12
 	VMOVUPS     (DI)(DX*1), Z13
 	VMOVUPS     (CX), Z15
@@ -7881,9 +11671,9 @@ loop411:
 	ADDQ        $0x40, CX
 	SUBQ        $0x40, R8
 	CMPQ        R8, $0x40
-	JGE         loop411
+	JGE         loop537
 
-done412:
+done538:
 	VEXTRACTF64X4 $0x01, Z0, Y15
 	VADDPS        Y15, Y0, Y0
 	VHADDPS       Y0, Y0, Y0
@@ -7903,9 +11693,9 @@ done412:
 	ADDQ          $0x04, AX
 	SUBQ          $0x01, BX
 	CMPQ          BX, $0x01
-	JGE           loop409
+	JGE           loop535
 
-done410:
+done536:
 	VZEROUPPER
 	RET
 
@@ -7918,10 +11708,158 @@ TEXT ·listRows2AVX512(SB), NOSPLIT, $0-40
 	XORQ BX, BX
 	XORQ SI, SI
 	MOVQ rows+16(FP), DI
-	CMPQ DI, $0x01
-	JL   done414
+	CMPQ DI, $0x0c
+	JL   done540
 
-loop413:
+loop539:
+	VMOVUPS  (CX), Z0
+	VORPS    64(CX), Z0, Z0
+	VMOVUPS  128(CX), Z1
+	VORPS    192(CX), Z1, Z1
+	VMOVUPS  256(CX), Z2
+	VORPS    320(CX), Z2, Z2
+	VMOVUPS  384(CX), Z3
+	VORPS    448(CX), Z3, Z3
+	VMOVUPS  512(CX), Z4
+	VORPS    576(CX), Z4, Z4
+	VMOVUPS  640(CX), Z5
+	VORPS    704(CX), Z5, Z5
+	VMOVUPS  768(CX), Z6
+	VORPS    832(CX), Z6, Z6
+	VMOVUPS  896(CX), Z7
+	VORPS    960(CX), Z7, Z7
+	VMOVUPS  1024(CX), Z8
+	VORPS    1088(CX), Z8, Z8
+	VMOVUPS  1152(CX), Z9
+	VORPS    1216(CX), Z9, Z9
+	VMOVUPS  1280(CX), Z10
+	VORPS    1344(CX), Z10, Z10
+	VMOVUPS  1408(CX), Z11
+	VORPS    1472(CX), Z11, Z11
+	MOVQ     BX, (AX)(SI*8)
+	LEAQ     1(SI), R8
+	VPTESTMD Z0, Z0, K1
+	KORTESTW K1, K1
+	CMOVQNE  R8, SI
+	ADDQ     DX, BX
+	MOVQ     BX, (AX)(SI*8)
+	LEAQ     1(SI), R8
+	VPTESTMD Z1, Z1, K1
+	KORTESTW K1, K1
+	CMOVQNE  R8, SI
+	ADDQ     DX, BX
+	MOVQ     BX, (AX)(SI*8)
+	LEAQ     1(SI), R8
+	VPTESTMD Z2, Z2, K1
+	KORTESTW K1, K1
+	CMOVQNE  R8, SI
+	ADDQ     DX, BX
+	MOVQ     BX, (AX)(SI*8)
+	LEAQ     1(SI), R8
+	VPTESTMD Z3, Z3, K1
+	KORTESTW K1, K1
+	CMOVQNE  R8, SI
+	ADDQ     DX, BX
+	MOVQ     BX, (AX)(SI*8)
+	LEAQ     1(SI), R8
+	VPTESTMD Z4, Z4, K1
+	KORTESTW K1, K1
+	CMOVQNE  R8, SI
+	ADDQ     DX, BX
+	MOVQ     BX, (AX)(SI*8)
+	LEAQ     1(SI), R8
+	VPTESTMD Z5, Z5, K1
+	KORTESTW K1, K1
+	CMOVQNE  R8, SI
+	ADDQ     DX, BX
+	MOVQ     BX, (AX)(SI*8)
+	LEAQ     1(SI), R8
+	VPTESTMD Z6, Z6, K1
+	KORTESTW K1, K1
+	CMOVQNE  R8, SI
+	ADDQ     DX, BX
+	MOVQ     BX, (AX)(SI*8)
+	LEAQ     1(SI), R8
+	VPTESTMD Z7, Z7, K1
+	KORTESTW K1, K1
+	CMOVQNE  R8, SI
+	ADDQ     DX, BX
+	MOVQ     BX, (AX)(SI*8)
+	LEAQ     1(SI), R8
+	VPTESTMD Z8, Z8, K1
+	KORTESTW K1, K1
+	CMOVQNE  R8, SI
+	ADDQ     DX, BX
+	MOVQ     BX, (AX)(SI*8)
+	LEAQ     1(SI), R8
+	VPTESTMD Z9, Z9, K1
+	KORTESTW K1, K1
+	CMOVQNE  R8, SI
+	ADDQ     DX, BX
+	MOVQ     BX, (AX)(SI*8)
+	LEAQ     1(SI), R8
+	VPTESTMD Z10, Z10, K1
+	KORTESTW K1, K1
+	CMOVQNE  R8, SI
+	ADDQ     DX, BX
+	MOVQ     BX, (AX)(SI*8)
+	LEAQ     1(SI), R8
+	VPTESTMD Z11, Z11, K1
+	KORTESTW K1, K1
+	CMOVQNE  R8, SI
+	ADDQ     DX, BX
+	ADDQ     $0x00000600, CX
+	SUBQ     $0x0c, DI
+	CMPQ     DI, $0x0c
+	JGE      loop539
+
+done540:
+	CMPQ DI, $0x04
+	JL   done542
+
+loop541:
+	VMOVUPS  (CX), Z0
+	VORPS    64(CX), Z0, Z0
+	VMOVUPS  128(CX), Z1
+	VORPS    192(CX), Z1, Z1
+	VMOVUPS  256(CX), Z2
+	VORPS    320(CX), Z2, Z2
+	VMOVUPS  384(CX), Z3
+	VORPS    448(CX), Z3, Z3
+	MOVQ     BX, (AX)(SI*8)
+	LEAQ     1(SI), R8
+	VPTESTMD Z0, Z0, K1
+	KORTESTW K1, K1
+	CMOVQNE  R8, SI
+	ADDQ     DX, BX
+	MOVQ     BX, (AX)(SI*8)
+	LEAQ     1(SI), R8
+	VPTESTMD Z1, Z1, K1
+	KORTESTW K1, K1
+	CMOVQNE  R8, SI
+	ADDQ     DX, BX
+	MOVQ     BX, (AX)(SI*8)
+	LEAQ     1(SI), R8
+	VPTESTMD Z2, Z2, K1
+	KORTESTW K1, K1
+	CMOVQNE  R8, SI
+	ADDQ     DX, BX
+	MOVQ     BX, (AX)(SI*8)
+	LEAQ     1(SI), R8
+	VPTESTMD Z3, Z3, K1
+	KORTESTW K1, K1
+	CMOVQNE  R8, SI
+	ADDQ     DX, BX
+	ADDQ     $0x00000200, CX
+	SUBQ     $0x04, DI
+	CMPQ     DI, $0x04
+	JGE      loop541
+
+done542:
+	CMPQ DI, $0x01
+	JL   done544
+
+loop543:
 	VMOVUPS  (CX), Z0
 	VORPS    64(CX), Z0, Z0
 	MOVQ     BX, (AX)(SI*8)
@@ -7933,9 +11871,9 @@ loop413:
 	ADDQ     $0x00000080, CX
 	SUBQ     $0x01, DI
 	CMPQ     DI, $0x01
-	JGE      loop413
+	JGE      loop543
 
-done414:
+done544:
 	MOVQ SI, ret+32(FP)
 	VZEROUPPER
 	RET
@@ -7951,9 +11889,9 @@ TEXT ·outer3AVX512(SB), NOSPLIT, $0-40
 	SHLQ $0x02, SI
 	LEAQ (DX)(DX*2), DI
 	CMPQ BX, $0x04
-	JL   done416
+	JL   done546
 
-loop415:
+loop545:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
@@ -7969,9 +11907,9 @@ loop415:
 	MOVQ   x+8(FP), R8
 	MOVQ   DX, R9
 	CMPQ   R9, $0x40
-	JL     done418
+	JL     done548
 
-loop417:
+loop547:
 	VMOVUPS     (R8), Z12
 	VMOVUPS     (R8)(DX*1), Z13
 	VMOVUPS     (R8)(DX*2), Z14
@@ -7995,9 +11933,9 @@ loop417:
 	ADDQ        $0x40, CX
 	SUBQ        $0x40, R9
 	CMPQ        R9, $0x40
-	JGE         loop417
+	JGE         loop547
 
-done418:
+done548:
 	VEXTRACTF64X4 $0x01, Z0, Y15
 	VADDPS        Y15, Y0, Y0
 	VEXTRACTF64X4 $0x01, Z1, Y15
@@ -8047,22 +11985,22 @@ done418:
 	ADDQ          $0x10, AX
 	SUBQ          $0x04, BX
 	CMPQ          BX, $0x04
-	JGE           loop415
+	JGE           loop545
 
-done416:
+done546:
 	CMPQ BX, $0x01
-	JL   done420
+	JL   done550
 
-loop419:
+loop549:
 	VXORPS Z0, Z0, Z0
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
 	MOVQ   x+8(FP), DI
 	MOVQ   DX, R8
 	CMPQ   R8, $0x40
-	JL     done422
+	JL     done552
 
-loop421:
+loop551:
 	VMOVUPS     (DI), Z12
 	VMOVUPS     (DI)(DX*1), Z13
 	VMOVUPS     (DI)(DX*2), Z14
@@ -8074,9 +12012,9 @@ loop421:
 	ADDQ        $0x40, CX
 	SUBQ        $0x40, R8
 	CMPQ        R8, $0x40
-	JGE         loop421
+	JGE         loop551
 
-done422:
+done552:
 	VEXTRACTF64X4 $0x01, Z0, Y15
 	VADDPS        Y15, Y0, Y0
 	VHADDPS       Y0, Y0, Y0
@@ -8104,9 +12042,9 @@ done422:
 	ADDQ          $0x04, AX
 	SUBQ          $0x01, BX
 	CMPQ          BX, $0x01
-	JGE           loop419
+	JGE           loop549
 
-done420:
+done550:
 	VZEROUPPER
 	RET
 
@@ -8119,10 +12057,174 @@ TEXT ·listRows3AVX512(SB), NOSPLIT, $0-40
 	XORQ BX, BX
 	XORQ SI, SI
 	MOVQ rows+16(FP), DI
-	CMPQ DI, $0x01
-	JL   done424
+	CMPQ DI, $0x0c
+	JL   done554
 
-loop423:
+loop553:
+	VMOVUPS  (CX), Z0
+	VORPS    64(CX), Z0, Z0
+	VORPS    128(CX), Z0, Z0
+	VMOVUPS  192(CX), Z1
+	VORPS    256(CX), Z1, Z1
+	VORPS    320(CX), Z1, Z1
+	VMOVUPS  384(CX), Z2
+	VORPS    448(CX), Z2, Z2
+	VORPS    512(CX), Z2, Z2
+	VMOVUPS  576(CX), Z3
+	VORPS    640(CX), Z3, Z3
+	VORPS    704(CX), Z3, Z3
+	VMOVUPS  768(CX), Z4
+	VORPS    832(CX), Z4, Z4
+	VORPS    896(CX), Z4, Z4
+	VMOVUPS  960(CX), Z5
+	VORPS    1024(CX), Z5, Z5
+	VORPS    1088(CX), Z5, Z5
+	VMOVUPS  1152(CX), Z6
+	VORPS    1216(CX), Z6, Z6
+	VORPS    1280(CX), Z6, Z6
+	VMOVUPS  1344(CX), Z7
+	VORPS    1408(CX), Z7, Z7
+	VORPS    1472(CX), Z7, Z7
+	VMOVUPS  1536(CX), Z8
+	VORPS    1600(CX), Z8, Z8
+	VORPS    1664(CX), Z8, Z8
+	VMOVUPS  1728(CX), Z9
+	VORPS    1792(CX), Z9, Z9
+	VORPS    1856(CX), Z9, Z9
+	VMOVUPS  1920(CX), Z10
+	VORPS    1984(CX), Z10, Z10
+	VORPS    2048(CX), Z10, Z10
+	VMOVUPS  2112(CX), Z11
+	VORPS    2176(CX), Z11, Z11
+	VORPS    2240(CX), Z11, Z11
+	MOVQ     BX, (AX)(SI*8)
+	LEAQ     1(SI), R8
+	VPTESTMD Z0, Z0, K1
+	KORTESTW K1, K1
+	CMOVQNE  R8, SI
+	ADDQ     DX, BX
+	MOVQ     BX, (AX)(SI*8)
+	LEAQ     1(SI), R8
+	VPTESTMD Z1, Z1, K1
+	KORTESTW K1, K1
+	CMOVQNE  R8, SI
+	ADDQ     DX, BX
+	MOVQ     BX, (AX)(SI*8)
+	LEAQ     1(SI), R8
+	VPTESTMD Z2, Z2, K1
+	KORTESTW K1, K1
+	CMOVQNE  R8, SI
+	ADDQ     DX, BX
+	MOVQ     BX, (AX)(SI*8)
+	LEAQ     1(SI), R8
+	VPTESTMD Z3, Z3, K1
+	KORTESTW K1, K1
+	CMOVQNE  R8, SI
+	ADDQ     DX, BX
+	MOVQ     BX, (AX)(SI*8)
+	LEAQ     1(SI), R8
+	VPTESTMD Z4, Z4, K1
+	KORTESTW K1, K1
+	CMOVQNE  R8, SI
+	ADDQ     DX, BX
+	MOVQ     BX, (AX)(SI*8)
+	LEAQ     1(SI), R8
+	VPTESTMD Z5, Z5, K1
+	KORTESTW K1, K1
+	CMOVQNE  R8, SI
+	ADDQ     DX, BX
+	MOVQ     BX, (AX)(SI*8)
+	LEAQ     1(SI), R8
+	VPTESTMD Z6, Z6, K1
+	KORTESTW K1, K1
+	CMOVQNE  R8, SI
+	ADDQ     DX, BX
+	MOVQ     BX, (AX)(SI*8)
+	LEAQ     1(SI), R8
+	VPTESTMD Z7, Z7, K1
+	KORTESTW K1, K1
+	CMOVQNE  R8, SI
+	ADDQ     DX, BX
+	MOVQ     BX, (AX)(SI*8)
+	LEAQ     1(SI), R8
+	VPTESTMD Z8, Z8, K1
+	KORTESTW K1, K1
+	CMOVQNE  R8, SI
+	ADDQ     DX, BX
+	MOVQ     BX, (AX)(SI*8)
+	LEAQ     1(SI), R8
+	VPTESTMD Z9, Z9, K1
+	KORTESTW K1, K1
+	CMOVQNE  R8, SI
+	ADDQ     DX, BX
+	MOVQ     BX, (AX)(SI*8)
+	LEAQ     1(SI), R8
+	VPTESTMD Z10, Z10, K1
+	KORTESTW K1, K1
+	CMOVQNE  R8, SI
+	ADDQ     DX, BX
+	MOVQ     BX, (AX)(SI*8)
+	LEAQ     1(SI), R8
+	VPTESTMD Z11, Z11, K1
+	KORTESTW K1, K1
+	CMOVQNE  R8, SI
+	ADDQ     DX, BX
+	ADDQ     $0x00000900, CX
+	SUBQ     $0x0c, DI
+	CMPQ     DI, $0x0c
+	JGE      loop553
+
+done554:
+	CMPQ DI, $0x04
+	JL   done556
+
+loop555:
+	VMOVUPS  (CX), Z0
+	VORPS    64(CX), Z0, Z0
+	VORPS    128(CX), Z0, Z0
+	VMOVUPS  192(CX), Z1
+	VORPS    256(CX), Z1, Z1
+	VORPS    320(CX), Z1, Z1
+	VMOVUPS  384(CX), Z2
+	VORPS    448(CX), Z2, Z2
+	VORPS    512(CX), Z2, Z2
+	VMOVUPS  576(CX), Z3
+	VORPS    640(CX), Z3, Z3
+	VORPS    704(CX), Z3, Z3
+	MOVQ     BX, (AX)(SI*8)
+	LEAQ     1(SI), R8
+	VPTESTMD Z0, Z0, K1
+	KORTESTW K1, K1
+	CMOVQNE  R8, SI
+	ADDQ     DX, BX
+	MOVQ     BX, (AX)(SI*8)
+	LEAQ     1(SI), R8
+	VPTESTMD Z1, Z1, K1
+	KORTESTW K1, K1
+	CMOVQNE  R8, SI
+	ADDQ     DX, BX
+	MOVQ     BX, (AX)(SI*8)
+	LEAQ     1(SI), R8
+	VPTESTMD Z2, Z2, K1
+	KORTESTW K1, K1
+	CMOVQNE  R8, SI
+	ADDQ     DX, BX
+	MOVQ     BX, (AX)(SI*8)
+	LEAQ     1(SI), R8
+	VPTESTMD Z3, Z3, K1
+	KORTESTW K1, K1
+	CMOVQNE  R8, SI
+	ADDQ     DX, BX
+	ADDQ     $0x00000300, CX
+	SUBQ     $0x04, DI
+	CMPQ     DI, $0x04
+	JGE      loop555
+
+done556:
+	CMPQ DI, $0x01
+	JL   done558
+
+loop557:
 	VMOVUPS  (CX), Z0
 	VORPS    64(CX), Z0, Z0
 	VORPS    128(CX), Z0, Z0
@@ -8135,9 +12237,9 @@ loop423:
 	ADDQ     $0x000000c0, CX
 	SUBQ     $0x01, DI
 	CMPQ     DI, $0x01
-	JGE      loop423
+	JGE      loop557
 
-done424:
+done558:
 	MOVQ SI, ret+32(FP)
 	VZEROUPPER
 	RET
@@ -8151,9 +12253,9 @@ TEXT ·sumAVX512(SB), NOSPLIT, $0-40
 	MOVQ bytes+32(FP), BX
 	XORQ SI, SI
 	CMPQ BX, $0x40
-	JL   done426
+	JL   done560
 
-loop425:
+loop559:
 	VMOVUPS (AX)(SI*1), Z0
 	VMOVUPS (CX)(SI*1), Z1
 	VADDPS  Z1, Z0, Z0
@@ -8161,9 +12263,9 @@ loop425:
 	ADDQ    $0x40, SI
 	SUBQ    $0x40, BX
 	CMPQ    BX, $0x40
-	JGE     loop425
+	JGE     loop559
 
-done426:
+done560:
 	VZEROUPPER
 	RET
 
@@ -8176,9 +12278,9 @@ TEXT ·productAVX512(SB), NOSPLIT, $0-40
 	MOVQ bytes+32(FP), BX
 	XORQ SI, SI
 	CMPQ BX, $0x40
-	JL   done428
+	JL   done562
 
-loop427:
+loop561:
 	VMOVUPS (AX)(SI*1), Z0
 	VMOVUPS (CX)(SI*1), Z1
 	VMULPS  Z1, Z0, Z0
@@ -8186,9 +12288,9 @@ loop427:
 	ADDQ    $0x40, SI
 	SUBQ    $0x40, BX
 	CMPQ    BX, $0x40
-	JGE     loop427
+	JGE     loop561
 
-done428:
+done562:
 	VZEROUPPER
 	RET
 
@@ -8202,9 +12304,9 @@ TEXT ·blendAVX512(SB), NOSPLIT, $0-40
 	MOVQ bytes+32(FP), SI
 	XORQ DI, DI
 	CMPQ SI, $0x40
-	JL   done430
+	JL   done564
 
-loop429:
+loop563:
 	VMOVUPS     (AX)(DI*1), Z0
 	VMOVUPS     (CX)(DI*1), Z1
 	VMOVUPS     (DX)(DI*1), Z2
@@ -8214,9 +12316,9 @@ loop429:
 	ADDQ        $0x40, DI
 	SUBQ        $0x40, SI
 	CMPQ        SI, $0x40
-	JGE         loop429
+	JGE         loop563
 
-done430:
+done564:
 	VZEROUPPER
 	RET
 
@@ -8228,9 +12330,9 @@ TEXT ·tanhAVX512(SB), NOSPLIT, $0-40
 	MOVQ bytes+32(FP), DX
 	XORQ BX, BX
 	CMPQ DX, $0x40
-	JL   done432
+	JL   done566
 
-loop431:
+loop565:
 	VMOVUPS     (AX)(BX*1), Z0
 	VMINPS      constant3<>+0(SB), Z0, Z0
 	VMAXPS      constant4<>+0(SB), Z0, Z0
@@ -8249,9 +12351,9 @@ loop431:
 	ADDQ        $0x40, BX
 	SUBQ        $0x40, DX
 	CMPQ        DX, $0x40
-	JGE         loop431
+	JGE         loop565
 
-done432:
+done566:
 	VZEROUPPER
 	RET
 
@@ -8265,9 +12367,9 @@ TEXT ·timesDifferenceAVX512(SB), NOSPLIT, $0-40
 	MOVQ bytes+32(FP), SI
 	XORQ DI, DI
 	CMPQ SI, $0x40
-	JL   done434
+	JL   done568
 
-loop433:
+loop567:
 	VMOVUPS (AX)(DI*1), Z0
 	VMOVUPS (CX)(DI*1), Z1
 	VMOVUPS (DX)(DI*1), Z2
@@ -8277,9 +12379,9 @@ loop433:
 	ADDQ    $0x40, DI
 	SUBQ    $0x40, SI
 	CMPQ    SI, $0x40
-	JGE     loop433
+	JGE     loop567
 
-done434:
+done568:
 	VZEROUPPER
 	RET
 
@@ -8292,9 +12394,9 @@ TEXT ·timesRestAVX512(SB), NOSPLIT, $0-40
 	MOVQ bytes+32(FP), BX
 	XORQ SI, SI
 	CMPQ BX, $0x40
-	JL   done436
+	JL   done570
 
-loop435:
+loop569:
 	VMOVUPS      (AX)(SI*1), Z0
 	VMOVUPS      (CX)(SI*1), Z1
 	VFNMADD231PS Z1, Z0, Z0
@@ -8302,9 +12404,9 @@ loop435:
 	ADDQ         $0x40, SI
 	SUBQ         $0x40, BX
 	CMPQ         BX, $0x40
-	JGE          loop435
+	JGE          loop569
 
-done436:
+done570:
 	VZEROUPPER
 	RET
 
@@ -8317,9 +12419,9 @@ TEXT ·reluGradientAVX512(SB), NOSPLIT, $0-40
 	MOVQ bytes+32(FP), BX
 	XORQ SI, SI
 	CMPQ BX, $0x40
-	JL   done438
+	JL   done572
 
-loop437:
+loop571:
 	VMOVUPS   (AX)(SI*1), Z0
 	VMOVUPS   (CX)(SI*1), Z1
 	VCMPPS    $0x0e, constant12<>+0(SB), Z1, K1
@@ -8328,9 +12430,9 @@ loop437:
 	ADDQ      $0x40, SI
 	SUBQ      $0x40, BX
 	CMPQ      BX, $0x40
-	JGE       loop437
+	JGE       loop571
 
-done438:
+done572:
 	VZEROUPPER
 	RET
 
@@ -8343,9 +12445,9 @@ TEXT ·gateGradientAVX512(SB), NOSPLIT, $0-40
 	MOVQ bytes+32(FP), BX
 	XORQ SI, SI
 	CMPQ BX, $0x40
-	JL   done440
+	JL   done574
 
-loop439:
+loop573:
 	VMOVUPS   (AX)(SI*1), Z0
 	VMOVUPS   (CX)(SI*1), Z1
 	VMULPS    constant0<>+0(SB), Z0, Z0
@@ -8357,9 +12459,9 @@ loop439:
 	ADDQ      $0x40, SI
 	SUBQ      $0x40, BX
 	CMPQ      BX, $0x40
-	JGE       loop439
+	JGE       loop573
 
-done440:
+done574:
 	VZEROUPPER
 	RET
 
@@ -8372,9 +12474,9 @@ TEXT ·tanhGradientAVX512(SB), NOSPLIT, $0-40
 	MOVQ bytes+32(FP), BX
 	XORQ SI, SI
 	CMPQ BX, $0x40
-	JL   done442
+	JL   done576
 
-loop441:
+loop575:
 	VMOVUPS      (AX)(SI*1), Z0
 	VMOVUPS      (CX)(SI*1), Z1
 	VMULPS       Z1, Z1, Z1
@@ -8383,9 +12485,9 @@ loop441:
 	ADDQ         $0x40, SI
 	SUBQ         $0x40, BX
 	CMPQ         BX, $0x40
-	JGE          loop441
+	JGE          loop575
 
-done442:
+done576:
 	VZEROUPPER
 	RET
 
@@ -8399,18 +12501,18 @@ TEXT ·stepErrorAVX512(SB), NOSPLIT, $0-40
 	XORQ SI, SI
 	MOVQ BX, DI
 	CMPQ DI, $0x40
-	JL   done444
+	JL   done578
 
-loop443:
+loop577:
 	VXORPS Z4, Z4, Z4
 	VXORPS Z5, Z5, Z5
 	VXORPS Z6, Z6, Z6
 	MOVQ   SI, R8
 	MOVQ   rows+24(FP), R9
 	CMPQ   R9, $0x02
-	JL     done446
+	JL     done580
 
-loop445:
+loop579:
 	VMOVUPS     (DX)(R8*1), Z0
 	VMOVUPS     constant2<>+0(SB), Z1
 	VCMPPS      $0x04, constant12<>+0(SB), Z0, K1
@@ -8431,13 +12533,13 @@ loop445:
 	ADDQ        BX, R8
 	SUBQ        $0x02, R9
 	CMPQ        R9, $0x02
-	JGE         loop445
+	JGE         loop579
 
-done446:
+done580:
 	CMPQ R9, $0x01
-	JL   done448
+	JL   done582
 
-loop447:
+loop581:
 	VMOVUPS     (DX)(R8*1), Z0
 	VMOVUPS     constant2<>+0(SB), Z1
 	VCMPPS      $0x04, constant12<>+0(SB), Z0, K1
@@ -8449,9 +12551,9 @@ loop447:
 	ADDQ        BX, R8
 	SUBQ        $0x01, R9
 	CMPQ        R9, $0x01
-	JGE         loop447
+	JGE         loop581
 
-done448:
+done582:
 	VADDPS  Z5, Z6, Z6
 	VMAXPS  constant2<>+0(SB), Z4, Z4
 	VDIVPS  Z4, Z6, Z6
@@ -8459,9 +12561,9 @@ done448:
 	ADDQ    $0x40, SI
 	SUBQ    $0x40, DI
 	CMPQ    DI, $0x40
-	JGE     loop443
+	JGE     loop577
 
-done444:
+done578:
 	VZEROUPPER
 	RET
 
@@ -8475,16 +12577,16 @@ TEXT ·stepErrorGradientAVX512(SB), NOSPLIT, $0-48
 	XORQ SI, SI
 	MOVQ BX, DI
 	CMPQ DI, $0x40
-	JL   done450
+	JL   done584
 
-loop449:
+loop583:
 	VXORPS Z4, Z4, Z4
 	MOVQ   SI, R8
 	MOVQ   rows+32(FP), R9
 	CMPQ   R9, $0x02
-	JL     done452
+	JL     done586
 
-loop451:
+loop585:
 	VMOVUPS     (DX)(R8*1), Z0
 	VMOVUPS     constant2<>+0(SB), Z1
 	VCMPPS      $0x04, constant12<>+0(SB), Z0, K1
@@ -8503,13 +12605,13 @@ loop451:
 	ADDQ        BX, R8
 	SUBQ        $0x02, R9
 	CMPQ        R9, $0x02
-	JGE         loop451
+	JGE         loop585
 
-done452:
+done586:
 	CMPQ R9, $0x01
-	JL   done454
+	JL   done588
 
-loop453:
+loop587:
 	VMOVUPS     (DX)(R8*1), Z0
 	VMOVUPS     constant2<>+0(SB), Z1
 	VCMPPS      $0x04, constant12<>+0(SB), Z0, K1
@@ -8520,9 +12622,9 @@ loop453:
 	ADDQ        BX, R8
 	SUBQ        $0x01, R9
 	CMPQ        R9, $0x01
-	JGE         loop453
+	JGE         loop587
 
-done454:
+done588:
 	VMAXPS  constant2<>+0(SB), Z4, Z4
 	MOVQ    gradient+24(FP), R8
 	VMOVUPS (R8)(SI*1), Z5
@@ -8531,9 +12633,9 @@ done454:
 	MOVQ    SI, R8
 	MOVQ    rows+32(FP), R9
 	CMPQ    R9, $0x02
-	JL      done456
+	JL      done590
 
-loop455:
+loop589:
 	VMOVUPS     (DX)(R8*1), Z0
 	VMOVUPS     constant2<>+0(SB), Z1
 	VCMPPS      $0x04, constant12<>+0(SB), Z0, K1
@@ -8554,13 +12656,13 @@ loop455:
 	ADDQ        BX, R8
 	SUBQ        $0x02, R9
 	CMPQ        R9, $0x02
-	JGE         loop455
+	JGE         loop589
 
-done456:
+done590:
 	CMPQ R9, $0x01
-	JL   done458
+	JL   done592
 
-loop457:
+loop591:
 	VMOVUPS     (DX)(R8*1), Z0
 	VMOVUPS     constant2<>+0(SB), Z1
 	VCMPPS      $0x04, constant12<>+0(SB), Z0, K1
@@ -8572,15 +12674,15 @@ loop457:
 	ADDQ        BX, R8
 	SUBQ        $0x01, R9
 	CMPQ        R9, $0x01
-	JGE         loop457
+	JGE         loop591
 
-done458:
+done592:
 	ADDQ $0x40, SI
 	SUBQ $0x40, DI
 	CMPQ DI, $0x40
-	JGE  loop449
+	JGE  loop583
 
-done450:
+done584:
 	VZEROUPPER
 	RET
 

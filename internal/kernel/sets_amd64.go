@@ -16,7 +16,7 @@ func supportedAssembly() []*Set {
 }
 
 var avx2 = &Set{Name: "avx2", Width: 8, simd: &assembly{
-	dense:    [...]func(out, start *float32, terms *byte, count, outputs, stride, offset, startKind, activation int){dense1AVX2, dense2AVX2, dense3AVX2},
+	dense:    [...]denseStrip{dense1AVX2, dense2AVX2, dense3AVX2},
 	outer:    [...]func(out, x, y *float32, columns, stride int){outer1AVX2, outer2AVX2, outer3AVX2},
 	listRows: [...]func(entries *uint64, tile *float32, rows int, step uint64) int{listRows1AVX2, listRows2AVX2, listRows3AVX2},
 	elementwise: [...]func(out, a, b, c *float32, bytes int){
@@ -36,7 +36,7 @@ var avx2 = &Set{Name: "avx2", Width: 8, simd: &assembly{
 }}
 
 var avx512 = &Set{Name: "avx512", Width: 16, simd: &assembly{
-	dense:    [...]func(out, start *float32, terms *byte, count, outputs, stride, offset, startKind, activation int){dense1AVX512, dense2AVX512, dense3AVX512},
+	dense:    [...]denseStrip{dense1AVX512, dense2AVX512, dense3AVX512},
 	outer:    [...]func(out, x, y *float32, columns, stride int){outer1AVX512, outer2AVX512, outer3AVX512},
 	listRows: [...]func(entries *uint64, tile *float32, rows int, step uint64) int{listRows1AVX512, listRows2AVX512, listRows3AVX512},
 	elementwise: [...]func(out, a, b, c *float32, bytes int){

@@ -44,6 +44,7 @@ func (g *Graph) Compile(p Program, lanes int) *Machine {
 
 	slices.SortFunc(c.order, func(a, b *slot) int { return cmp.Compare(a.node.ID(), b.node.ID()) })
 	c.mergeSums()
+	c.fuse()
 	for _, s := range c.order {
 		c.emit(s)
 	}
@@ -136,6 +137,22 @@ func (c *compiler) mergeSums() {
 			}
 		}
 	}
+}
+
+// fuse lets a dense layer do the product or blend that alone reads it, while its result is in registers.
+func (c *compiler) fuse() {
+	for _, s := range c.order {
+		if s.op == nil || !s.op.fusible {
+			continue
+		}
+		operands, layer := s.inputs[:len(s.inputs)-1], s.inputs[len(s.inputs)-1]
+		if layer.op != nil && layer.op.takesOperands && layer.readers == 1 && !layer.fixed {
+			fused := *layer.op
+			fused.takesOperands, fused.sparse = false, false
+			s.op, s.inputs, layer.readers = &fused, slices.Concat(layer.inputs, operands), 0
+		}
+	}
+	c.order = slices.DeleteFunc(c.order, func(s *slot) bool { return s.readers == 0 })
 }
 
 func (c *compiler) emit(s *slot) {

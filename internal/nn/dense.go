@@ -29,7 +29,7 @@ type Term struct{ Input, Weights *Node }
 // Dense is activation(start + Σ input·weights). The start is a bias, a tile or nil.
 // Several terms stand for one product with their inputs joined end to end.
 func (g *Graph) Dense(activation kernel.Activation, start *Node, terms ...Term) *Node {
-	o := &op{name: "dense", accumulates: start == nil && activation == Linear}
+	o := &op{name: "dense", accumulates: start == nil && activation == Linear, takesOperands: true}
 	_, isBias := g.values[start]
 	switch {
 	case isBias:
@@ -51,15 +51,15 @@ func (g *Graph) Dense(activation kernel.Activation, start *Node, terms ...Term) 
 	}
 
 	o.bind = func(c call) func() {
-		layer := kernel.Layer{Out: c.out, Activation: activation}
+		layer := kernel.Layer{Out: c.out, Activation: activation, Operands: c.in[len(o.inputs):]}
 		for i := range terms {
 			layer.Terms = append(layer.Terms, kernel.Term{Input: c.in[2*i], Weights: c.in[2*i+1], Rows: c.nonZero(2*i, o.rows)})
 		}
 		switch {
 		case isBias:
-			layer.Bias = c.in[len(c.in)-1]
+			layer.Bias = c.in[2*len(terms)]
 		case start != nil:
-			layer.Addend = c.in[len(c.in)-1]
+			layer.Addend = c.in[2*len(terms)]
 		case c.accumulate:
 			layer.Addend = c.out
 		}

@@ -34,7 +34,7 @@ func (g *Graph) Squash(a *Node) *Node {
 
 func (g *Graph) elementwise(f kernel.Formula, gradient func(result, delta *Node) []*Node, inputs ...*Node) *Node {
 	return g.apply(&op{
-		name: "elementwise", inputs: inputs, rows: Rows(inputs[0]),
+		name: "elementwise", inputs: inputs, rows: Rows(inputs[0]), fusible: f == kernel.Product || f == kernel.Blend,
 		bind:     func(c call) func() { return c.kernels.Elementwise(f, c.out, c.in...) },
 		gradient: gradient, differentiable: len(inputs),
 	})

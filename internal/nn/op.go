@@ -22,6 +22,9 @@ type op struct {
 	bind func(c call) func()
 	// accumulates says that bind honours call.accumulate.
 	accumulates bool
+	// takesOperands says that bind treats further inputs as kernel.Layer.Operands, and fusible that
+	// this op is what those do with its last input.
+	takesOperands, fusible bool
 	// sparse says that whole rows of the result are often zero.
 	sparse bool
 	// gradient returns the gradients of the first differentiable inputs, given the result's.

@@ -2,7 +2,6 @@ package pipeline
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/skelwatch/skelwatch/internal/calibration"
 	"github.com/skelwatch/skelwatch/model"
@@ -53,11 +52,14 @@ type question struct {
 
 func (s *Scorer) explain(w *worker, config *Config, camera *calibration.Camera, questions ...question) []Explanation {
 	m := s.model
-	for i := range questions {
-		w.windows = append(w.windows, questions[i].rows[m.Horizon*s.rowSize:], questions[i].rows)
+	run := func(detail model.Detail, firstRow int) *model.Results {
+		for i := range questions {
+			w.windows = append(w.windows, questions[i].rows[firstRow*s.rowSize:])
+		}
+		defer func() { w.windows = emptied(w.windows) }()
+		return w.engine(m, detail).Run(w.windows)
 	}
-	results := w.engine(m, model.Outputs).Run(w.windows)
-	w.windows = emptied(w.windows)
+	recalled, foreseen := run(model.LastReconstructed, m.Horizon), run(model.LastPredicted, 0)
 
 	view := newView(config.Resolution, m.Resolution)
 	explanations := make([]Explanation, len(questions))
@@ -65,8 +67,8 @@ func (s *Scorer) explain(w *worker, config *Config, camera *calibration.Camera, 
 		e, q := &explanations[i], &questions[i]
 		row := q.rows[len(q.rows)-s.rowSize:]
 		observed := s.decode(view, row, func(p model.Part) []float32 { return p.Of(row) })
-		e.Reconstructed = s.decode(view, row, func(p model.Part) []float32 { return results.Reconstructed(2*i, p) })
-		e.Predicted = s.decode(view, row, func(p model.Part) []float32 { return results.Predicted(2*i+1, p) })
+		e.Reconstructed = s.decode(view, row, func(p model.Part) []float32 { return recalled.Reconstructed(i, p) })
+		e.Predicted = s.decode(view, row, func(p model.Part) []float32 { return foreseen.Predicted(i, p) })
 		expected := &e.Predicted
 		if !expected.Known {
 			expected = &e.Reconstructed
@@ -120,19 +122,19 @@ type moves struct{ count, sum, squares float64 }
 
 func (m *moves) add(move float64) { *m = moves{m.count + 1, m.sum + move, m.squares + move*move} }
 
-// decode turns the last step of some outputs into a body. The observed row
+// decode turns one row of outputs into a body. The observed row
 // says which joints to give, and supplies the box to a model that has none.
 func (s *Scorer) decode(view view, observed []float32, outputs func(model.Part) []float32) (e Expected) {
 	m := s.model
 	if len(outputs(m.Scored())) == 0 {
 		return e
 	}
+	var row [model.FeatureSize]float32
 	unscaled := func(p model.Part) []float32 {
-		values := outputs(p)
-		if len(values) == 0 {
-			values = p.Of(observed)
+		values := p.Of(row[:])
+		if copy(values, outputs(p)) == 0 {
+			copy(values, p.Of(observed))
 		}
-		values = slices.Clone(values[len(values)-len(p.Of(observed)):])
 		m.Scaler.Undo(p, values)
 		return values
 	}
@@ -166,7 +168,7 @@ func (s *Scorer) decode(view view, observed []float32, outputs func(model.Part) 
 func (l *lane) explainFrom(first int) {
 	var detections []int
 	var questions []question
-	for i := first; i < len(l.inView) && 2*len(questions) < model.TileSize(); i++ {
+	for i := first; i < len(l.inView) && len(questions) < model.TileSize(); i++ {
 		if t := l.inView[i]; l.result.People[i].Scored {
 			detections = append(detections, i)
 			questions = append(questions, question{rows: t.newest(l.scorer, 0, l.scorer.span), observations: t.observations})

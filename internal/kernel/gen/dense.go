@@ -12,14 +12,15 @@ import (
 const (
 	termInput   = 0
 	termWeights = 8
-	termRows    = 16
-	termBytes   = 24
+	termEntries = 16
+	termCount   = 24
+	termBytes   = 32
 )
 
 // dense emits a layer over one strip of lanes, the given number of vectors wide.
 // Sums stay in registers from the bias to the activation, a block of outputs at a time.
 func (s isa) dense(vectors, largestBlock int) {
-	s.begin(fmt.Sprintf("dense%d", vectors), "func(out, start *float32, terms *byte, count, outputs, stride, offset, startKind, activation int)")
+	s.begin(fmt.Sprintf("dense%d", vectors), "func(out, start, a, b *float32, terms *byte, count, outputs, stride, offset, startKind, activation, operands int)")
 	d := denseStrip{isa: s, vectors: vectors, out: load("out"), start: load("start"), stride: load("stride"), column: GP64()}
 	remaining := load("outputs")
 	XORQ(d.column, d.column)
@@ -32,6 +33,7 @@ func (s isa) dense(vectors, largestBlock int) {
 			choose("startKind", d.startAtZero, d.startAtBias, d.startAtTile)
 			d.addTerms()
 			choose("activation", func() {}, d.relu, d.gate, d.tanh)
+			choose("operands", func() {}, d.product, d.blend)
 			d.eachRow(d.out, func(sum reg.Register, at Mem) { VMOVUPS(sum, at) })
 			ADDQ(U8(4*block), d.column)
 		})
@@ -88,9 +90,8 @@ func (d *denseStrip) addTerms() {
 		ADDQ(Mem{Base: term, Disp: termInput}, input)
 		weights := copyOf(Mem{Base: term, Disp: termWeights})
 		ADDQ(d.column, weights)
-		list := copyOf(Mem{Base: term, Disp: termRows})
-		rows, entries := copyOf(Mem{Base: list, Disp: listCount}), copyOf(Mem{Base: list, Disp: listEntries})
-		for _, unroll := range []int{4, 1} {
+		entries, rows := copyOf(Mem{Base: term, Disp: termEntries}), copyOf(Mem{Base: copyOf(Mem{Base: term, Disp: termCount})})
+		for _, unroll := range []int{8, 2, 1} {
 			whileAtLeast(rows, unroll, func() {
 				for i := range unroll {
 					d.addRow(input, weights, Mem{Base: entries, Disp: i * entryBytes})
@@ -139,4 +140,26 @@ func (d *denseStrip) gate() {
 
 func (d *denseStrip) tanh() {
 	d.eachSum(func(sum reg.Register) { tanh(sum, d.scratch[0], d.scratch[1], d.scratch[2]) })
+}
+
+// beside returns the place in another tile that matches the block's in out.
+func (d *denseStrip) beside(tile string) reg.Register {
+	at := load(tile)
+	ADDQ(d.out, at)
+	SUBQ(load("out"), at)
+	return at
+}
+
+func (d *denseStrip) product() {
+	d.eachRow(d.beside("a"), func(sum reg.Register, a Mem) { VMULPS(a, sum, sum) })
+}
+
+func (d *denseStrip) blend() {
+	distance := load("b")
+	SUBQ(load("a"), distance)
+	d.eachRow(d.beside("a"), func(sum reg.Register, a Mem) {
+		VMOVUPS(a.Idx(distance, 1), d.scratch[0])
+		VSUBPS(sum, d.scratch[0], d.scratch[0])
+		VFMADD231PS(a, d.scratch[0], sum)
+	})
 }

@@ -8,10 +8,8 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-// The layout of kernel.RowList and of its entries.
+// The layout of a kernel.RowList's entries.
 const (
-	listCount    = 0
-	listEntries  = 8
 	entryInput   = 0
 	entryWeights = 4
 	entryBytes   = 8
@@ -23,25 +21,33 @@ func (s isa) listRows(vectors int) {
 	entries, tile, step, entry, count := load("entries"), load("tile"), load("step"), GP64(), GP64()
 	XORQ(entry, entry)
 	XORQ(count, count)
-	bits := s.vector(0)
-	whileAtLeast(load("rows"), 1, func() {
-		VMOVUPS(Mem{Base: tile}, bits)
-		for v := 1; v < vectors; v++ {
-			VORPS(Mem{Base: tile, Disp: v * s.bytes}, bits, bits)
-		}
-		MOVQ(entry, Mem{Base: entries, Index: count, Scale: entryBytes})
-		next := GP64()
-		LEAQ(Mem{Base: count, Disp: 1}, next)
-		if s.bytes == 64 {
-			VPTESTMD(bits, bits, reg.K1)
-			KORTESTW(reg.K1, reg.K1)
-		} else {
-			VPTEST(bits, bits)
-		}
-		CMOVQNE(next, count)
-		ADDQ(step, entry)
-		ADDQ(U32(vectors*s.bytes), tile)
-	})
+	rows := load("rows")
+	// Loading a dozen rows before the first store halves the time.
+	for _, unroll := range []int{12, 4, 1} {
+		whileAtLeast(rows, unroll, func() {
+			for i := range unroll {
+				row := Mem{Base: tile, Disp: i * vectors * s.bytes}
+				VMOVUPS(row, s.vector(i))
+				for v := 1; v < vectors; v++ {
+					VORPS(row.Offset(v*s.bytes), s.vector(i), s.vector(i))
+				}
+			}
+			for i := range unroll {
+				MOVQ(entry, Mem{Base: entries, Index: count, Scale: entryBytes})
+				next := GP64()
+				LEAQ(Mem{Base: count, Disp: 1}, next)
+				if s.bytes == 64 {
+					VPTESTMD(s.vector(i), s.vector(i), reg.K1)
+					KORTESTW(reg.K1, reg.K1)
+				} else {
+					VPTEST(s.vector(i), s.vector(i))
+				}
+				CMOVQNE(next, count)
+				ADDQ(step, entry)
+			}
+			ADDQ(U32(unroll*vectors*s.bytes), tile)
+		})
+	}
 	Store(count, ReturnIndex(0))
 	end()
 }

@@ -7,36 +7,24 @@ import (
 	"github.com/skelwatch/skelwatch/internal/nn"
 )
 
-// servingGraph is the network with its output layers folded, and the two programs that it is cut into.
+// servingGraph is the network with its layers folded.
 type servingGraph struct {
 	*unrolled
 	graph *nn.Graph
-	// embed turns a row's features into its embedding; fields reads a window whose rows have theirs.
-	embed  nn.Program
-	fields map[*nn.Node]int
 }
 
 func (m *Model) servingGraph() *servingGraph {
 	m.serving.once.Do(func() {
 		n := newNetwork(m.Shape, &layout{graph: nn.NewGraph(), weights: m.Weights})
 		n.fold()
-		u := n.unroll()
-		s := &servingGraph{unrolled: u, graph: n.graph, fields: fieldsOf(u.rows, m.RowSize())}
-		for t, embeddings := range u.embeddings {
-			s.embed = nn.Program{Fields: fieldsOf(u.rows[t:t+1], 0), Outputs: embeddings}
-			offset := t*m.RowSize() + FeatureSize
-			for _, node := range embeddings {
-				s.fields[node] = offset
-				offset += nn.Rows(node)
-			}
-		}
-		m.serving.graph = s
+		m.serving.graph = &servingGraph{n.unroll(), n.graph}
 	})
 	return m.serving.graph
 }
 
 // Engine runs a model for one goroutine. Once warm, it does not allocate.
 type Engine struct {
+	rows             RowLayout
 	embedder, scorer runner
 	results          Results
 }
@@ -45,25 +33,35 @@ type Engine struct {
 // The model must not change from here on.
 func (m *Model) NewEngine(details Detail) *Engine {
 	s := m.servingGraph()
-	e := &Engine{results: Results{shape: m.Shape}}
-	e.embedder = runner{graph: s.graph, program: s.embed, width: kernel.Current().Width}
-	e.scorer = runner{graph: s.graph, program: nn.Program{Fields: s.fields, Outputs: e.results.choose(s.unrolled, details)}, width: e.embedder.width}
-	if details&Unembedded != 0 {
-		e.scorer.program.Fields = fieldsOf(s.rows, m.RowSize())
+	e := &Engine{rows: fullRows(m.RowSize()), results: Results{shape: m.Shape}}
+	if details&Compact != 0 {
+		e.rows, details = m.CompactRows(), details&^PartErrors
 	}
+	// The graph is cut in two at the embeddings: one program ends there, and the other reads them from the rows.
+	embed, score := nn.Program{}, nn.Program{Fields: fieldsOf(s.rows, e.rows), Outputs: e.results.choose(s.unrolled, details)}
+	for t, embeddings := range s.embeddings {
+		if t == 0 {
+			embed = nn.Program{Fields: fieldsOf(s.rows[:1], e.rows), Outputs: embeddings}
+		}
+		offset := t*e.rows.Size + e.rows.embedding
+		for _, node := range embeddings {
+			if details&Unembedded == 0 {
+				score.Fields[node] = offset
+			}
+			offset += nn.Rows(node)
+		}
+	}
+	width := kernel.Current().Width
+	e.embedder, e.scorer = runner{graph: s.graph, program: embed, width: width}, runner{graph: s.graph, program: score, width: width}
 	return e
 }
 
 // Embed completes rows whose features are written. Each slice is one row.
 func (e *Engine) Embed(rows [][]float32) {
-	size := e.results.shape.RowSize()
-	if size == FeatureSize {
-		return
-	}
 	for tile := range slices.Chunk(rows, tileVectors*e.embedder.width) {
 		values, stride := e.embedder.run(tile)
 		for i, row := range tile {
-			copy(row[FeatureSize:size], values[i*stride:])
+			copy(row[e.rows.embedding:e.rows.Size], values[i*stride:][:stride])
 		}
 	}
 }

@@ -60,7 +60,7 @@ func TestEngineMatchesGorgoniasTapeMachine(t *testing.T) {
 				got := engine.Run(windows)
 
 				served := m.servingGraph()
-				for node, offset := range fieldsOf(served.rows, m.RowSize()) {
+				for node, offset := range fieldsOf(served.rows, fullRows(m.RowSize())) {
 					tile := make([]float32, node.DataSize())
 					for i := range tile {
 						if window := windows[i%nn.TapeLanes]; offset < len(window) {
@@ -157,7 +157,7 @@ func TestFoldingChangesNoOutput(t *testing.T) {
 		}
 		outputs := func(n *network) []float32 {
 			u := n.unroll()
-			r := runner{graph: n.graph, width: nn.TapeLanes, program: nn.Program{Fields: fieldsOf(u.rows, FeatureSize)}}
+			r := runner{graph: n.graph, width: nn.TapeLanes, program: nn.Program{Fields: fieldsOf(u.rows, fullRows(FeatureSize))}}
 			for _, step := range u.outputs {
 				r.program.Outputs = append(r.program.Outputs, step[:]...)
 			}

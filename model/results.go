@@ -19,6 +19,8 @@ const (
 	LastPredicted
 	// Unembedded has Run take rows that Embed has not seen. That is faster for many windows that share no rows.
 	Unembedded
+	// Compact has the engine take rows laid out as Shape.CompactRows, and embed each only once. It excludes PartErrors.
+	Compact
 )
 
 // Results are what an Engine computed, by the window's index. Steps run oldest first, and rows are

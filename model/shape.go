@@ -81,17 +81,6 @@ func (s Shape) Has(p Part) bool {
 	return p == s.Scored() || s.Architecture == MPED || s.Architecture == NoMessages
 }
 
-// RowSize is the number of floats in a row.
-func (s Shape) RowSize() int {
-	size := FeatureSize
-	for p := range Image {
-		if s.Has(p) {
-			size += gates * s.hidden(p)
-		}
-	}
-	return size
-}
-
 func (s Shape) branches() []Part {
 	switch s.Architecture {
 	case Autoencoder:

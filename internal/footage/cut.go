@@ -18,20 +18,20 @@ const (
 // Cut returns the event's frames so far with the people of tracks, the first of
 // whom is the subject, and with the few who came nearest to the subject.
 func (t *Tape) Cut(tracks []int64) []*pb.ClipFrame {
-	lengths := map[int64]int{}
-	for _, frame := range t.event.frames {
+	taped, lengths := t.event.frames(), map[int64]int{}
+	for _, frame := range taped {
 		for i := range frame.people {
 			lengths[frame.people[i].track]++
 		}
 	}
 	kept, room := map[int64]bool{}, maxSkeletons
-	for _, track := range slices.Concat(tracks, t.nearest(tracks)) {
+	for _, track := range slices.Concat(tracks, nearest(taped, tracks)) {
 		if !kept[track] && (lengths[track] <= room || len(kept) == 0) {
 			kept[track], room = true, room-lengths[track]
 		}
 	}
-	frames := make([]*pb.ClipFrame, len(t.event.frames))
-	for n, frame := range t.event.frames {
+	frames := make([]*pb.ClipFrame, len(taped))
+	for n, frame := range taped {
 		frames[n] = &pb.ClipFrame{Number: frame.number, Seconds: frame.offset.Seconds()}
 		for i := range frame.people {
 			if kept[frame.people[i].track] {
@@ -44,10 +44,10 @@ func (t *Tape) Cut(tracks []int64) []*pb.ClipFrame {
 
 // nearest returns the others who came nearest to the subject. Before the subject's track
 // begins, nearness is to its first place, which finds the same person under an earlier id.
-func (t *Tape) nearest(tracks []int64) []int64 {
+func nearest(taped []tapeFrame, tracks []int64) []int64 {
 	distances := map[int64]float64{}
 	var x, y float64
-	for _, frame := range slices.Backward(t.event.frames) {
+	for _, frame := range slices.Backward(taped) {
 		if i := slices.IndexFunc(frame.people, func(s sighting) bool { return s.track == tracks[0] }); i >= 0 {
 			x, y = frame.people[i].middle()
 		} else if x == 0 && y == 0 {
@@ -64,11 +64,4 @@ func (t *Tape) nearest(tracks []int64) []int64 {
 	}
 	others := slices.SortedFunc(maps.Keys(distances), func(a, b int64) int { return cmp.Or(cmp.Compare(distances[a], distances[b]), cmp.Compare(a, b)) })
 	return others[:min(len(others), bystanders)]
-}
-
-func (s *sighting) middle() (x, y float64) {
-	skeleton := s.skeleton(1)
-	box, _ := skeleton.Extent()
-	middleX, middleY := box.Center()
-	return float64(middleX), float64(middleY)
 }

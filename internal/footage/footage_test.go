@@ -1,6 +1,7 @@
 package footage
 
 import (
+	"math/rand/v2"
 	"slices"
 	"testing"
 	"time"
@@ -8,6 +9,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	pb "github.com/skelwatch/skelwatch/api/skelwatchv1"
+	"github.com/skelwatch/skelwatch/api/wire"
 	"github.com/skelwatch/skelwatch/internal/pipeline"
 	"github.com/skelwatch/skelwatch/pose"
 )
@@ -73,6 +75,39 @@ func TestTheFrameRateIsTheOneSeen(t *testing.T) {
 		}
 		if got := frameRate(clip); got != want {
 			t.Errorf("frames at %v s: got %v a second, want %v", seconds, got, want)
+		}
+	}
+}
+
+func TestAClipHoldsEverySightingAsItWas(t *testing.T) {
+	random, tape := rand.New(rand.NewPCG(1, 2)), NewTape(pose.Resolution{Width: steps, Height: steps})
+	var want []*pb.ClipFrame
+	var at time.Duration
+	for number := range int64(400) {
+		at += time.Duration(random.IntN(30)+random.IntN(101)/100*4000) * time.Millisecond
+		frame, result := pose.Frame{}, pipeline.Result{Frame: number, Time: at}
+		sent := &pb.ClipFrame{Number: number, Seconds: at.Seconds()}
+		for _, track := range random.Perm(4)[random.IntN(5):] {
+			var skeleton pose.Skeleton
+			for _, joint := range random.Perm(pose.Joints)[random.IntN(pose.Joints):] {
+				skeleton[joint] = pose.Joint{X: float32(random.IntN(40_000) - 20_000), Y: float32(random.IntN(50)), Confidence: 1}
+			}
+			person := pipeline.Person{Track: int64(track-2) << 62, Tracked: true, Score: random.Float32(), Scored: true}
+			frame.Detections, result.People = append(frame.Detections, pose.Detection{Skeleton: skeleton}), append(result.People, person)
+			sent.People = append(sent.People, &pb.ClipPerson{Track: person.Track, Score: &person.Score, Joints: wire.Joints(skeleton)})
+		}
+		tape.Add(&frame, &result)
+		want = append(want, sent)
+		switch number % 50 {
+		case 20:
+			tape.StartEvent()
+			want = slices.DeleteFunc(want, func(f *pb.ClipFrame) bool { return f.GetSeconds() < (at - lead).Seconds() })
+		case 40:
+			got := tape.Cut([]int64{-2 << 62, -1 << 62, 0, 1 << 62})
+			if !proto.Equal(&pb.Clip{Frames: got}, &pb.Clip{Frames: want}) {
+				t.Fatalf("the clip at frame %d has %d frames, which are not the %d that were added", number, len(got), len(want))
+			}
+			tape.EndEvent()
 		}
 	}
 }

@@ -54,7 +54,7 @@ func (s *Scorer) explain(w *worker, config *Config, camera *calibration.Camera, 
 	m := s.model
 	run := func(detail model.Detail, firstRow int) *model.Results {
 		for i := range questions {
-			w.windows = append(w.windows, questions[i].rows[firstRow*s.rowSize:])
+			w.windows = append(w.windows, questions[i].rows[firstRow*s.row.Size:])
 		}
 		defer func() { w.windows = emptied(w.windows) }()
 		return w.engine(m, detail).Run(w.windows)
@@ -65,8 +65,8 @@ func (s *Scorer) explain(w *worker, config *Config, camera *calibration.Camera, 
 	explanations := make([]Explanation, len(questions))
 	for i := range questions {
 		e, q := &explanations[i], &questions[i]
-		row := q.rows[len(q.rows)-s.rowSize:]
-		observed := s.decode(view, row, func(p model.Part) []float32 { return p.Of(row) })
+		row := q.rows[len(q.rows)-s.row.Size:]
+		observed := s.decode(view, row, func(p model.Part) []float32 { return s.row.Of(p, row) })
 		e.Reconstructed = s.decode(view, row, func(p model.Part) []float32 { return recalled.Reconstructed(i, p) })
 		e.Predicted = s.decode(view, row, func(p model.Part) []float32 { return foreseen.Predicted(i, p) })
 		expected := &e.Predicted
@@ -93,7 +93,7 @@ func (s *Scorer) globalMovement(rows []float32) float32 {
 	scale := model.Image.Of(m.Scaler.Scale[:])
 	var global, local float64
 	for row := max(lag, s.span-explainedRows); row < s.span; row++ {
-		from, to := model.Image.Of(rows[(row-lag)*s.rowSize:]), model.Image.Of(rows[row*s.rowSize:])
+		from, to := s.row.Of(model.Image, rows[(row-lag)*s.row.Size:]), s.row.Of(model.Image, rows[row*s.row.Size:])
 		for axis, side := range [...]int{m.Resolution.Width, m.Resolution.Height} {
 			var all, hips moves
 			for i := axis; i < len(to); i += 2 {
@@ -133,7 +133,7 @@ func (s *Scorer) decode(view view, observed []float32, outputs func(model.Part) 
 	unscaled := func(p model.Part) []float32 {
 		values := p.Of(row[:])
 		if copy(values, outputs(p)) == 0 {
-			copy(values, p.Of(observed))
+			copy(values, s.row.Of(p, observed))
 		}
 		m.Scaler.Undo(p, values)
 		return values
@@ -153,7 +153,7 @@ func (s *Scorer) decode(view view, observed []float32, outputs func(model.Part) 
 			joints[2*i], joints[2*i+1] = x+joints[2*i]*width, y+joints[2*i+1]*height
 		}
 	}
-	for i, seen := 0, model.Image.Of(observed); i < pose.Joints; i++ {
+	for i, seen := 0, s.row.Of(model.Image, observed); i < pose.Joints; i++ {
 		if joint := &e.Skeleton[i]; seen[2*i] != 0 || seen[2*i+1] != 0 {
 			joint.X, joint.Y = pixels(joints[2*i], joints[2*i+1])
 			joint.Confidence = 1

@@ -213,5 +213,5 @@ func (in *intake) vacancy() int {
 
 func (in *intake) release(i int) {
 	in.keys[i], in.free = vacant, append(in.free, i)
-	in.spots.remember(&in.slots[i].still)
+	in.spots.remember(&in.slots[i].still, in.now)
 }

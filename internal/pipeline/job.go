@@ -76,7 +76,7 @@ func (s *Scorer) newJob(ctx context.Context, batch Batch) (*job, error) {
 func (j *job) end() {
 	w := j.worker
 	w.rows, w.windows = emptied(w.rows), emptied(w.windows)
-	if cap(j.features) <= 4*jobRows*j.scorer.rowSize {
+	if cap(j.features) <= 4*jobRows*j.scorer.row.Size {
 		w.features = j.features
 	}
 	j.scorer.giveBack(w)
@@ -84,11 +84,11 @@ func (j *job) end() {
 
 // span returns the features of the rows from first up to end.
 func (j *job) span(first, end int) []float32 {
-	return j.features[first*j.scorer.rowSize : end*j.scorer.rowSize]
+	return j.features[first*j.scorer.row.Size : end*j.scorer.row.Size]
 }
 
 func (j *job) grow(rows int) {
-	size := (len(j.rows) + rows) * j.scorer.rowSize
+	size := (len(j.rows) + rows) * j.scorer.row.Size
 	j.features = slices.Grow(j.features, size-len(j.features))[:size]
 	j.rows = append(j.rows, make([]row, rows)...)
 }
@@ -108,7 +108,7 @@ func (j *job) add(appearances []appearance) error {
 			}
 			at := len(j.rows)
 			j.grow(1)
-			s.model.Features(j.span(at, at+1), skeleton)
+			s.row.Features(s.model, j.span(at, at+1), skeleton)
 			if j.Plain {
 				continue
 			}
@@ -141,7 +141,7 @@ func (j *job) flush() error {
 	engine.Embed(w.rows)
 	w.rows = emptied(w.rows)
 	for _, g := range j.segments {
-		pad(j.span(g.firstRow+1-s.span, g.firstRow+1), s.rowSize)
+		pad(j.span(g.firstRow+1-s.span, g.firstRow+1), s.row.Size)
 		j.listWindows(g)
 	}
 	for first := 0; first < len(w.windows); first += jobRows {
@@ -151,7 +151,7 @@ func (j *job) flush() error {
 		windows := w.windows[first:min(first+jobRows, len(w.windows))]
 		results := engine.Run(windows)
 		for i, window := range windows {
-			j.record(results, i, j.ends[first+i], len(window)/s.rowSize)
+			j.record(results, i, j.ends[first+i], len(window)/s.row.Size)
 		}
 	}
 	w.windows = emptied(w.windows)

@@ -16,7 +16,7 @@ type lane struct {
 	scorer      *Scorer
 	config      *Config
 	calibration *calibration.Camera
-	// tracks goes by slot, and inView by detection, with nil for those that have no slot.
+	// tracks goes by slot, and inView by detection, with nil for a vacant slot and for those who have none.
 	tracks, inView []*track
 	// explained holds this frame's explanations so far, by detection.
 	explained []*Explanation
@@ -39,15 +39,24 @@ func (s *Scorer) newLane(config *Config, known *calibration.Camera) *lane {
 
 func (l *lane) prepare(frame *pose.Frame, in *intake, sightings []sighting) {
 	r := &l.result
-	r.Frame, r.Time, r.People, l.inView = frame.Number, in.now, r.People[:0], l.inView[:0]
+	r.Frame, r.Time, r.People, l.inView = frame.Number, in.now, r.People[:0], emptied(l.inView)
 	l.explained = emptied(l.explained)
 	l.gain, l.waiting = gainOver(in.elapsed.Seconds(), calibration.Memory.Seconds()), true
 	for len(l.tracks) < len(in.slots) {
-		l.tracks = append(l.tracks, new(track))
+		l.tracks = append(l.tracks, nil)
+	}
+	for slot, t := range l.tracks {
+		if t != nil && in.keys[slot] == vacant {
+			l.scorer.spare(t)
+			l.tracks[slot] = nil
+		}
 	}
 	for i, s := range sightings {
 		var t *track
 		if s.slot != nobody {
+			if l.tracks[s.slot] == nil {
+				l.tracks[s.slot] = l.scorer.newTrack()
+			}
 			t = l.tracks[s.slot]
 			t.feed(l, &frame.Detections[i].Skeleton, in.now, s.fresh)
 		}
@@ -69,7 +78,7 @@ func (s *Scorer) run(w *worker, plain bool) (windows int) {
 	for _, l := range w.lanes {
 		for _, t := range l.inView {
 			if t != nil && t.count == 1 && t.pending == 1 {
-				pad(t.rows, s.rowSize)
+				pad(t.rows, s.row.Size)
 			}
 		}
 	}

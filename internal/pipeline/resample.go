@@ -25,8 +25,8 @@ type resampler struct {
 	view   view
 	period time.Duration
 
-	last, next, between pose.Skeleton
-	lastAt, rowAt       time.Duration
+	last          pose.Skeleton
+	lastAt, rowAt time.Duration
 }
 
 func newResampler(camera, model pose.Resolution, fps float64) resampler {
@@ -41,8 +41,9 @@ func (s *Scorer) resampler(config *Config) resampler {
 // several if it is slower or frames were lost. Each is valid until the next.
 func (r *resampler) rows(skeleton *pose.Skeleton, at time.Duration, fresh bool) iter.Seq[*pose.Skeleton] {
 	return func(yield func(*pose.Skeleton) bool) {
+		var next, between pose.Skeleton
 		for i, j := range skeleton {
-			r.next[i] = pose.Joint{X: j.X*r.view.scale + r.view.left, Y: j.Y*r.view.scale + r.view.top, Confidence: j.Confidence}
+			next[i] = pose.Joint{X: j.X*r.view.scale + r.view.left, Y: j.Y*r.view.scale + r.view.top, Confidence: j.Confidence}
 		}
 		if fresh {
 			r.lastAt, r.rowAt = at, at-r.period
@@ -50,27 +51,27 @@ func (r *resampler) rows(skeleton *pose.Skeleton, at time.Duration, fresh bool) 
 		// A row that is due a moment after the frame takes its skeleton, and need not wait for the next.
 		for r.rowAt+r.period-at <= r.period/8 {
 			r.rowAt += r.period
-			row := &r.next
+			row := &next
 			if early := at - r.rowAt; early > r.period/1000 {
-				row = r.interpolate(1 - float32(early)/float32(at-r.lastAt))
+				row = &between
+				interpolate(row, &r.last, &next, 1-float32(early)/float32(at-r.lastAt))
 			}
 			if !yield(row) {
 				break
 			}
 		}
-		r.last, r.lastAt = r.next, at
+		r.last, r.lastAt = next, at
 	}
 }
 
-// interpolate returns the skeleton at a fraction of the way from the last to the next.
+// interpolate writes the skeleton at a fraction of the way from the last to the next.
 // A joint that only one of them has is missing: held in place, it would trail behind the body.
-func (r *resampler) interpolate(fraction float32) *pose.Skeleton {
-	for i := range r.between {
-		from, to := &r.last[i], &r.next[i]
-		r.between[i] = pose.Joint{
+func interpolate(between, last, next *pose.Skeleton, fraction float32) {
+	for i := range between {
+		from, to := &last[i], &next[i]
+		between[i] = pose.Joint{
 			X: from.X + fraction*(to.X-from.X), Y: from.Y + fraction*(to.Y-from.Y),
 			Confidence: min(from.Confidence, to.Confidence),
 		}
 	}
-	return &r.between
 }

@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"slices"
 	"time"
 
 	"github.com/skelwatch/skelwatch/internal/calibration"
@@ -97,11 +98,11 @@ func (p *spots) inherit(s *stillness, now time.Duration) {
 	s.moved = arrived
 }
 
-func (p *spots) remember(s *stillness) {
+func (p *spots) remember(s *stillness, now time.Duration) {
 	if !s.static {
 		box, _ := s.anchor.Extent()
 		s.x, s.y = box.Center()
-		p.lost = keep(p.lost, s)
+		p.lost = keep(slices.DeleteFunc(p.lost, func(lost stillness) bool { return now-lost.checked > handoverTime }), s)
 	}
 }
 

@@ -8,8 +8,8 @@ import (
 	"github.com/skelwatch/skelwatch/pose"
 )
 
-// spareRows lets a track's rows be moved up once in so many frames, not in each.
-const spareRows = 3
+// spareRows lets a track's rows be moved up in every second frame, not in each.
+const spareRows = 1
 
 // track is what a live stream keeps of one person for one model.
 type track struct {
@@ -33,14 +33,28 @@ type track struct {
 	scored        bool
 }
 
+func (s *Scorer) newTrack() *track {
+	select {
+	case t := <-s.spareTracks:
+		return t
+	default:
+		return &track{rows: make([]float32, 0, (s.span+spareRows)*s.row.Size)}
+	}
+}
+
+func (s *Scorer) spare(t *track) {
+	t.count = 0
+	select {
+	case s.spareTracks <- t:
+	default:
+	}
+}
+
 // feed turns a skeleton into rows of features.
 func (t *track) feed(l *lane, skeleton *pose.Skeleton, at time.Duration, fresh bool) {
 	s := l.scorer
-	size, kept := s.rowSize, (s.span-1)*s.rowSize
-	if t.rows == nil {
-		t.rows, fresh = make([]float32, 0, (s.span+spareRows)*size), true
-	}
-	if fresh {
+	size, kept := s.row.Size, (s.span-1)*s.row.Size
+	if fresh = fresh || t.count == 0; fresh {
 		*t = track{resampler: s.resampler(l.config), rows: t.rows[:kept], predictions: t.predictions}
 	}
 	t.pending = 0
@@ -49,7 +63,7 @@ func (t *track) feed(l *lane, skeleton *pose.Skeleton, at time.Duration, fresh b
 			t.rows = t.rows[:copy(t.rows, t.rows[len(t.rows)-kept:])]
 		}
 		t.rows = t.rows[:len(t.rows)+size]
-		s.model.Features(t.newest(s, 0, 1), row)
+		s.row.Features(s.model, t.newest(s, 0, 1), row)
 		if !l.config.Plain {
 			t.body.add(row, &s.pace)
 		}
@@ -60,8 +74,8 @@ func (t *track) feed(l *lane, skeleton *pose.Skeleton, at time.Duration, fresh b
 
 // newest returns count rows that end so many rows ago.
 func (t *track) newest(s *Scorer, ago, count int) []float32 {
-	end := len(t.rows) - ago*s.rowSize
-	return t.rows[end-count*s.rowSize : end]
+	end := len(t.rows) - ago*s.row.Size
+	return t.rows[end-count*s.row.Size : end]
 }
 
 // pad fills rows with copies of their last.
@@ -84,7 +98,7 @@ func (t *track) scorePlain(s *Scorer, results *model.Results, first int) {
 	if windows == 0 {
 		return
 	}
-	row := m.Scored().Of(t.newest(s, 0, 1))
+	row := s.row.Of(m.Scored(), t.newest(s, 0, 1))
 	size := m.Horizon * len(row)
 	if t.predictions == nil {
 		t.predictions = make([]float32, (m.Horizon+1)*size)

@@ -98,12 +98,9 @@ func (c *renderCommand) scoreInput(ctx context.Context, last int64) (*render.Cli
 	if err := video.RequireResolution(); err != nil {
 		return nil, err
 	}
-	stream, err := scorer.NewStream(pipeline.Config{Camera: video.Camera, Resolution: video.Resolution, FPS: video.FPS, Retrack: c.Retrack})
-	if err != nil {
-		return nil, err
-	}
+	config := pipeline.Config{Camera: video.Camera, Resolution: video.Resolution, FPS: video.FPS, Retrack: c.Retrack}
 	clip := &render.Clip{Title: video.ID(), Resolution: video.Resolution}
-	return clip, clip.AddScored(ctx, stream, video.Frames(), c.From, last)
+	return clip, clip.AddScored(ctx, scorer, config, video.Frames(), c.From, last)
 }
 
 func (c *renderCommand) fetchEvent(ctx context.Context, last int64) (*render.Clip, error) {

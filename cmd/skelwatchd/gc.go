@@ -7,21 +7,29 @@ import (
 	"time"
 )
 
-// garbageRoom is how much garbage may gather between collections, unless that is under a tenth of the heap.
-const garbageRoom = 24 << 20
+// Between collections the heap may grow by leastRoom, by leastPercent, or by a second's allocations, whichever is most.
+const (
+	leastRoom    = 16 << 20
+	leastPercent = 5
+)
 
-// paceGC keeps a large heap from doubling between collections, as it would at Go's default.
-// The heap is mostly cameras' numbers, which last long and cost the collector nothing to scan.
+// paceGC keeps a large heap from doubling between collections, as it would at Go's default. The heap is mostly
+// cameras' numbers, which last long and cost the collector nothing to scan. While cameras connect it is left to grow.
 func paceGC(ctx context.Context) {
-	live, current := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}, 100
-	for tick := time.Tick(250 * time.Millisecond); ; {
+	const ticksASecond = 4
+	samples := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/gc/heap/allocs:bytes"}}
+	allocatedBefore, current := uint64(0), 100
+	for tick := time.Tick(time.Second / ticksASecond); ; {
 		select {
 		case <-tick:
-			metrics.Read(live)
-			if percent := int(min(max(100*garbageRoom/(live[0].Value.Uint64()+1), 10), 100)); percent != current {
+			metrics.Read(samples)
+			live, allocated := samples[0].Value.Uint64(), samples[1].Value.Uint64()
+			room := max(leastRoom, ticksASecond*(allocated-allocatedBefore))
+			if percent := int(min(max(100*room/(live+1), leastPercent), 100)); percent != current {
 				current = percent
 				debug.SetGCPercent(percent)
 			}
+			allocatedBefore = allocated
 		case <-ctx.Done():
 			return
 		}

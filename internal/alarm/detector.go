@@ -67,7 +67,7 @@ type Event struct {
 	Track int64
 	// Tracks is everybody who reached the level, in order of appearance.
 	Tracks []int64
-	// Explanation is of the peak. It is nil unless the detector has Explain.
+	// Explanation is of the peak. It is nil if the result could give none.
 	Explanation *pipeline.Explanation
 	// Level, Model and WarmingUp are as they were at the start.
 	Level     float32
@@ -77,9 +77,6 @@ type Event struct {
 
 // Detector finds the events of one stream. It is not safe for concurrent use.
 type Detector struct {
-	// Explain, if set, explains a detection of the frame being observed.
-	Explain func(detection int) *pipeline.Explanation
-
 	resolution pose.Resolution
 	rules      Rules
 	history    History
@@ -184,10 +181,7 @@ func (d *Detector) extend(at Moment, result *pipeline.Result, detection int) {
 		e.Tracks = append(e.Tracks, person.Track)
 	}
 	if person.Score > e.Score {
-		e.Peak, e.Score, e.Track = at, person.Score, person.Track
-		if d.Explain != nil {
-			e.Explanation = d.Explain(detection)
-		}
+		e.Peak, e.Score, e.Track, e.Explanation = at, person.Score, person.Track, result.Explain(detection)
 	}
 }
 

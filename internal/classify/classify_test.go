@@ -168,14 +168,30 @@ func TestSummaryIgnoresPlaceAndSize(t *testing.T) {
 
 func TestSignalAgreesWithGonum(t *testing.T) {
 	times, values := []float64{2, 3, 5, 9}, []float64{7, 9, 4, 3}
-	var s signal
+	var samples []sample
 	for i := range times {
-		s.add(int(times[i]), float32(values[i]))
+		samples = append(samples, sample{float32(times[i]), [2]float32{1, float32(values[i])}})
 	}
 	mean, spread := stat.PopMeanStdDev(values, nil)
 	want := []float64{mean, math.Sqrt(spread), math.Sqrt(8.0 / 7), -math.Sqrt(-spread * stat.Correlation(times, values, nil))}
-	if got := widen(s.appendTo(nil)); !floats.EqualApprox(got, want, 1e-5) {
+	if got := widen(appendStatistics(nil, samples)[4:]); !floats.EqualApprox(got, want, 1e-5) {
 		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
+func TestLogAgreesWithTheLibrarys(t *testing.T) {
+	for x := float32(1e-3); x < 1e7; x *= 1.003 {
+		if got, want := float64(log(x)), math.Log(float64(x)); math.Abs(got-want) > 2e-7*max(1, math.Abs(want)) {
+			t.Fatalf("log(%v) = %v, want %v", x, got, want)
+		}
+	}
+}
+
+func BenchmarkSummarise(b *testing.B) {
+	window := dancer(40, 1, 0).Skeletons
+	var summary []float32
+	for b.Loop() {
+		summary = summarise(summary[:0], window)
 	}
 }
 

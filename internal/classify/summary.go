@@ -2,6 +2,7 @@ package classify
 
 import (
 	"math"
+	"slices"
 
 	"github.com/skelwatch/skelwatch/pose"
 )
@@ -39,45 +40,44 @@ const (
 func summarise(dst []float32, skeletons []pose.Skeleton) []float32 {
 	center, size := placeAndSize(skeletons)
 	perTorso := 1 / max(size, 1)
+	samples := make([]sample, 0, len(skeletons))
 	for _, joint := range bodyJoints {
-		var x, y signal
+		samples = samples[:0]
 		for i := range skeletons {
 			if j := &skeletons[i][joint]; j.Present() {
-				x.add(i, (j.X-center.X)*perTorso)
-				y.add(i, (j.Y-center.Y)*perTorso)
+				samples = append(samples, sample{float32(i), [2]float32{(j.X - center.X) * perTorso, (j.Y - center.Y) * perTorso}})
 			}
 		}
-		dst = y.appendTo(x.appendTo(dst))
+		dst = appendStatistics(dst, samples)
 	}
 	for a, from := range bodyJoints {
 		for _, to := range bodyJoints[a+1:] {
-			var distance, height signal
+			samples = samples[:0]
 			for i := range skeletons {
-				if between, length, ok := segment(&skeletons[i], from, to); ok {
-					distance.add(i, float32(math.Log(float64(length*perTorso+contact))))
-					height.add(i, between.Y*perTorso)
+				if p, q := &skeletons[i][from], &skeletons[i][to]; p.Present() && q.Present() {
+					between, length := segment(p, q)
+					samples = append(samples, sample{float32(i), [2]float32{log(length*perTorso + contact), between.Y * perTorso}})
 				}
 			}
-			dst = height.appendTo(distance.appendTo(dst))
+			dst = appendStatistics(dst, samples)
 		}
 	}
 	for _, limb := range limbs {
-		var cosine, sine signal
+		samples = samples[:0]
 		for i := range skeletons {
-			if between, length, ok := segment(&skeletons[i], limb.from, limb.to); ok && length > 0 {
-				cosine.add(i, between.X/length)
-				sine.add(i, between.Y/length)
+			p, q := &skeletons[i][limb.from], &skeletons[i][limb.to]
+			if between, length := segment(p, q); p.Present() && q.Present() && length > 0 {
+				samples = append(samples, sample{float32(i), [2]float32{between.X / length, between.Y / length}})
 			}
 		}
-		dst = sine.appendTo(cosine.appendTo(dst))
+		dst = appendStatistics(dst, samples)
 	}
 	return dst
 }
 
-func segment(s *pose.Skeleton, from, to int) (between pose.Vector, length float32, seen bool) {
-	a, b := &s[from], &s[to]
-	between = pose.Vector{X: b.X - a.X, Y: b.Y - a.Y}
-	return between, root(between.X*between.X + between.Y*between.Y), a.Present() && b.Present()
+func segment(from, to *pose.Joint) (between pose.Vector, length float32) {
+	x, y := to.X-from.X, to.Y-from.Y
+	return pose.Vector{X: x, Y: y}, float32(math.Sqrt(float64(x*x + y*y)))
 }
 
 // placeAndSize returns the mean place of the joints, and the length of the torso in pixels: 0 if no limb is seen.
@@ -90,7 +90,8 @@ func placeAndSize(skeletons []pose.Skeleton) (center pose.Vector, size float32) 
 			}
 		}
 		for _, limb := range limbs {
-			if _, length, ok := segment(&skeletons[i], limb.from, limb.to); ok {
+			if p, q := &skeletons[i][limb.from], &skeletons[i][limb.to]; p.Present() && q.Present() {
+				_, length := segment(p, q)
 				pixels, torsos = pixels+length, torsos+limb.length
 			}
 		}
@@ -101,41 +102,47 @@ func placeAndSize(skeletons []pose.Skeleton) (center pose.Vector, size float32) 
 	return pose.Vector{X: center.X / joints, Y: center.Y / joints}, pixels / torsos
 }
 
-// signal gathers the statistics of a value that is known in some frames.
-type signal struct {
-	count, first, last, lastTime float32
-	// The sums are of the value less the first one, which keeps a small spread accurate.
-	sum, squares, times, timeSquares, products float32
-	travel, startTime                          float32
+// sample is the values of two signals in a frame in which they are known.
+type sample struct {
+	time   float32
+	values [2]float32
 }
 
-func (s *signal) add(frame int, value float32) {
-	time := float32(frame)
-	if s.count == 0 {
-		s.first, s.last, s.startTime = value, value, time
+// appendStatistics appends each signal's mean, spread, speed and trend. The last three are skewed, and their roots are not.
+func appendStatistics(dst []float32, samples []sample) []float32 {
+	if len(samples) < 2 {
+		return append(dst, slices.Repeat([]float32{float32(math.NaN())}, 8)...)
 	}
-	s.travel += float32(math.Abs(float64(value - s.last)))
-	s.last, s.lastTime = value, time
-	value -= s.first
-	s.count++
-	s.sum += value
-	s.squares += value * value
-	s.times += time
-	s.timeSquares += time * time
-	s.products += time * value
+	count, duration := float32(len(samples)), samples[len(samples)-1].time-samples[0].time
+	for signal, first := range samples[0].values {
+		var times, timeSquares, sum, squares, products float32
+		var travel float64
+		last := first
+		for i := range samples {
+			time, value := samples[i].time, samples[i].values[signal]
+			travel, last = travel+math.Abs(float64(value-last)), value
+			// The sums are of the value less the first one, which keeps a small spread accurate.
+			value -= first
+			times, timeSquares = times+time, timeSquares+time*time
+			sum, squares, products = sum+value, squares+value*value, products+time*value
+		}
+		mean, meanTime := sum/count, times/count
+		spread := root(squares/count - mean*mean)
+		trend := (products/count - mean*meanTime) / root(timeSquares/count-meanTime*meanTime)
+		dst = append(dst, first+mean, root(spread), root(float32(travel)/duration), root(trend)-root(-trend))
+	}
+	return dst
 }
 
-// appendTo appends the mean, spread, speed and trend. The last three are skewed, and their roots are not.
-func (s *signal) appendTo(dst []float32) []float32 {
-	if s.count < 2 {
-		unknown := float32(math.NaN())
-		return append(dst, unknown, unknown, unknown, unknown)
-	}
-	mean, meanTime := s.sum/s.count, s.times/s.count
-	spread := root(s.squares/s.count - mean*mean)
-	speed := s.travel / (s.lastTime - s.startTime)
-	trend := (s.products/s.count - mean*meanTime) / root(s.timeSquares/s.count-meanTime*meanTime)
-	return append(dst, s.first+mean, root(spread), root(speed), root(trend)-root(-trend))
+// log is the natural logarithm of a positive number, to float32's precision. math.Log took half of BenchmarkSummarise.
+func log(x float32) float32 {
+	const rootOfHalf = 0x3f3504f3
+	bits := int32(math.Float32bits(x))
+	exponent := (bits - rootOfHalf) >> 23
+	fraction := math.Float32frombits(uint32(bits - exponent<<23))
+	z := (fraction - 1) / (fraction + 1)
+	square := z * z
+	return float32(exponent)*math.Ln2 + z*(2+square*(2.0/3+square*(2.0/5+square*(2.0/7))))
 }
 
 // root is the square root, or 0 below 0.

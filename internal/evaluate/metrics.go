@@ -4,7 +4,10 @@ package evaluate
 
 import (
 	"cmp"
+	"iter"
 	"slices"
+
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/skelwatch/skelwatch/internal/render"
 )
@@ -45,11 +48,7 @@ type Point struct {
 func Measure(videos []Scored) *Metrics { return rank(videos).measure(once(videos)) }
 
 // Curve returns the points of the ROC and precision-recall curves, from the highest threshold down.
-func Curve(videos []Scored) []Point {
-	var points []Point
-	rank(videos).sweep(once(videos), func(p Point) { points = append(points, p) })
-	return points
-}
+func Curve(videos []Scored) []Point { return slices.Collect(rank(videos).points(once(videos))) }
 
 // ranking is the frames of several videos, highest score first. It is sorted once, and then
 // measured under any weighting of the videos, which is what makes resampling them cheap.
@@ -60,9 +59,11 @@ type ranking struct {
 }
 
 type rankedFrame struct {
-	score     float64
-	video     int32
-	anomalous bool
+	score float64
+	video int32
+	// anomalous is 1 or 0, to count without a branch. last is set unless the next frame has the same score.
+	anomalous uint8
+	last      bool
 }
 
 func rank(videos []Scored) *ranking {
@@ -72,64 +73,60 @@ func rank(videos []Scored) *ranking {
 			if !videos[v].Counts(frame) {
 				continue
 			}
-			r.frames = append(r.frames, rankedFrame{videos[v].Scores[frame], int32(v), anomalous})
+			ranked := rankedFrame{score: videos[v].Scores[frame], video: int32(v)}
 			if anomalous {
 				r.anomalous[v]++
+				ranked.anomalous = 1
 			} else {
 				r.normal[v]++
 			}
+			r.frames = append(r.frames, ranked)
 		}
 	}
 	// cmp.Compare puts NaN below every number and equal to itself, as the protocols ask.
 	slices.SortFunc(r.frames, func(a, b rankedFrame) int { return cmp.Compare(b.score, a.score) })
+	for i := range r.frames {
+		r.frames[i].last = i+1 == len(r.frames) || cmp.Compare(r.frames[i].score, r.frames[i+1].score) != 0
+	}
 	return r
 }
 
 // once weights every video by one.
 func once(videos []Scored) []float64 { return slices.Repeat([]float64{1}, len(videos)) }
 
-// sweep visits one point for each distinct score, with each video counted weights[video] times.
-// It reports false, having visited none, when either kind of frame is absent.
-func (r *ranking) sweep(weights []float64, visit func(Point)) bool {
-	var normal, anomalous float64
-	for v, weight := range weights {
-		normal += weight * r.normal[v]
-		anomalous += weight * r.anomalous[v]
-	}
-	if normal == 0 || anomalous == 0 {
-		return false
-	}
-	var caught, falselyFlagged, visited float64
-	for i, frame := range r.frames {
-		if frame.anomalous {
-			caught += weights[frame.video]
-		} else {
-			falselyFlagged += weights[frame.video]
+// points yields one for each distinct score, with each video counted weights[video] times.
+// There are none when either kind of frame is absent.
+func (r *ranking) points(weights []float64) iter.Seq[Point] {
+	normal, anomalous := floats.Dot(weights, r.normal), floats.Dot(weights, r.anomalous)
+	return func(yield func(Point) bool) {
+		if normal == 0 || anomalous == 0 {
+			return
 		}
-		tied := i+1 < len(r.frames) && cmp.Compare(frame.score, r.frames[i+1].score) == 0
-		if flagged := caught + falselyFlagged; !tied && flagged > visited {
-			visit(Point{frame.score, falselyFlagged / normal, caught / anomalous, caught / flagged})
-			visited = flagged
+		var caught, flagged float64
+		for i := range r.frames {
+			frame := &r.frames[i]
+			weight := weights[frame.video]
+			caught, flagged = caught+weight*float64(frame.anomalous), flagged+weight
+			if frame.last && flagged > 0 && !yield(Point{frame.score, (flagged - caught) / normal, caught / anomalous, caught / flagged}) {
+				return
+			}
 		}
 	}
-	return true
 }
 
 func (r *ranking) measure(weights []float64) *Metrics {
-	var m Metrics
-	var last Point
-	defined := r.sweep(weights, func(p Point) {
-		m.AUC += (p.FalsePositiveRate - last.FalsePositiveRate) * (p.Recall + last.Recall) / 2
-		m.AveragePrecision += (p.Recall - last.Recall) * p.Precision
+	var area, precision, equalError, falsePositives, recall float64
+	for p := range r.points(weights) {
+		area += (p.FalsePositiveRate - falsePositives) * (p.Recall + recall) / 2
+		precision += (p.Recall - recall) * p.Precision
 		// Misses less false alarms falls from 1 to -1 along the curve, so one segment crosses zero.
-		before, after := 1-last.Recall-last.FalsePositiveRate, 1-p.Recall-p.FalsePositiveRate
-		if before > 0 && after <= 0 {
-			m.EqualErrorRate = last.FalsePositiveRate + (p.FalsePositiveRate-last.FalsePositiveRate)*before/(before-after)
+		if before, after := 1-recall-falsePositives, 1-p.Recall-p.FalsePositiveRate; before > 0 && after <= 0 {
+			equalError = falsePositives + (p.FalsePositiveRate-falsePositives)*before/(before-after)
 		}
-		last = p
-	})
-	if !defined {
+		falsePositives, recall = p.FalsePositiveRate, p.Recall
+	}
+	if recall == 0 {
 		return nil
 	}
-	return &m
+	return &Metrics{area, precision, equalError}
 }

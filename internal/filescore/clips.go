@@ -1,8 +1,10 @@
 package filescore
 
 import (
+	"github.com/skelwatch/skelwatch/internal/pipeline"
 	"github.com/skelwatch/skelwatch/internal/posefile"
 	"github.com/skelwatch/skelwatch/internal/render"
+	"github.com/skelwatch/skelwatch/pose"
 )
 
 // Clips is an output that keeps every frame, for a report.
@@ -19,8 +21,8 @@ func (c *Clips) Begin(video *posefile.Video) error {
 }
 
 // Add implements Output.
-func (c *Clips) Add(s Scored) error {
-	c.Clips[len(c.Clips)-1].Add(s.Frame, s.Result)
+func (c *Clips) Add(frame *pose.Frame, result *pipeline.Result) error {
+	c.Clips[len(c.Clips)-1].Add(frame, result)
 	return nil
 }
 

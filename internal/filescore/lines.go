@@ -7,7 +7,9 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/skelwatch/skelwatch/internal/pipeline"
 	"github.com/skelwatch/skelwatch/internal/posefile"
+	"github.com/skelwatch/skelwatch/pose"
 )
 
 // lines is what the outputs of a line a frame share.
@@ -50,17 +52,17 @@ func NewJSON(out *bufio.Writer, named, explain bool) Output {
 	return &jsonLines{lines: lines{out: out, named: named}, encoder: json.NewEncoder(out), explain: explain, people: []jsonPerson{}}
 }
 
-func (j *jsonLines) Add(s Scored) error {
-	j.people = j.people[:0]
-	for i := range s.Result.People {
-		p := &s.Result.People[i]
+func (j *jsonLines) Add(frame *pose.Frame, result *pipeline.Result) error {
+	if j.people = j.people[:0]; j.explain {
+		result.ExplainAll()
+	}
+	for i := range result.People {
+		p := &result.People[i]
 		person := jsonPerson{Track: when(p.Tracked, &p.Track), Score: when(p.Scored, &p.Score)}
-		if j.explain {
-			if why := s.Explain(i); why != nil {
-				person.Factors = map[string]float32{}
-				for _, factor := range why.Factors {
-					person.Factors[factor.Name] = factor.Share
-				}
+		if j.explain && p.Explanation != nil {
+			person.Factors = map[string]float32{}
+			for _, factor := range p.Explanation.Factors {
+				person.Factors[factor.Name] = factor.Share
 			}
 		}
 		j.people = append(j.people, person)
@@ -70,7 +72,7 @@ func (j *jsonLines) Add(s Scored) error {
 		Frame  int64        `json:"frame"`
 		Score  *float32     `json:"score"`
 		People []jsonPerson `json:"people"`
-	}{when(j.named, &j.video.Path), s.Frame.Number, when(s.Result.Scored, &s.Result.Score), j.people}))
+	}{when(j.named, &j.video.Path), frame.Number, when(result.Scored, &result.Score), j.people}))
 }
 
 func when[T any](known bool, value *T) *T {
@@ -91,7 +93,7 @@ func NewCSV(out *bufio.Writer, named bool) Output {
 	return &csvLines{lines: lines{out: out, named: named}, writer: csv.NewWriter(out)}
 }
 
-func (c *csvLines) Add(s Scored) (err error) {
+func (c *csvLines) Add(frame *pose.Frame, result *pipeline.Result) (err error) {
 	write := func(video string, cells ...string) {
 		if c.named {
 			cells = append([]string{video}, cells...)
@@ -108,17 +110,17 @@ func (c *csvLines) Add(s Scored) (err error) {
 	if strings.IndexAny(video, "=+-@\t\r") == 0 { // A spreadsheet would run it as a formula.
 		video = "'" + video
 	}
-	frame, seconds := strconv.FormatInt(s.Frame.Number, 10), strconv.FormatFloat(s.Result.Time.Seconds(), 'f', 3, 64)
-	frameScore := scoreCell(s.Result.Scored, s.Result.Score)
-	if len(s.Result.People) == 0 {
-		write(video, frame, seconds, frameScore, "", "")
+	number, seconds := strconv.FormatInt(frame.Number, 10), strconv.FormatFloat(result.Time.Seconds(), 'f', 3, 64)
+	frameScore := scoreCell(result.Scored, result.Score)
+	if len(result.People) == 0 {
+		write(video, number, seconds, frameScore, "", "")
 	}
-	for i := range s.Result.People {
-		p, track := &s.Result.People[i], ""
+	for i := range result.People {
+		p, track := &result.People[i], ""
 		if p.Tracked {
 			track = strconv.FormatInt(p.Track, 10)
 		}
-		write(video, frame, seconds, frameScore, track, scoreCell(p.Scored, p.Score))
+		write(video, number, seconds, frameScore, track, scoreCell(p.Scored, p.Score))
 	}
 	// csv.Writer takes a bufio.Writer as its own buffer, so whoever flushes that flushes the rows.
 	return c.frameEnds(err)

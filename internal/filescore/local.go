@@ -2,7 +2,6 @@ package filescore
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/skelwatch/skelwatch/internal/classify"
 	"github.com/skelwatch/skelwatch/internal/pipeline"
@@ -32,47 +31,10 @@ func NewLocal(path string) (*Local, error) {
 }
 
 // Score implements Scorer.
-func (l *Local) Score(ctx context.Context, video *posefile.Video, method Method, visit func(Scored) error) error {
+func (l *Local) Score(ctx context.Context, video *posefile.Video, method Method, visit pipeline.Visitor) error {
 	config := pipeline.Config{Camera: video.Camera, Resolution: video.Resolution, FPS: video.FPS, Plain: method.Plain, Retrack: method.Retrack}
-	if method.Batch {
-		return l.scoreClip(ctx, video, pipeline.Batch{Config: config, Stride: method.Stride, Explain: method.Explain}, visit)
-	}
-	stream, err := l.scorer.NewStream(config)
-	if err != nil {
-		return err
-	}
-	scored := Scored{Explain: stream.Explain}
-	for frame, err := range video.Frames() {
-		if err != nil {
-			return err
-		}
-		if scored.Result, err = stream.Score(&frame); err != nil {
-			return fmt.Errorf("%s: frame %d: %w", video.Path, frame.Number, err)
-		}
-		scored.Frame = &frame
-		if err := visit(scored); err != nil {
-			return err
-		}
-		if err := ctx.Err(); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (l *Local) scoreClip(ctx context.Context, video *posefile.Video, batch pipeline.Batch, visit func(Scored) error) error {
-	var frames []pose.Frame
-	results, err := l.scorer.ScoreClip(ctx, batch, func(yield func(pose.Frame, error) bool) {
-		for frame, err := range video.Frames() {
-			if frames = append(frames, frame); !yield(frame, err) {
-				return
-			}
-		}
-	})
-	for i := 0; err == nil && i < len(results); i++ {
-		err = visit(withExplanations(&frames[i], &results[i]))
-	}
-	return err
+	batch := pipeline.Batch{Config: config, Stride: method.Stride, Explain: method.Explain && method.Batch}
+	return l.scorer.Play(ctx, pipeline.Playback{Batch: batch, Whole: method.Batch}, video.Frames(), visit)
 }
 
 // Classify implements Scorer.

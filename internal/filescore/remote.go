@@ -24,7 +24,7 @@ const inFlight = 256
 type Remote struct{ Client *client.Client }
 
 // Score implements Scorer.
-func (r Remote) Score(ctx context.Context, video *posefile.Video, method Method, visit func(Scored) error) error {
+func (r Remote) Score(ctx context.Context, video *posefile.Video, method Method, visit pipeline.Visitor) error {
 	if method.Batch {
 		return r.scoreClip(ctx, video, method, visit)
 	}
@@ -72,7 +72,7 @@ func (r Remote) Score(ctx context.Context, video *posefile.Video, method Method,
 	return cmp.Or(readErr, ctx.Err())
 }
 
-func (r Remote) scoreClip(ctx context.Context, video *posefile.Video, method Method, visit func(Scored) error) error {
+func (r Remote) scoreClip(ctx context.Context, video *posefile.Video, method Method, visit pipeline.Visitor) error {
 	request := &pb.ScoreClipRequest{Camera: camera(video), Stride: int32(method.Stride), ScoreKind: method.kind(), Explain: method.Explain}
 	var frames []pose.Frame
 	for frame, err := range video.Frames() {
@@ -137,7 +137,7 @@ type decoder struct {
 	result pipeline.Result
 }
 
-func (d *decoder) visit(frame *pose.Frame, score *float32, people []*pb.DetectionScore, visit func(Scored) error) error {
+func (d *decoder) visit(frame *pose.Frame, score *float32, people []*pb.DetectionScore, visit pipeline.Visitor) error {
 	if len(people) != len(frame.Detections) {
 		return fmt.Errorf("frame %d: the server answered %d detections of %d", frame.Number, len(people), len(frame.Detections))
 	}
@@ -156,5 +156,5 @@ func (d *decoder) visit(frame *pose.Frame, score *float32, people []*pb.Detectio
 		}
 		r.People = append(r.People, person)
 	}
-	return visit(withExplanations(frame, r))
+	return visit(frame, r)
 }

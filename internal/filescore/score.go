@@ -18,22 +18,14 @@ type Method struct {
 	Plain  bool
 	// Retrack ignores the input's ids.
 	Retrack bool
-	// Explain makes Scored.Explain give answers.
+	// Explain makes sure that the results can explain their people.
 	Explain bool
-}
-
-// Scored is one frame with its result. The result and Explain hold only during the call that is given them.
-type Scored struct {
-	Frame  *pose.Frame
-	Result *pipeline.Result
-	// Explain tells why a detection has its score, or returns nil.
-	Explain func(detection int) *pipeline.Explanation
 }
 
 // Scorer is Local or Remote. With one checkpoint they give equal results.
 type Scorer interface {
 	// Score starts afresh and calls visit for each frame of the video, in order.
-	Score(ctx context.Context, video *posefile.Video, method Method, visit func(Scored) error) error
+	Score(ctx context.Context, video *posefile.Video, method Method, visit pipeline.Visitor) error
 	// Classify says what kind of act the person's is. Without a classifier the verdict is empty.
 	Classify(ctx context.Context, video *posefile.Video, person pose.Trajectory) (classify.Verdict, error)
 }
@@ -41,7 +33,7 @@ type Scorer interface {
 // Output takes the scores of one video after another.
 type Output interface {
 	Begin(video *posefile.Video) error
-	Add(scored Scored) error
+	Add(frame *pose.Frame, result *pipeline.Result) error
 	End() error
 }
 
@@ -61,7 +53,9 @@ func Run(ctx context.Context, scorer Scorer, videos []*posefile.Video, method Me
 		}
 		err := each(func(o Output) error { return o.Begin(video) })
 		if err == nil {
-			err = scorer.Score(ctx, video, method, func(s Scored) error { return each(func(o Output) error { return o.Add(s) }) })
+			err = scorer.Score(ctx, video, method, func(frame *pose.Frame, result *pipeline.Result) error {
+				return each(func(o Output) error { return o.Add(frame, result) })
+			})
 		}
 		if err == nil {
 			err = each(Output.End)
@@ -71,9 +65,4 @@ func Run(ctx context.Context, scorer Scorer, videos []*posefile.Video, method Me
 		}
 	}
 	return nil
-}
-
-// withExplanations is for a result whose people carry their explanations.
-func withExplanations(frame *pose.Frame, result *pipeline.Result) Scored {
-	return Scored{frame, result, func(detection int) *pipeline.Explanation { return result.People[detection].Explanation }}
 }

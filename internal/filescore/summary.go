@@ -75,28 +75,27 @@ func (s *summary) printf(format string, arguments ...any) {
 	fmt.Fprintf(s.out, format, arguments...)
 }
 
-func (s *summary) Add(scored Scored) error {
-	s.frames, s.length = s.frames+1, scored.Result.Time
-	for i := range scored.Result.People {
-		p, d := &scored.Result.People[i], &scored.Frame.Detections[i]
+func (s *summary) Add(frame *pose.Frame, result *pipeline.Result) error {
+	s.frames, s.length = s.frames+1, result.Time
+	for i := range result.People {
+		p, d := &result.People[i], &frame.Detections[i]
 		d.Track, d.Tracked = p.Track, p.Tracked // Events go by the ids that were scored.
 		if p.Tracked {
 			s.tracks[p.Track] = true
 		}
 		if p.Scored {
 			s.scored++
-			s.rank(scored, i)
+			s.rank(result, i)
 		}
 	}
-	s.recent = append(s.recent[max(0, len(s.recent)-s.inFrames(keptTime)):], *scored.Frame)
-	s.detector.Explain = scored.Explain
-	return s.report(s.detector.Observe(scored.Frame, scored.Result, time.Time{}))
+	s.recent = append(s.recent[max(0, len(s.recent)-s.inFrames(keptTime)):], *frame)
+	return s.report(s.detector.Observe(frame, result, time.Time{}))
 }
 
 func (s *summary) inFrames(d time.Duration) int { return int(math.Ceil(d.Seconds() * s.video.FPS)) }
 
-func (s *summary) rank(scored Scored, detection int) {
-	p := &scored.Result.People[detection]
+func (s *summary) rank(result *pipeline.Result, detection int) {
+	p := &result.People[detection]
 	place := slices.IndexFunc(s.highest, func(k peak) bool { return k.track == p.Track })
 	if place < 0 && len(s.highest) < listedPeople {
 		s.highest = append(s.highest, peak{score: -1})
@@ -105,7 +104,7 @@ func (s *summary) rank(scored Scored, detection int) {
 		place = len(s.highest) - 1
 	}
 	if p.Score > s.highest[place].score {
-		s.highest[place] = peak{p.Track, scored.Frame.Number, p.Score, scored.Result.Time, scored.Explain(detection)}
+		s.highest[place] = peak{p.Track, result.Frame, p.Score, result.Time, result.Explain(detection)}
 		slices.SortStableFunc(s.highest, func(a, b peak) int { return cmp.Compare(b.score, a.score) })
 	}
 }

@@ -47,7 +47,7 @@ const explainedRows = 10
 // question asks about the last of a span of embedded rows. Its observations are in any order, and may be zero.
 type question struct {
 	rows         []float32
-	observations [explainedRows]calibration.Observation
+	observations []calibration.Observation
 }
 
 func (s *Scorer) explain(w *worker, config *Config, camera *calibration.Camera, questions ...question) []Explanation {
@@ -78,7 +78,7 @@ func (s *Scorer) explain(w *worker, config *Config, camera *calibration.Camera, 
 		}
 		share := s.globalMovement(q.rows)
 		if !config.Plain {
-			share = camera.GlobalShare(q.observations[:], share)
+			share = camera.GlobalShare(q.observations, share)
 		}
 		e.Factors = []Factor{{Global, share}, {Local, 1 - share}}
 	}
@@ -163,21 +163,19 @@ func (s *Scorer) decode(view view, observed []float32, outputs func(model.Part) 
 	return e
 }
 
-// explainFrom explains a scored detection, and as many of those after it as fit in the same tile:
-// they cost little more, and most callers ask for them next.
-func (l *lane) explainFrom(first int) {
-	var detections []int
-	var questions []question
-	for i := first; i < len(l.inView) && len(questions) < model.TileSize(); i++ {
-		if t := l.inView[i]; l.result.People[i].Scored {
-			detections = append(detections, i)
-			questions = append(questions, question{rows: t.newest(l.scorer, 0, l.scorer.span), observations: t.observations})
+// explain sets the explanations that are still missing among some of the frame's people.
+func (l *lane) explain(first, end int) {
+	var people []*Person
+	questions := make([]question, 0, end-first)
+	for i := first; i < end; i++ {
+		if p, t := &l.result.People[i], l.inView[i]; p.Scored && p.Explanation == nil {
+			people, questions = append(people, p), append(questions, question{t.newest(l.scorer, 0, l.scorer.span), t.observations[:]})
 		}
 	}
 	w := l.scorer.borrow()
 	defer l.scorer.giveBack(w)
 	explanations := l.scorer.explain(w, l.config, l.calibration, questions...)
-	for i, detection := range detections {
-		l.explained[detection] = &explanations[i]
+	for i, p := range people {
+		p.Explanation = &explanations[i]
 	}
 }

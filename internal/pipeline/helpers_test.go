@@ -60,16 +60,10 @@ func sequence(frames []pose.Frame) iter.Seq2[pose.Frame, error] {
 	}
 }
 
-func kept(r *pipeline.Result) pipeline.Result {
-	result := *r
-	result.People = slices.Clone(r.People)
-	return result
-}
-
 func live(scorer *pipeline.Scorer, config pipeline.Config, frames []pose.Frame) (results []pipeline.Result) {
 	stream := must(scorer.NewStream(config))
 	for i := range frames {
-		results = append(results, kept(must(stream.Score(&frames[i]))))
+		results = append(results, must(stream.Score(&frames[i])).Clone())
 	}
 	return results
 }

@@ -260,17 +260,18 @@ func (j *job) answer(g segment) {
 func (j *job) explain() error {
 	scored := slices.DeleteFunc(j.answers, func(a answer) bool { return !a.person.Scored })
 	var questions []question
+	var observations []calibration.Observation
 	for answers := range slices.Chunk(scored, model.TileSize()) {
 		if err := j.ctx.Err(); err != nil {
 			return err
 		}
-		questions = questions[:0]
+		questions, observations = questions[:0], observations[:0]
 		for _, a := range answers {
-			q := question{rows: j.span(a.row+1-j.scorer.span, a.row+1)}
+			first := len(observations)
 			for ago := 0; ago < explainedRows && j.rows[a.row-ago].measured; ago++ {
-				q.observations[ago] = j.rows[a.row-ago].observation
+				observations = append(observations, j.rows[a.row-ago].observation)
 			}
-			questions = append(questions, q)
+			questions = append(questions, question{j.span(a.row+1-j.scorer.span, a.row+1), observations[first:]})
 		}
 		explanations := j.scorer.explain(j.worker, &j.Config, j.calibration, questions...)
 		for i, a := range answers {

@@ -18,9 +18,7 @@ type lane struct {
 	calibration *calibration.Camera
 	// tracks goes by slot, and inView by detection, with nil for a vacant slot and for those who have none.
 	tracks, inView []*track
-	// explained holds this frame's explanations so far, by detection.
-	explained []*Explanation
-	waiting   bool
+	waiting        bool
 
 	result Result
 	// evidence is the frame's, averaged, and gain this frame's weight in the averages.
@@ -34,13 +32,14 @@ func (s *Scorer) newLane(config *Config, known *calibration.Camera) *lane {
 	} else {
 		s.calibrations.Adopt(known)
 	}
-	return &lane{scorer: s, config: config, calibration: known, result: Result{Model: s.id}}
+	l := &lane{scorer: s, config: config, calibration: known}
+	l.result = Result{Model: s.id, live: l}
+	return l
 }
 
 func (l *lane) prepare(frame *pose.Frame, in *intake, sightings []sighting) {
 	r := &l.result
 	r.Frame, r.Time, r.People, l.inView = frame.Number, in.now, r.People[:0], emptied(l.inView)
-	l.explained = emptied(l.explained)
 	l.gain, l.waiting = gainOver(in.elapsed.Seconds(), calibration.Memory.Seconds()), true
 	for len(l.tracks) < len(in.slots) {
 		l.tracks = append(l.tracks, nil)
@@ -60,7 +59,7 @@ func (l *lane) prepare(frame *pose.Frame, in *intake, sightings []sighting) {
 			t = l.tracks[s.slot]
 			t.feed(l, &frame.Detections[i].Skeleton, in.now, s.fresh)
 		}
-		r.People, l.inView, l.explained = append(r.People, s.person()), append(l.inView, t), append(l.explained, nil)
+		r.People, l.inView = append(r.People, s.person()), append(l.inView, t)
 	}
 }
 

@@ -28,8 +28,8 @@ func TestActorsStandOutAndAreExplained(t *testing.T) {
 			var share, peak, shareAtPeak float32
 			for n, frame := range film(acting(c.act, seed, 2), 90) {
 				if r := must(stream.Score(&frame)); n >= 40 {
-					results = append(results, kept(r))
-					factors := stream.Explain(0).Factors
+					results = append(results, r.Clone())
+					factors := stream.Result().Explain(0).Factors
 					now := factors[slices.IndexFunc(factors, func(f pipeline.Factor) bool { return f.Name == c.factor })].Share
 					if share += now / 50; r.People[0].Score > peak {
 						peak, shareAtPeak = r.People[0].Score, now
@@ -141,11 +141,11 @@ func TestExplanationIsInTheCamerasPixels(t *testing.T) {
 	config, frames := enlarged(frames, 3, 20)
 	stream := must(embedded().NewStream(config))
 	for n := range frames {
-		if must(stream.Score(&frames[n])); n == 0 && stream.Explain(0) != nil {
+		if must(stream.Score(&frames[n])); n == 0 && stream.Result().Explain(0) != nil {
 			t.Error("explained a person with no score")
 		}
 	}
-	e, observed := stream.Explain(0), frames[len(frames)-1].Detections[0].Skeleton
+	e, observed := stream.Result().Explain(0), frames[len(frames)-1].Detections[0].Skeleton
 	body, _ := observed.Extent()
 	x, y := body.Center()
 	for _, expected := range []pipeline.Expected{e.Reconstructed, e.Predicted} {

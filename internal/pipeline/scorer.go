@@ -6,6 +6,8 @@
 //	features, window  track.go and body.go
 //	model, calibrate  lane.go for a live Stream, batch.go and job.go for whole clips and trajectories
 //
+// Play takes a recording either way.
+//
 // There are two scores. The default is a rarity: minus the decimal log of the share of this camera's
 // normal movement that is more unusual, so 3 is one in a thousand. The plain one is the paper's model error.
 package pipeline
@@ -14,7 +16,6 @@ import (
 	"errors"
 	"fmt"
 	"sync"
-	"time"
 
 	"github.com/skelwatch/skelwatch/internal/calibration"
 	"github.com/skelwatch/skelwatch/model"
@@ -56,36 +57,6 @@ func (c Config) complete(modelFPS float64) (Config, error) {
 		return c, errors.New("the camera's resolution is not given")
 	}
 	return c, c.Resolution.Validate()
-}
-
-// Result is the answer to one frame.
-type Result struct {
-	Frame int64
-	// Time is how long after the first frame this one was captured.
-	Time time.Duration
-	// Score is that of the most unusual person. The default score is then smoothed over time,
-	// so it fades over a second when everybody is lost.
-	Score  float32
-	Scored bool
-	// WarmingUp says that rarities are judged by other cameras, while this one is being learned.
-	WarmingUp bool
-	// Model is the id of the model that answered.
-	Model string
-	// People has one entry for each detection, in the frame's order.
-	People []Person
-}
-
-// Person is the answer to one detection.
-type Person struct {
-	// Track counts only when Tracked is set. The tracker gives none to a duplicate or an empty skeleton.
-	Track   int64
-	Tracked bool
-	Score   float32
-	Scored  bool
-	// Static marks a skeleton that has never moved, such as a poster's. Its default score is 0.
-	Static bool
-	// Explanation is set by batch calls that ask for it.
-	Explanation *Explanation
 }
 
 // Scorer scores with one checkpoint. It is safe for concurrent use.

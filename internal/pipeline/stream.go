@@ -87,18 +87,6 @@ func Run(streams ...*Stream) (windows int) {
 // Result returns the answer to the frame that was run. It is valid until the next Prepare.
 func (s *Stream) Result() *Result { return &s.lane.result }
 
-// Explain tells why a detection of the frame that was run has its score, or returns nil if it has none.
-func (s *Stream) Explain(detection int) *Explanation {
-	l := s.lane
-	if l.waiting || detection < 0 || detection >= len(l.inView) || !l.result.People[detection].Scored {
-		return nil
-	}
-	if l.explained[detection] == nil {
-		l.explainFrom(detection)
-	}
-	return l.explained[detection]
-}
-
 // Config returns the stream's settings, with the defaults filled in.
 func (s *Stream) Config() Config { return s.intake.config }
 

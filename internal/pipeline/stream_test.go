@@ -33,7 +33,7 @@ func TestStreamsRunTogetherAsAlone(t *testing.T) {
 		}
 		pipeline.Run(streams...)
 		for i, stream := range streams {
-			together[i] = append(together[i], kept(stream.Result()))
+			together[i] = append(together[i], stream.Result().Clone())
 		}
 	}
 	for i, stream := range streams {
@@ -51,7 +51,7 @@ func TestARefusedFrameChangesNothing(t *testing.T) {
 	stream := must(scorer.NewStream(config))
 	var results []pipeline.Result
 	for i, frame := range frames {
-		results = append(results, kept(must(stream.Score(&frames[i]))))
+		results = append(results, must(stream.Score(&frames[i])).Clone())
 		var fault *pose.FieldError
 		if _, err := stream.Score(&frame); !errors.Is(err, pipeline.ErrOutOfOrder) || !errors.As(err, &fault) {
 			t.Fatalf("a frame sent twice: %v", err)
@@ -164,7 +164,7 @@ func TestReloadingTheSameNetworkKeepsEverything(t *testing.T) {
 	var results []pipeline.Result
 	for n := range frames {
 		stream.ChangeScorer([]*pipeline.Scorer{first, second}[n/10])
-		results = append(results, kept(must(stream.Score(&frames[n]))))
+		results = append(results, must(stream.Score(&frames[n])).Clone())
 	}
 	wantSame(t, results, live(first, camera, frames), 0)
 	if stream.Scorer() != second || stream.Calibration() != calibration {

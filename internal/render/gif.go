@@ -2,6 +2,7 @@ package render
 
 import (
 	"context"
+	"encoding/binary"
 	"fmt"
 	"image"
 	"image/color"
@@ -53,7 +54,7 @@ func (c *Clip) WriteGIF(ctx context.Context, w io.Writer, size int) error {
 // It remembers the colours it has met: image/draw would search the palette again for each pixel.
 type quantizer struct {
 	palette color.Palette
-	known   map[color.RGBA]uint8
+	known   map[uint32]uint8
 }
 
 func newQuantizer() quantizer {
@@ -64,18 +65,17 @@ func newQuantizer() quantizer {
 			palette = append(palette, blend(ink, float64(share)/blends))
 		}
 	}
-	return quantizer{palette, map[color.RGBA]uint8{}}
+	return quantizer{palette, map[uint32]uint8{}}
 }
 
 func (q quantizer) quantize(drawing *image.RGBA) *image.Paletted {
 	out := image.NewPaletted(drawing.Rect, q.palette)
-	last, index := background, uint8(0)
+	last, index, pixels := uint32(0), uint8(0), drawing.Pix
 	for i := range out.Pix {
-		pixel := drawing.Pix[4*i : 4*i+4]
-		if c := (color.RGBA{pixel[0], pixel[1], pixel[2], pixel[3]}); c != last {
+		if c := binary.LittleEndian.Uint32(pixels[4*i:]); c != last {
 			var known bool
 			if index, known = q.known[c]; !known {
-				index = uint8(q.palette.Index(c))
+				index = uint8(q.palette.Index(drawing.At(i%drawing.Rect.Dx(), i/drawing.Rect.Dx())))
 				q.known[c] = index
 			}
 			last = c

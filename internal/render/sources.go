@@ -1,8 +1,8 @@
 package render
 
 import (
-	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"iter"
 	"time"
@@ -13,32 +13,25 @@ import (
 	"github.com/skelwatch/skelwatch/pose"
 )
 
+var errPastLast = errors.New("past the last frame")
+
 // AddScored appends the frames numbered first to last, with the poses that the model expected.
 // The earlier frames are scored too, so that each score is the one that a whole stream gets.
-func (c *Clip) AddScored(ctx context.Context, stream *pipeline.Stream, frames iter.Seq2[pose.Frame, error], first, last int64) error {
-	for frame, err := range frames {
-		if err = cmp.Or(err, ctx.Err()); err != nil {
-			return err
-		}
+func (c *Clip) AddScored(ctx context.Context, scorer *pipeline.Scorer, config pipeline.Config, frames iter.Seq2[pose.Frame, error], first, last int64) error {
+	err := scorer.Play(ctx, pipeline.Playback{Batch: pipeline.Batch{Config: config}}, frames, func(frame *pose.Frame, result *pipeline.Result) error {
 		if frame.Number > last {
-			break
+			return errPastLast
 		}
-		result, err := stream.Score(&frame)
-		if err != nil {
-			return fmt.Errorf("frame %d: %w", frame.Number, err)
+		if frame.Number >= first {
+			result.ExplainAll()
+			c.Add(frame, result)
 		}
-		if frame.Number < first {
-			continue
-		}
-		explained := *result
-		explained.People = make([]pipeline.Person, len(result.People))
-		for i, person := range result.People {
-			person.Explanation = stream.Explain(i)
-			explained.People[i] = person
-		}
-		c.Add(&frame, &explained)
+		return nil
+	})
+	if errors.Is(err, errPastLast) {
+		return nil
 	}
-	return nil
+	return err
 }
 
 // FromEvent returns an event's frames numbered first to last. Only its peak has an expected pose.

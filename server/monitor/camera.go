@@ -63,7 +63,6 @@ func (m *Monitor) Attach(ctx context.Context, scorer *pipeline.Scorer, config pi
 		wake: make(chan struct{}, 1), tape: footage.NewTape(config.Resolution),
 	}
 	c.detector = alarm.NewDetector(config.Resolution, c.rules(), alarm.History{})
-	c.detector.Explain = stream.Explain
 	c.Resume(ctx)
 	return c, nil
 }

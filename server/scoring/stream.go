@@ -105,15 +105,13 @@ func (s *session) score(message *skelwatchv1.Frame, explain bool, now time.Time)
 
 	result, response := camera.stream.Result(), &s.response
 	response.Frame, response.WarmingUp, response.Model = frame.Number, result.WarmingUp, result.Model
-	response.Score, response.Detections = reply.Score(result), s.detections.Fill(result.People)
 	if explain {
-		for i, detection := range response.Detections {
-			detection.Explanation = reply.Explanation(camera.stream.Explain(i))
-		}
+		result.ExplainAll()
 	}
+	response.Score, response.Detections = reply.Score(result), s.detections.Fill(result.People)
 	if s.holding {
 		response.Events = camera.monitored.Observe(frame, result)
-		s.feed.Observe(frame, camera.stream)
+		s.feed.Observe(frame, result)
 	}
 	s.measure(result, now)
 	return response, nil

@@ -58,8 +58,7 @@ func (e *explanationJSON) MarshalJSON() ([]byte, error) {
 
 // Observe takes the frame that the stream has just scored. It never waits, and keeps neither argument.
 // While nobody watches the camera it allocates nothing and asks for no explanation.
-func (f *Feed) Observe(frame *pose.Frame, stream *pipeline.Stream) {
-	result := stream.Result()
+func (f *Feed) Observe(frame *pose.Frame, result *pipeline.Result) {
 	if result.Scored && (!f.highest.scored || result.Score > f.highest.score) {
 		f.highest.score, f.highest.scored = result.Score, true
 	}
@@ -74,16 +73,17 @@ func (f *Feed) Observe(frame *pose.Frame, stream *pipeline.Stream) {
 		f.askedAt.CompareAndSwap(askedAt, nil)
 		f.latest.Store(nil)
 	} else if latest := f.latest.Load(); latest == nil || time.Since(latest.takenAt) >= snapshotGap {
-		f.latest.Store(f.snapshot(frame, result, stream))
+		f.latest.Store(f.snapshot(frame, result))
 	}
 }
 
-func (f *Feed) snapshot(frame *pose.Frame, result *pipeline.Result, stream *pipeline.Stream) *snapshot {
+func (f *Feed) snapshot(frame *pose.Frame, result *pipeline.Result) *snapshot {
+	result.ExplainAll()
 	people := make([]personJSON, 0, len(result.People))
 	for i, p := range result.People {
 		if p.Tracked {
 			joints := wire.Joints(frame.Detections[i].Skeleton)
-			people = append(people, personJSON{p.Track, joints, optional(p.Score, p.Scored), p.Static, (*explanationJSON)(stream.Explain(i))})
+			people = append(people, personJSON{p.Track, joints, optional(p.Score, p.Scored), p.Static, (*explanationJSON)(p.Explanation)})
 		}
 	}
 	return &snapshot{frame.Number, f.resolution.Width, f.resolution.Height, people, time.Now()}

@@ -47,7 +47,7 @@ func (c *camera) play(frames int) {
 			c.t.Error(err)
 			return
 		}
-		c.Observe(&frame, c.stream)
+		c.Observe(&frame, c.stream.Result())
 		c.next++
 	}
 }
@@ -87,7 +87,7 @@ func TestFramesAreKeptOnlyWhileWatched(t *testing.T) {
 	c := open(t, page, "a&b", scene.Config{Walkers: 3})
 	c.play(50)
 	frame := c.scene.Frame(49)
-	if allocations := testing.AllocsPerRun(20, func() { c.Observe(&frame, c.stream) }); allocations != 0 {
+	if allocations := testing.AllocsPerRun(20, func() { c.Observe(&frame, c.stream.Result()) }); allocations != 0 {
 		t.Errorf("%v allocations a frame with nobody watching", allocations)
 	}
 	if got := get[*liveFrame](t, page, "frame", "a&b"); got != nil {

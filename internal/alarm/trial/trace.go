@@ -21,23 +21,15 @@ type trace struct {
 
 func record(ctx context.Context, scorer *pipeline.Scorer, video *dataset.Video, fold int, retrack bool) (trace, error) {
 	t := trace{Video: video, fold: fold}
-	stream, err := scorer.NewStream(pipeline.Config{Camera: video.Camera, Resolution: video.Resolution, FPS: video.FPS, Retrack: retrack})
+	config := pipeline.Config{Camera: video.Camera, Resolution: video.Resolution, FPS: video.FPS, Retrack: retrack}
+	err := scorer.Play(ctx, pipeline.Playback{Batch: pipeline.Batch{Config: config}}, video.Frames(), func(_ *pose.Frame, result *pipeline.Result) error {
+		t.results = append(t.results, result.Clone())
+		return nil
+	})
 	if err != nil {
-		return t, err
+		return t, fmt.Errorf("video %s: %w", video.ID(), err)
 	}
-	for frame, err := range video.Frames() {
-		var result *pipeline.Result
-		if err == nil {
-			result, err = stream.Score(&frame)
-		}
-		if err != nil {
-			return t, fmt.Errorf("video %s: %w", video.ID(), err)
-		}
-		kept := *result
-		kept.People = slices.Clone(result.People)
-		t.results = append(t.results, kept)
-	}
-	return t, ctx.Err()
+	return t, nil
 }
 
 // play counts the trace's events. It calls alarming, if set, with each frame in which somebody is at the level.

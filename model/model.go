@@ -33,7 +33,7 @@ type Model struct {
 }
 
 // MaxFPS is the highest frame rate that a model may have.
-const MaxFPS = 1000
+const MaxFPS = pose.MaxFPS
 
 // New returns an untrained model with a Scaler that changes nothing.
 func New(shape Shape, resolution pose.Resolution, fps float64, seed uint64) (*Model, error) {

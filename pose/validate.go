@@ -1,6 +1,7 @@
 package pose
 
 import (
+	"errors"
 	"fmt"
 	"math"
 )
@@ -13,6 +14,8 @@ const (
 	MaxCoordinate = 1_000_000
 	// MaxFrameNumber is the highest frame number. JSON's numbers are exact up to here.
 	MaxFrameNumber = 1 << 53
+	// MaxFPS is the highest frame rate.
+	MaxFPS = 1000
 )
 
 // Reason is the kind of fault that a FieldError reports. It suits a metric's label.
@@ -26,6 +29,7 @@ const (
 	ReasonOutOfOrder        Reason = "out_of_order"
 	ReasonDuplicateTrack    Reason = "duplicate_track"
 	ReasonTooManyDetections Reason = "too_many_detections"
+	ReasonTooManyTracks     Reason = "too_many_tracks"
 )
 
 // FieldError says which field of a frame is wrong, and why.
@@ -37,6 +41,14 @@ type FieldError struct {
 }
 
 func (e *FieldError) Error() string { return e.Field + ": " + e.Cause }
+
+// ReasonOf returns the Reason of the FieldError in err, or "" if it has none.
+func ReasonOf(err error) Reason {
+	if fault, ok := errors.AsType[*FieldError](err); ok {
+		return fault.Reason
+	}
+	return ""
+}
 
 // Validate returns a *FieldError for the first fault in the frame. An empty frame, a skeleton
 // with few joints or none, and joints outside the image are no faults.

@@ -15,6 +15,7 @@ import (
 	"google.golang.org/grpc/tap"
 
 	"github.com/skelwatch/skelwatch/api/skelwatchv1"
+	"github.com/skelwatch/skelwatch/server/records"
 )
 
 // newServices returns a gRPC server with skelwatch's own services. One answers gRPC, and another HTTP.
@@ -22,7 +23,6 @@ func (s *Server) newServices(options ...grpc.ServerOption) *grpc.Server {
 	options = append(options,
 		grpc.ForceServerCodecV2(codec{}),
 		grpc.MaxRecvMsgSize(s.settings.MaxMessageMB<<20),
-		grpc.UnaryInterceptor(s.forgetDeleted),
 		grpc.WaitForHandlers(true))
 	if s.tracer != nil {
 		options = append(options, traced(s.tracer))
@@ -31,7 +31,7 @@ func (s *Server) newServices(options ...grpc.ServerOption) *grpc.Server {
 	observed := observer{services, s.metrics, s.log, s.settings.MaxMessageMB}
 	skelwatchv1.RegisterScoringServiceServer(observed, s.scoring)
 	skelwatchv1.RegisterClassifyServiceServer(observed, s.scoring.Classifying())
-	s.monitor.Register(observed)
+	records.Register(s.serving, observed, s.monitor.Store(), s.scoring.Forget)
 	return services
 }
 
@@ -65,13 +65,4 @@ func (s *Server) admitGRPC(ctx context.Context, call *tap.Info) (context.Context
 	}
 	authorization := strings.Join(call.Header["authorization"], ",")
 	return s.admit(ctx, call.FullMethodName, s.guard.Check(call.FullMethodName, authorization, connection))
-}
-
-// forgetDeleted clears a deleted camera from this server's memory too.
-func (s *Server) forgetDeleted(ctx context.Context, request any, _ *grpc.UnaryServerInfo, handler grpc.UnaryHandler) (any, error) {
-	response, err := handler(ctx, request)
-	if deleted, ok := request.(*skelwatchv1.DeleteCameraRequest); ok && err == nil {
-		s.scoring.Forget(deleted.Camera)
-	}
-	return response, err
 }

@@ -51,10 +51,12 @@ type Server struct {
 	reloading sync.Mutex
 	files     []*reloadable
 
-	stopChores context.CancelFunc
-	running    sync.WaitGroup
-	failed     chan error
-	stop       func() error
+	// serving ends when the server drains, and with it all watches and chores.
+	serving     context.Context
+	stopServing context.CancelFunc
+	running     sync.WaitGroup
+	failed      chan error
+	stop        func() error
 }
 
 // Start returns once the server is scoring. Stop must follow.
@@ -64,8 +66,8 @@ func Start(settings Settings, log *slog.Logger) (*Server, error) {
 	}
 	s := &Server{settings: settings, log: log, batches: make(chan struct{}, settings.MaxBatches), failed: make(chan error, 2)}
 	s.stop = sync.OnceValue(s.drain)
-	chores, stopChores := context.WithCancel(context.Background())
-	s.stopChores, s.health = stopChores, newHealth(chores)
+	s.serving, s.stopServing = context.WithCancel(context.Background())
+	s.health = newHealth(s.serving)
 	if err := s.assemble(); err != nil {
 		return nil, errors.Join(err, s.release())
 	}
@@ -77,8 +79,8 @@ func Start(settings Settings, log *slog.Logger) (*Server, error) {
 			s.failed <- s.http.Serve(s.httpListener)
 		}
 	})
-	s.running.Go(func() { s.watchFiles(chores) })
-	s.running.Go(func() { s.watchStore(chores) })
+	s.running.Go(func() { s.watchFiles(s.serving) })
+	s.running.Go(func() { s.watchStore(s.serving) })
 	log.Info("serving", "grpc", s.GRPCAddr(), "http", s.HTTPAddr(), "tls", s.guard.TLS() != nil)
 	return s, nil
 }
@@ -148,8 +150,7 @@ func (s *Server) drain() error {
 	edges.Go(s.grpc.GracefulStop)
 	defer context.AfterFunc(ctx, s.grpc.Stop)()
 	s.scoring.Drain()
-	s.monitor.StopWatchers()
-	s.stopChores()
+	s.stopServing()
 	if s.http.Shutdown(ctx) != nil {
 		s.http.Close()
 	}
@@ -165,7 +166,7 @@ func (s *Server) drain() error {
 
 // release closes whatever assemble opened.
 func (s *Server) release() (err error) {
-	s.stopChores()
+	s.stopServing()
 	for _, listener := range []net.Listener{s.grpcListener, s.httpListener} {
 		if listener != nil {
 			listener.Close()

@@ -86,6 +86,13 @@ func (t *Tracker) Update(at time.Duration, detections []pose.Detection) []Label 
 	return t.labels
 }
 
+// Relabel is Update that writes the tracks into the detections, in place of their own.
+func (t *Tracker) Relabel(at time.Duration, detections []pose.Detection) {
+	for i, label := range t.Update(at, detections) {
+		detections[i].Track, detections[i].Tracked = label.Track, label.Track != None
+	}
+}
+
 // Ended lists the tracks that the last Update closed, and is valid until the next.
 func (t *Tracker) Ended() []int64 { return t.ended }
 

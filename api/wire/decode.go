@@ -11,12 +11,10 @@ import (
 	"github.com/skelwatch/skelwatch/pose"
 )
 
-// Limits on a camera's description.
-const (
-	maxIDBytes = 256
-	minFPS     = 0.01
-	maxFPS     = 1000
-)
+// MaxIDBytes is the length of the longest camera id.
+const MaxIDBytes = 256
+
+const minFPS = 0.01
 
 // Decoder reads one camera's skeletons, in whatever layout and units it declared.
 // Its errors are *pose.FieldError. It is safe for concurrent use.
@@ -38,8 +36,8 @@ func NewDecoder(camera *skelwatchv1.Camera) (*Decoder, error) {
 		scale:         pose.Vector{X: 1, Y: 1},
 		minConfidence: camera.MinConfidence,
 	}
-	if len(camera.Id) > maxIDBytes || !utf8.ValidString(camera.Id) {
-		return nil, badValue("camera.id", "must be UTF-8 text of at most %d bytes", maxIDBytes)
+	if len(camera.Id) > MaxIDBytes || !utf8.ValidString(camera.Id) {
+		return nil, badValue("camera.id", "must be UTF-8 text of at most %d bytes", MaxIDBytes)
 	}
 	if err := d.Resolution.Validate(); err != nil {
 		if camera.Width < 1 || camera.Width > pose.MaxSide {
@@ -47,8 +45,8 @@ func NewDecoder(camera *skelwatchv1.Camera) (*Decoder, error) {
 		}
 		return nil, badValue("camera.height", "%v", err)
 	}
-	if fps := camera.Fps; fps != 0 && (math.IsNaN(fps) || fps < minFPS || fps > maxFPS) {
-		return nil, badValue("camera.fps", "%v is not between %v and %v", fps, minFPS, maxFPS)
+	if fps := camera.Fps; fps != 0 && (math.IsNaN(fps) || fps < minFPS || fps > pose.MaxFPS) {
+		return nil, badValue("camera.fps", "%v is not between %v and %v", fps, minFPS, pose.MaxFPS)
 	}
 	if floor := float64(camera.MinConfidence); math.IsNaN(floor) || math.IsInf(floor, 0) || floor < 0 {
 		return nil, badValue("camera.min_confidence", "%v is not a confidence", floor)

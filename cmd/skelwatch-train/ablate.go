@@ -2,10 +2,9 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
+	"io"
 	"path/filepath"
 
 	"github.com/skelwatch/skelwatch/internal/evaluate"
@@ -37,10 +36,7 @@ func (c *ablateCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if c.JSON {
-		return json.NewEncoder(os.Stdout).Encode(cells)
-	}
-	return train.WriteAblation(os.Stdout, cells)
+	return printAs(c.JSON, cells, func(w io.Writer) error { return train.WriteAblation(w, cells) })
 }
 
 func (c *ablateCommand) measure(ctx context.Context, t *training, cell train.Cell, m *model.Model) (float64, error) {

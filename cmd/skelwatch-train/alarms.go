@@ -2,10 +2,8 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
-	"fmt"
-	"os"
+	"io"
 	"time"
 
 	"github.com/skelwatch/skelwatch/internal/alarm"
@@ -37,10 +35,7 @@ func (f trialFlags) print(outcomes []trial.Outcome, err error) error {
 	if err != nil {
 		return err
 	}
-	if f.JSON {
-		return json.NewEncoder(os.Stdout).Encode(outcomes)
-	}
-	return trial.Print(os.Stdout, outcomes)
+	return printAs(f.JSON, outcomes, func(w io.Writer) error { return trial.Print(w, outcomes) })
 }
 
 type alarmsOnVideos struct {
@@ -56,19 +51,8 @@ func (c *alarmsOnVideos) Run(ctx context.Context) error {
 	}
 	s.Retrack = c.Videos.Retrack
 	fit := func(ctx context.Context, videos []*dataset.Video) (*model.Model, error) {
-		fmt.Fprintf(os.Stderr, "fitting a model to %d videos\n", len(videos))
-		m, err := train.NewModel(s, videos[0].Resolution, videos[0].FPS)
-		if err != nil {
-			return nil, err
-		}
-		data, err := train.Load(ctx, m, train.Trajectories(videos, m, s), true)
-		if err != nil {
-			return nil, err
-		}
-		if _, err := (train.Run{Settings: s, Data: data}).Fit(ctx, m); err != nil {
-			return nil, err
-		}
-		return m, train.Calibrate(ctx, m, videos, s.Retrack)
+		logLine("fitting a model to %d videos", len(videos))
+		return train.FromScratch(ctx, videos, s, nil)
 	}
 	return c.Videos.with(func(set *dataset.Dataset) error {
 		return c.print(trial.OnVideos(ctx, set, c.Folds, c.PerHour, s.Retrack, fit))

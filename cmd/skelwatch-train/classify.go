@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -86,20 +85,10 @@ func trainUnderlying(ctx context.Context, videos []*dataset.Video) (*model.Model
 	if err != nil {
 		return nil, err
 	}
-	m, err := train.NewModel(s, videos[0].Resolution, videos[0].FPS)
-	if err != nil {
-		return nil, err
-	}
 	logLine("training the model underneath on %d videos", len(videos))
 	display := train.NewDisplay(os.Stderr)
 	defer display.Close()
-	run := train.Run{Settings: s, Progress: display}
-	if run.Data, err = train.Load(ctx, m, train.Trajectories(videos, m, s), true); err == nil {
-		_, err = run.Fit(ctx, m)
-	}
-	if err == nil {
-		err = train.Calibrate(ctx, m, videos, false)
-	}
+	m, err := train.FromScratch(ctx, videos, s, display)
 	if err != nil {
 		return nil, fmt.Errorf("the model underneath, which --model embedded would spare: %w", err)
 	}
@@ -266,12 +255,3 @@ func (c *classifyCompareCommand) Run() error {
 	}
 	return printAs(c.JSON, comparison, comparison.Print)
 }
-
-func printAs(asJSON bool, value any, asText func(io.Writer) error) error {
-	if asJSON {
-		return json.NewEncoder(os.Stdout).Encode(value)
-	}
-	return asText(os.Stdout)
-}
-
-func logLine(format string, args ...any) { fmt.Fprintf(os.Stderr, format+"\n", args...) }

@@ -2,9 +2,7 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -61,12 +59,7 @@ func (c *evalCommand) Run(ctx context.Context) error {
 		}
 		result.SetBaseline(id, videos, baseline)
 	}
-	if c.JSON {
-		err = json.NewEncoder(os.Stdout).Encode(result)
-	} else {
-		err = result.WriteText(os.Stdout)
-	}
-	if err != nil || c.Report == "" {
+	if err := printAs(c.JSON, result, result.WriteText); err != nil || c.Report == "" {
 		return err
 	}
 	return report.WriteEvaluation(c.Report, filepath.Base(c.Data), result, videos)

@@ -1,9 +1,6 @@
 package main
 
 import (
-	"encoding/json"
-	"os"
-
 	"github.com/skelwatch/skelwatch/internal/train"
 )
 
@@ -21,8 +18,5 @@ func (c *showCommand) Run() error {
 	if err != nil {
 		return err
 	}
-	if c.JSON {
-		return json.NewEncoder(os.Stdout).Encode(description)
-	}
-	return description.WriteText(os.Stdout)
+	return printAs(c.JSON, description, description.WriteText)
 }

@@ -90,9 +90,7 @@ func (c *convertCommand) frames(ctx context.Context, video *posefile.Video, trac
 				track = track && (c.Retrack || !frame.Detections[i].Tracked)
 			}
 			if track && err == nil {
-				for i, label := range people.Update(clock.Advance(&frame), frame.Detections) {
-					frame.Detections[i].Track, frame.Detections[i].Tracked = label.Track, label.Track != tracker.None
-				}
+				people.Relabel(clock.Advance(&frame), frame.Detections)
 			}
 			if !yield(frame, errors.Join(err, ctx.Err())) {
 				return

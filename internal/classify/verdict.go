@@ -11,8 +11,12 @@ import (
 	"github.com/skelwatch/skelwatch/api/skelwatchv1"
 )
 
-// Unknown is the label of a doubtful case. No class may have this name.
-const Unknown = "unknown"
+const (
+	// Unknown is the label of a doubtful case. No class may have this name.
+	Unknown = "unknown"
+	// Normal is the class in which nothing happens: that of a folder with this name, in any letter case.
+	Normal = "Normal"
+)
 
 const topClasses = 5
 

@@ -2,10 +2,8 @@ package dataset
 
 import (
 	"bytes"
-	"net/url"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"codeberg.org/sbinet/npyio/npy"
 
@@ -21,7 +19,7 @@ func (d *Dataset) Write(folder string, trajectories func(*posefile.Video) ([]pos
 			if err != nil {
 				return err
 			}
-			camera, name := folderName(v.Camera), folderName(v.Name)
+			camera, name := posefile.FolderName(v.Camera), posefile.FolderName(v.Name)
 			if err := posefile.WriteTrajectories(filepath.Join(folder, part, "trajectories", camera, name), people); err != nil {
 				return err
 			}
@@ -34,14 +32,6 @@ func (d *Dataset) Write(folder string, trajectories func(*posefile.Video) ([]pos
 		}
 	}
 	return nil
-}
-
-// folderName keeps a name from leading elsewhere, or from hiding its folder.
-func folderName(name string) string {
-	if name = url.PathEscape(name); strings.HasPrefix(name, ".") {
-		return "%2E" + name[1:]
-	}
-	return name
 }
 
 func writeMask(name string, mask []bool) error {

@@ -99,9 +99,7 @@ func (o Options) tracked(video *dataset.Video) ([]pose.Trajectory, error) {
 	tracks := tracker.New(tracker.Config{})
 	return posefile.Group(func(yield func(pose.Frame, error) bool) {
 		for frame, err := range o.frames(video) {
-			for i, label := range tracks.Update(timeOf(frame.Number, video), frame.Detections) {
-				frame.Detections[i].Track, frame.Detections[i].Tracked = label.Track, label.Track != tracker.None
-			}
+			tracks.Relabel(timeOf(frame.Number, video), frame.Detections)
 			if !yield(frame, err) {
 				return
 			}

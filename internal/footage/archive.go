@@ -6,7 +6,6 @@ import (
 	"io"
 	"iter"
 	"math"
-	"regexp"
 	"slices"
 	"time"
 
@@ -63,7 +62,7 @@ func (a *Archive) Add(folder func(first *pb.Clip) string, video string, clips it
 			return err
 		}
 		person++
-		name := fmt.Sprintf("training/trajectories/%s/%s/%04d.csv", folderName(folder(first)), video, person)
+		name := fmt.Sprintf("training/trajectories/%s/%s/%04d.csv", posefile.FolderName(folder(first)), video, person)
 		file, err := a.zip.CreateHeader(&zip.FileHeader{Name: name, Method: zip.Deflate, Modified: time.Now()})
 		if err == nil {
 			err = posefile.WriteTrajectory(file, trajectory)
@@ -108,12 +107,4 @@ func frameRate(clip *pb.Clip) float64 {
 		return clip.GetFps()
 	}
 	return min(max(math.Round(2*seen)/2, 1), 60)
-}
-
-// unsafeInPath is what would make a name more than one folder, or a hidden one.
-var unsafeInPath = regexp.MustCompile(`^[._]|[/\\%[:cntrl:]]`)
-
-// folderName percent-encodes as little as it can, so that most names stay as they are.
-func folderName(name string) string {
-	return unsafeInPath.ReplaceAllStringFunc(name, func(char string) string { return fmt.Sprintf("%%%02X", char) })
 }

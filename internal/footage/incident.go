@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	pb "github.com/skelwatch/skelwatch/api/skelwatchv1"
-	"github.com/skelwatch/skelwatch/api/wire"
+	"github.com/skelwatch/skelwatch/internal/posefile"
 	"github.com/skelwatch/skelwatch/pose"
 )
 
@@ -37,16 +37,14 @@ func Incident(event *pb.Event, clip *pb.Clip) *pb.Clip {
 // Trajectories regroups a clip by person. It also returns the frame numbers a second.
 func Trajectories(clip *pb.Clip) (people []pose.Trajectory, fps float64) {
 	frames := clip.GetFrames()
-	for _, frame := range frames {
-		for _, person := range frame.GetPeople() {
-			i := slices.IndexFunc(people, func(t pose.Trajectory) bool { return t.Track == person.GetTrack() })
-			if i < 0 {
-				i, people = len(people), append(people, pose.Trajectory{Track: person.GetTrack()})
+	// Everybody in a clip has an id, so nothing can fail.
+	people, _ = posefile.Group(func(yield func(pose.Frame, error) bool) {
+		for _, frame := range frames {
+			if !yield(poseFrame(frame), nil) {
+				return
 			}
-			people[i].Frames = append(people[i].Frames, frame.GetNumber())
-			people[i].Skeletons = append(people[i].Skeletons, wire.Skeleton(person.GetJoints()))
 		}
-	}
+	})
 	if n := len(frames) - 1; n > 0 && frames[n].GetSeconds() > frames[0].GetSeconds() {
 		return people, float64(frames[n].GetNumber()-frames[0].GetNumber()) / (frames[n].GetSeconds() - frames[0].GetSeconds())
 	}

@@ -42,7 +42,7 @@ func TestBatchErrors(t *testing.T) {
 		batch  pipeline.Batch
 		second pose.Trajectory
 	}{
-		{want: "trajectories[1], row 1: number", is: pipeline.ErrOutOfOrder, second: backwards},
+		{want: "trajectories[1], row 1: number: frame 4 is out of order", second: backwards},
 		{want: "trajectories[1]: 1 frame numbers for 0 skeletons", second: pose.Trajectory{Frames: []int64{1}}},
 		{want: "stride is -1", batch: pipeline.Batch{Stride: -1}},
 		{want: "more than 59", is: pipeline.ErrTooMuchWork, batch: pipeline.Batch{MaxRows: 59}, second: good},

@@ -1,7 +1,6 @@
 package pipeline
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -9,16 +8,6 @@ import (
 	"github.com/skelwatch/skelwatch/pose"
 	"github.com/skelwatch/skelwatch/tracker"
 )
-
-// Reasons for refusing a frame, for errors.Is. The others are a *pose.FieldError, as is an ErrOutOfOrder.
-var (
-	ErrOutOfOrder    = errors.New("frame out of order")
-	ErrTooManyTracks = errors.New("too many tracks")
-)
-
-type orderError struct{ *pose.FieldError }
-
-func (e orderError) Unwrap() []error { return []error{e.FieldError, ErrOutOfOrder} }
 
 const (
 	// A person who is unseen for longer than a gap starts afresh. Shorter gaps are filled in.
@@ -88,16 +77,13 @@ func seconds(n float64) time.Duration {
 	return time.Duration(min(n, 24*60*60)*float64(time.Second) + 0.5)
 }
 
-// admit returns one sighting for each detection, valid until the next call. An error changes nothing.
+// admit returns one sighting for each detection, valid until the next call. An error is a *pose.FieldError, and changes nothing.
 func (in *intake) admit(frame *pose.Frame) ([]sighting, error) {
 	if err := frame.ValidateAfter(in.number); err != nil {
-		if fault, ok := errors.AsType[*pose.FieldError](err); ok && fault.Reason == pose.ReasonOutOfOrder {
-			return nil, orderError{fault}
-		}
 		return nil, err
 	}
 	if n := len(frame.Detections); n > in.config.MaxTracks {
-		return nil, fmt.Errorf("detections: %w: %d people in one frame, and the limit is %d", ErrTooManyTracks, n, in.config.MaxTracks)
+		return nil, &pose.FieldError{Field: "detections", Reason: pose.ReasonTooManyTracks, Cause: fmt.Sprintf("%d in one frame: the limit of tracks is %d", n, in.config.MaxTracks)}
 	}
 	now := in.clock.Advance(frame)
 	in.number, in.now, in.elapsed = frame.Number, now, now-in.now

@@ -50,8 +50,8 @@ func (c Config) complete(modelFPS float64) (Config, error) {
 	if c.MaxTracks <= 0 {
 		c.MaxTracks = pose.MaxDetections
 	}
-	if !(c.FPS > 0 && c.FPS <= model.MaxFPS) {
-		return c, fmt.Errorf("fps is %v: want more than 0 and at most %d", c.FPS, model.MaxFPS)
+	if !(c.FPS > 0 && c.FPS <= pose.MaxFPS) {
+		return c, fmt.Errorf("fps is %v: want more than 0 and at most %d", c.FPS, pose.MaxFPS)
 	}
 	if c.Resolution == (pose.Resolution{}) {
 		return c, errors.New("the camera's resolution is not given")

@@ -1,7 +1,6 @@
 package pipeline_test
 
 import (
-	"errors"
 	"math"
 	"runtime"
 	"slices"
@@ -52,12 +51,11 @@ func TestARefusedFrameChangesNothing(t *testing.T) {
 	var results []pipeline.Result
 	for i, frame := range frames {
 		results = append(results, must(stream.Score(&frames[i])).Clone())
-		var fault *pose.FieldError
-		if _, err := stream.Score(&frame); !errors.Is(err, pipeline.ErrOutOfOrder) || !errors.As(err, &fault) {
+		if _, err := stream.Score(&frame); pose.ReasonOf(err) != pose.ReasonOutOfOrder {
 			t.Fatalf("a frame sent twice: %v", err)
 		}
 		frame.Number, frame.Detections = 1000, slices.Repeat(frame.Detections, 2)
-		if _, err := stream.Score(&frame); !errors.Is(err, pipeline.ErrTooManyTracks) {
+		if _, err := stream.Score(&frame); pose.ReasonOf(err) != pose.ReasonTooManyTracks {
 			t.Fatalf("six people: %v", err)
 		}
 		frame.Detections[1].Skeleton[pose.Nose].X = float32(math.NaN())

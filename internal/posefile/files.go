@@ -17,8 +17,8 @@ import (
 	"syscall"
 
 	"github.com/klauspost/compress/zip"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+
+	"github.com/skelwatch/skelwatch/internal/table"
 )
 
 // A zip may unpack to zipAllowance bytes plus zipRatio times its size. Poses shrink about tenfold.
@@ -79,7 +79,7 @@ func (in *Input) addFile(within, name string) {
 
 func (in *Input) addPipe(name string, r io.Reader) {
 	in.single = true
-	in.Files = []*File{{Path: filepath.Base(name), Name: name, pipe: bufio.NewReaderSize(decode(r), maxHead)}}
+	in.Files = []*File{{Path: filepath.Base(name), Name: name, pipe: bufio.NewReaderSize(table.Decode(r), maxHead)}}
 }
 
 // listFolder follows links, as data sets are often put together from them, but not those that lead back up.
@@ -149,11 +149,6 @@ func (in *Input) listZip(name string, r io.ReaderAt, size int64) error {
 
 func hidden(name string) bool { return strings.HasPrefix(name, ".") || name == "__MACOSX" }
 
-// decode drops a byte order mark, and turns UTF-16 that has one into UTF-8.
-func decode(r io.Reader) io.Reader {
-	return transform.NewReader(r, unicode.BOMOverride(transform.Nop))
-}
-
 // withText calls use with the file's text.
 func (f *File) withText(use func(*bufio.Reader) error) error {
 	if f.pipe != nil {
@@ -166,11 +161,7 @@ func (f *File) withText(use func(*bufio.Reader) error) error {
 	defer content.Close()
 	text := buffers.Get().(*bufio.Reader)
 	defer buffers.Put(text)
-	text.Reset(content)
-	// Decoding copies each byte twice, so it is left to files that start as a byte order mark does.
-	if first, _ := text.Peek(1); len(first) > 0 && first[0] >= 0xEF {
-		return use(bufio.NewReaderSize(decode(text), maxHead))
-	}
+	text.Reset(table.Decode(content))
 	return use(text)
 }
 

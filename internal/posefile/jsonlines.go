@@ -37,8 +37,8 @@ func (h *Header) parse(line []byte) error {
 	if h.Version > version {
 		return fmt.Errorf("line 1: format version %d is newer than this program's, %d", h.Version, version)
 	}
-	if h.FPS < 0 || h.FPS > maxFPS {
-		return fmt.Errorf("line 1: fps %v: want a rate above 0 and up to %d", h.FPS, maxFPS)
+	if h.FPS < 0 || h.FPS > pose.MaxFPS {
+		return fmt.Errorf("line 1: fps %v: want a rate above 0 and up to %d", h.FPS, pose.MaxFPS)
 	}
 	return nil
 }

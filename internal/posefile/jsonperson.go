@@ -7,8 +7,8 @@ import (
 	"unsafe"
 
 	"github.com/valyala/fastjson"
-	"github.com/valyala/fastjson/fastfloat"
 
+	"github.com/skelwatch/skelwatch/internal/table"
 	"github.com/skelwatch/skelwatch/pose"
 )
 
@@ -162,7 +162,7 @@ func (n *numbers) at(list []*fastjson.Value, i int) float32 {
 	}
 	n.text = list[i].MarshalTo(n.text[:0])
 	text := unsafe.String(unsafe.SliceData(n.text), len(n.text))
-	number, err := fastfloat.Parse(text[:enoughDigits(text)])
+	number, err := table.ParsePlain(text)
 	if err != nil {
 		n.err = fmt.Errorf("%.40s is not a number", text)
 	}

@@ -20,7 +20,6 @@ const (
 	DefaultCamera = "default"
 	// defaultFloor is the confidence under which an estimator's joint is a guess at something that it did not see.
 	defaultFloor = 0.1
-	maxFPS       = 1000
 )
 
 // Options say what the files do not. Commands embed them as flags. The zero value recognises all that it can.
@@ -54,8 +53,8 @@ func (o *Options) check() error {
 		return fmt.Errorf("--axes %q: want xy or yx", o.Axes)
 	case o.Units != "" && o.Units != pixels && o.Units != fractions && o.Units != signed:
 		return fmt.Errorf("--units %q: want pixels, fractions or signed", o.Units)
-	case !(o.FPS >= 0 && o.FPS <= maxFPS):
-		return fmt.Errorf("--fps %v: want a rate above 0 and up to %d", o.FPS, maxFPS)
+	case !(o.FPS >= 0 && o.FPS <= pose.MaxFPS):
+		return fmt.Errorf("--fps %v: want a rate above 0 and up to %d", o.FPS, pose.MaxFPS)
 	case o.MinConfidence != nil && !(*o.MinConfidence >= 0 && *o.MinConfidence <= 1):
 		return fmt.Errorf("--min-confidence %v: want 0 to 1", *o.MinConfidence)
 	case o.Resolution != pose.Resolution{}:

@@ -1,12 +1,8 @@
 package posefile
 
 import (
-	"bufio"
-	"errors"
 	"fmt"
 	"io"
-	"os"
-	"path/filepath"
 	"strconv"
 	"strings"
 
@@ -18,10 +14,10 @@ const paperColumns = 1 + 2*pose.Joints
 
 // paperRow returns the column at which a row of the paper's trajectories starts, if the row is one.
 func (t *rows) paperRow() (first int, ok bool) {
-	for first < len(t.cells)-paperColumns && strings.TrimSpace(t.cells[first]) == "" {
+	for first < len(t.Cells)-paperColumns && strings.TrimSpace(t.Cells[first]) == "" {
 		first++
 	}
-	return first, len(t.cells)-first >= paperColumns && t.filled()-first <= paperColumns
+	return first, len(t.Cells)-first >= paperColumns && t.Filled()-first <= paperColumns
 }
 
 type paperRow struct {
@@ -33,7 +29,7 @@ type paperRow struct {
 // parsePaper reads one person's file. Each row waits for the next, which shows whether its frame number is astray.
 func (r *reader) parsePaper(text io.Reader) error {
 	t := &r.rows
-	t.reset(text)
+	t.Reset(text)
 	track := r.fileTrack()
 	var waiting, next paperRow
 	previous, rising := int64(-1), false
@@ -51,19 +47,19 @@ func (r *reader) parsePaper(text io.Reader) error {
 		}
 		return r.row("line", waiting.line, err)
 	}
-	for t.next() {
-		if t.separator == 0 {
+	for t.Next() {
+		if t.Separator == 0 {
 			// pandas heads unnamed columns with their numbers.
-			counting := len(t.cells) == paperColumns && t.cells[1] == "1" && t.cells[2] == "2" && t.cells[paperColumns-1] == "34"
-			if t.line <= maxTitleRows && (counting || !t.numeric() || t.filled() < 3 && len(t.cells) < paperColumns) {
+			counting := len(t.Cells) == paperColumns && t.Cells[1] == "1" && t.Cells[2] == "2" && t.Cells[paperColumns-1] == "34"
+			if t.Line <= maxTitleRows && (counting || !t.Numeric() || t.Filled() < 3 && len(t.Cells) < paperColumns) {
 				continue
 			}
-			t.lockSeparator()
+			t.LockSeparator()
 		}
-		next.line, next.detection.Track, next.detection.Tracked = t.line, track, true
+		next.line, next.detection.Track, next.detection.Tracked = t.Line, track, true
 		err := t.readPaperRow(&next)
 		if err != nil {
-			err = r.row("line", t.line, err)
+			err = r.row("line", t.Line, err)
 		} else {
 			here, after := waiting.frame.number, next.frame.number
 			err = commit(previous >= 0 && after > previous && after-previous <= 3 && (here < previous-1 || here > after+1))
@@ -76,23 +72,23 @@ func (r *reader) parsePaper(text io.Reader) error {
 	if err := t.end(r); err != nil {
 		return err
 	}
-	if t.separator == 0 && t.line > 2 && r.video.input.options.Format != "" {
+	if t.Separator == 0 && t.Line > 2 && r.video.input.options.Format != "" {
 		return r.haltf("no row is a frame number and 17 joints, as the paper's trajectories have")
 	}
 	return commit(rising && waiting.frame.number < previous-1)
 }
 
 func (t *rows) readPaperRow(row *paperRow) (err error) {
-	first, ok := 0, len(t.cells) == paperColumns
+	first, ok := 0, len(t.Cells) == paperColumns
 	if !ok {
 		if first, ok = t.paperRow(); !ok {
-			return fmt.Errorf("%d columns: want %d, a frame number and 17 joints", t.filled(), paperColumns)
+			return fmt.Errorf("%d columns: want %d, a frame number and 17 joints", t.Filled(), paperColumns)
 		}
 	}
 	for i := range row.detection.Skeleton {
 		row.detection.Skeleton[i] = t.joint(point{first + 1 + 2*i, first + 2 + 2*i, -1}, &err)
 	}
-	frame := t.number(first, &err)
+	frame := t.Number(first, &err)
 	if err == nil {
 		row.frame, err = numberLabel(frame)
 	}
@@ -108,41 +104,4 @@ func (r *reader) fileTrack() int64 {
 	}
 	r.names[number] = l.number
 	return l.number
-}
-
-// WriteTrajectory writes one person's file of the paper's layout. It has no confidences: a missing joint is 0,0.
-func WriteTrajectory(w io.Writer, trajectory pose.Trajectory) error {
-	out := bufio.NewWriter(w)
-	for i, frame := range trajectory.Frames {
-		row := strconv.AppendInt(out.AvailableBuffer(), frame, 10)
-		for _, j := range &trajectory.Skeletons[i] {
-			if !j.Present() {
-				j = pose.Joint{}
-			}
-			row = strconv.AppendFloat(append(row, ','), float64(j.X), 'f', -1, 32)
-			row = strconv.AppendFloat(append(row, ','), float64(j.Y), 'f', -1, 32)
-		}
-		if _, err := out.Write(append(row, '\n')); err != nil {
-			return err
-		}
-	}
-	return out.Flush()
-}
-
-// WriteTrajectories writes a video's folder of the paper's layout, a file a person. It replaces no file.
-func WriteTrajectories(folder string, trajectories []pose.Trajectory) error {
-	if err := os.MkdirAll(folder, 0o750); err != nil {
-		return err
-	}
-	for _, trajectory := range trajectories {
-		name := filepath.Join(folder, fmt.Sprintf("%04d.csv", trajectory.Track))
-		f, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
-		if err != nil {
-			return err
-		}
-		if err := errors.Join(WriteTrajectory(f, trajectory), f.Close()); err != nil {
-			return err
-		}
-	}
-	return nil
 }

@@ -6,6 +6,7 @@ import (
 	"math"
 	"strings"
 
+	"github.com/skelwatch/skelwatch/internal/table"
 	"github.com/skelwatch/skelwatch/pose"
 )
 
@@ -191,7 +192,7 @@ func setTrack(d *pose.Detection, id float64) {
 
 // setNamedTrack reads an id that is text.
 func (r *reader) setNamedTrack(d *pose.Detection, name string) {
-	if id, err := parseNumber(name); err == nil {
+	if id, err := table.ParseNumber(name); err == nil {
 		setTrack(d, id)
 		return
 	}

@@ -14,17 +14,17 @@ const ultralyticsBox = 5
 // parseUltralytics reads one frame's file of YOLO's save_txt, a line a person.
 func (r *reader) parseUltralytics(text io.Reader) error {
 	t := &r.rows
-	t.reset(text)
-	t.separator = ' '
+	t.Reset(text)
+	t.Separator = ' '
 	var people []pose.Detection
 	var boxes []pose.Box
 	var lines []int
 	repeats, overlaps := 0, 0
-	for t.next() {
+	for t.Next() {
 		var d pose.Detection
 		box, err := r.ultralyticsRow(&d)
 		if err != nil {
-			if err := r.row("line", t.line, err); err != nil {
+			if err := r.row("line", t.Line, err); err != nil {
 				return err
 			}
 			continue
@@ -46,7 +46,7 @@ func (r *reader) parseUltralytics(text io.Reader) error {
 		case closest > 0.8: // YOLO keeps one of two boxes that overlap by more than 0.7.
 			overlaps++
 		}
-		people, boxes, lines = append(people, d), append(boxes, box), append(lines, t.line)
+		people, boxes, lines = append(people, d), append(boxes, box), append(lines, t.Line)
 	}
 	if err := t.end(r); err != nil {
 		return err
@@ -72,7 +72,7 @@ func (r *reader) parseUltralytics(text io.Reader) error {
 // ultralyticsRow reads class, box, joints, and then perhaps the box's confidence and perhaps a track id.
 func (r *reader) ultralyticsRow(d *pose.Detection) (box pose.Box, err error) {
 	t := &r.rows
-	size, values := pose.Joints, t.filled()-ultralyticsBox
+	size, values := pose.Joints, t.Filled()-ultralyticsBox
 	if r.layout != nil {
 		size = r.layout.Size
 	}
@@ -82,7 +82,7 @@ func (r *reader) ultralyticsRow(d *pose.Detection) (box pose.Box, err error) {
 	}
 	extra := values - stride*size
 	if extra < 0 || extra > 2 {
-		return box, fmt.Errorf("%d columns do not hold a class, a box and %d joints; name other joints with --layout", t.filled(), size)
+		return box, fmt.Errorf("%d columns do not hold a class, a box and %d joints; name other joints with --layout", t.Filled(), size)
 	}
 	layout, err := r.layoutOf(size)
 	if err != nil {
@@ -96,9 +96,9 @@ func (r *reader) ultralyticsRow(d *pose.Detection) (box pose.Box, err error) {
 		return t.joint(p, &err)
 	})
 	// A lone extra column is an id if it is a whole number: ids start at 1, and confidences stay below it.
-	if last := t.number(ultralyticsBox+values-1, &err); extra == 2 || (extra == 1 && last >= 1 && last == math.Trunc(last)) {
+	if last := t.Number(ultralyticsBox+values-1, &err); extra == 2 || (extra == 1 && last >= 1 && last == math.Trunc(last)) {
 		setTrack(d, last)
 	}
-	x, y, width, height := float32(t.number(1, &err)), float32(t.number(2, &err)), float32(t.number(3, &err)), float32(t.number(4, &err))
+	x, y, width, height := float32(t.Number(1, &err)), float32(t.Number(2, &err)), float32(t.Number(3, &err)), float32(t.Number(4, &err))
 	return pose.Box{Left: x - width/2, Top: y - height/2, Right: x + width/2, Bottom: y + height/2}, err
 }

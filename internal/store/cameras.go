@@ -5,11 +5,19 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	pb "github.com/skelwatch/skelwatch/api/skelwatchv1"
+)
+
+const (
+	// ReportInterval is how often a streaming camera's status is put.
+	ReportInterval = 5 * time.Second
+	// Silence is how long a camera goes without a frame, or its status without a report, before it counts as not streaming.
+	Silence = 3 * ReportInterval
 )
 
 // PutStatus replaces a camera's status.

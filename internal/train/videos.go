@@ -37,6 +37,22 @@ func trajectoriesOf(video *dataset.Video, m *model.Model, s Settings) iter.Seq2[
 	return pipeline.Segments(recording(video, s.Retrack), m.Resolution, m.FPS)
 }
 
+// FromScratch returns a new model that is fitted to the videos and calibrated on them. progress may be nil.
+func FromScratch(ctx context.Context, videos []*dataset.Video, s Settings, progress Progress) (*model.Model, error) {
+	m, err := NewModel(s, videos[0].Resolution, videos[0].FPS)
+	if err != nil {
+		return nil, err
+	}
+	data, err := Load(ctx, m, Trajectories(videos, m, s), true)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := (Run{Settings: s, Data: data, Progress: progress}).Fit(ctx, m); err != nil {
+		return nil, err
+	}
+	return m, Calibrate(ctx, m, videos, s.Retrack)
+}
+
 // Calibrate gives m starting calibrations for the videos' cameras. With retrack, the videos' own ids are not used.
 func Calibrate(ctx context.Context, m *model.Model, videos []*dataset.Video, retrack bool) error {
 	recordings := make([]pipeline.Recording, len(videos))

@@ -21,14 +21,14 @@ const (
 	NotResumable     Reason = "not_resumable"
 	TooManyBatches   Reason = "too_many_batches"
 	TooManyStreams   Reason = "too_many_streams"
-	TooManyTracks    Reason = "too_many_tracks"
 	Unauthenticated  Reason = "unauthenticated"
 	PermissionDenied Reason = "permission_denied"
 )
 
 var reasons = []Reason{
-	pose.ReasonJointCount, pose.ReasonNonFinite, pose.ReasonOutOfRange, pose.ReasonOutOfOrder, pose.ReasonDuplicateTrack, pose.ReasonTooManyDetections,
-	BadRequest, BatchTooLarge, CameraInUse, Idle, MessageTooLarge, NotResumable, TooManyBatches, TooManyStreams, TooManyTracks, Unauthenticated, PermissionDenied,
+	pose.ReasonJointCount, pose.ReasonNonFinite, pose.ReasonOutOfRange, pose.ReasonOutOfOrder, pose.ReasonDuplicateTrack,
+	pose.ReasonTooManyDetections, pose.ReasonTooManyTracks,
+	BadRequest, BatchTooLarge, CameraInUse, Idle, MessageTooLarge, NotResumable, TooManyBatches, TooManyStreams, Unauthenticated, PermissionDenied,
 }
 
 // Metrics is one server's set. It is safe for concurrent use.

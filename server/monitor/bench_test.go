@@ -15,9 +15,9 @@ import (
 func BenchmarkObserve(b *testing.B) {
 	m := must(Open(Options{Store: store.Options{Dir: b.TempDir()}}, slog.New(slog.DiscardHandler), nil))
 	s := scene.New(scene.Config{Walkers: 10})
-	camera := must(m.Attach(b.Context(), defaultScorer(), pipeline.Config{Camera: "door", Resolution: s.Resolution()}))
+	camera := m.Attach(b.Context(), must(defaultScorer().NewStream(pipeline.Config{Camera: "door", Resolution: s.Resolution()})))
 	frame := s.Frame(0)
-	result := must(camera.Stream().Score(&frame))
+	result := must(camera.stream.Score(&frame))
 	b.ReportAllocs()
 	for b.Loop() {
 		result.Frame++

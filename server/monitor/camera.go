@@ -51,20 +51,17 @@ type Camera struct {
 	videoID  string
 }
 
-// Attach starts a live stream, with the camera's stored calibration, alarm level and settings.
+// Attach gives a new live stream its camera's stored calibration, alarm level and settings.
 // If the store is slow or down, the stream starts without them and takes them when they come.
-func (m *Monitor) Attach(ctx context.Context, scorer *pipeline.Scorer, config pipeline.Config) (*Camera, error) {
-	stream, err := scorer.NewStream(config)
-	if err != nil {
-		return nil, err
-	}
+func (m *Monitor) Attach(ctx context.Context, stream *pipeline.Stream) *Camera {
+	config := stream.Config()
 	c := &Camera{
-		monitor: m, config: config, stream: stream, scorer: scorer, calibration: stream.Calibration(),
+		monitor: m, config: config, stream: stream, scorer: stream.Scorer(), calibration: stream.Calibration(),
 		wake: make(chan struct{}, 1), tape: footage.NewTape(config.Resolution),
 	}
 	c.detector = alarm.NewDetector(config.Resolution, c.rules(), alarm.History{})
 	c.Resume(ctx)
-	return c, nil
+	return c
 }
 
 // Resume attaches a detached camera again, with its tracks.
@@ -124,9 +121,6 @@ func (m *Monitor) patience(ctx context.Context, limit time.Duration) (context.Co
 	}
 	return context.WithTimeout(ctx, limit)
 }
-
-// Stream scores the camera's frames.
-func (c *Camera) Stream() *pipeline.Stream { return c.stream }
 
 // Level is the score at which an event starts, or +Inf while there is none.
 func (c *Camera) Level() float32 {

@@ -16,9 +16,6 @@ import (
 )
 
 const (
-	reportInterval = 5 * time.Second
-	// silence is how long a camera goes without a frame, or its status without a report, before it counts as not streaming.
-	silence = 3 * reportInterval
 	// saveInterval bounds the learning that a crash loses.
 	saveInterval = time.Minute
 	recentScores = 24
@@ -36,7 +33,7 @@ func (c *Camera) takeCare(attached context.Context, loaded chan<- struct{}) {
 	// The store's health reports a failure of these requests and the ones below.
 	_ = m.store.EndAbandonedEvent(attached, c.config.Camera, c.isLatestEvent)
 
-	ticker := time.NewTicker(reportInterval)
+	ticker := time.NewTicker(store.ReportInterval)
 	defer ticker.Stop()
 	var reportedAt time.Time
 	// Cameras that connect together should not save together.
@@ -44,7 +41,7 @@ func (c *Camera) takeCare(attached context.Context, loaded chan<- struct{}) {
 	for {
 		select {
 		case <-attached.Done():
-			if time.Since(c.lastFrameTime()) < silence {
+			if time.Since(c.lastFrameTime()) < store.Silence {
 				_ = m.store.PutStatus(m.running, c.config.Camera, c.status(false))
 			}
 			c.save()

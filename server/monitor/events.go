@@ -1,7 +1,6 @@
 package monitor
 
 import (
-	"cmp"
 	"context"
 
 	"google.golang.org/protobuf/types/known/timestamppb"
@@ -60,7 +59,7 @@ func (c *Camera) isLatestEvent(id string) bool {
 func (c *Camera) clip(frames []*pb.ClipFrame) *pb.Clip {
 	return &pb.Clip{
 		Camera: c.config.Camera, Width: int32(c.config.Resolution.Width), Height: int32(c.config.Resolution.Height),
-		Fps: cmp.Or(c.config.FPS, c.scorer.Model().FPS), Frames: frames,
+		Fps: c.config.FPS, Frames: frames,
 	}
 }
 

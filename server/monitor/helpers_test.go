@@ -16,6 +16,7 @@ import (
 	"github.com/skelwatch/skelwatch/internal/pipeline"
 	"github.com/skelwatch/skelwatch/internal/scene"
 	"github.com/skelwatch/skelwatch/model"
+	"github.com/skelwatch/skelwatch/server/records"
 )
 
 var defaultScorer = sync.OnceValue(func() *pipeline.Scorer { return must(pipeline.New(model.Default())) })
@@ -41,10 +42,10 @@ type rig struct {
 	*Monitor
 	pb.EventServiceClient
 	pb.CameraServiceClient
-	t        *testing.T
-	registry *prometheus.Registry
-	playing  []*player
-	shutDown func()
+	t                     *testing.T
+	registry              *prometheus.Registry
+	playing               []*player
+	stopServing, shutDown func()
 }
 
 func start(t *testing.T, options Options) *rig {
@@ -54,7 +55,9 @@ func start(t *testing.T, options Options) *rig {
 	r := &rig{t: t, registry: prometheus.NewRegistry()}
 	r.Monitor = must(Open(options, slog.New(slog.DiscardHandler), r.registry))
 	server, listener := grpc.NewServer(), must(net.Listen("tcp", "127.0.0.1:0"))
-	r.Register(server)
+	serving, stopServing := context.WithCancel(context.Background())
+	r.stopServing = stopServing
+	records.Register(serving, server, r.Store(), func(string) {})
 	go func() { _ = server.Serve(listener) }()
 	conn := must(grpc.NewClient(listener.Addr().String(), grpc.WithTransportCredentials(insecure.NewCredentials())))
 	r.EventServiceClient, r.CameraServiceClient = pb.NewEventServiceClient(conn), pb.NewCameraServiceClient(conn)
@@ -103,7 +106,7 @@ func (r *rig) attach(camera string) *player { return r.attachTo(defaultScorer(),
 func (r *rig) attachTo(scorer *pipeline.Scorer, camera string) *player {
 	s := scene.New(scene.Config{Seed: 1, Walkers: 3})
 	config := pipeline.Config{Camera: camera, Resolution: s.Resolution(), FPS: s.FPS()}
-	p := &player{Camera: must(r.Attach(r.t.Context(), scorer, config)), scene: s}
+	p := &player{Camera: r.Attach(r.t.Context(), must(scorer.NewStream(config))), scene: s}
 	r.playing = append(r.playing, p)
 	return p
 }
@@ -128,7 +131,7 @@ func (p *player) play(frames int, score float32) {
 	for range frames {
 		frame := p.scene.Frame(p.next)
 		p.next++
-		result := must(p.Stream().Score(&frame))
+		result := must(p.stream.Score(&frame))
 		for i := range result.People {
 			result.People[i].Score = 0.1
 		}

@@ -1,6 +1,5 @@
-// Package monitor is all that the server does with a camera besides scoring it. It raises
-// and delivers events, records, keeps calibrations and settings in the store, and serves
-// the event and camera services. None of it makes a frame wait for the store.
+// Package monitor is all that the server does with a camera besides scoring it. It raises and delivers
+// events, records, and keeps calibrations in the store. None of it makes a frame wait for the store.
 package monitor
 
 import (
@@ -15,9 +14,7 @@ import (
 	"sync/atomic"
 
 	"github.com/prometheus/client_golang/prometheus"
-	"google.golang.org/grpc"
 
-	pb "github.com/skelwatch/skelwatch/api/skelwatchv1"
 	"github.com/skelwatch/skelwatch/internal/alarm"
 	"github.com/skelwatch/skelwatch/internal/deliver"
 	"github.com/skelwatch/skelwatch/internal/store"
@@ -43,9 +40,9 @@ type Monitor struct {
 	events     *outbox[queuedEvent]
 	recordings *outbox[queuedRecording]
 
-	// running ends at Close, and with it the workers. watching ends sooner, at StopWatchers.
-	running, watching   context.Context
-	stop, stopWatching  context.CancelFunc
+	// running ends at Close, and with it the workers.
+	running             context.Context
+	stop                context.CancelFunc
 	workers, caretakers sync.WaitGroup
 
 	// saving admits a few saves at a time. More would time out in the store's queue, and be sent again on top of it.
@@ -74,7 +71,6 @@ func Open(options Options, log *slog.Logger, registerer prometheus.Registerer) (
 	// A status reads well enough without it.
 	m.replica, _ = os.Hostname()
 	m.running, m.stop = context.WithCancel(context.Background())
-	m.watching, m.stopWatching = context.WithCancel(m.running)
 	m.events, m.recordings = newOutbox[queuedEvent](queuedEvents), newOutbox[queuedRecording](queuedRecordings)
 	m.metrics = newMetrics(registerer, m)
 
@@ -88,17 +84,11 @@ func Open(options Options, log *slog.Logger, registerer prometheus.Registerer) (
 	return m, nil
 }
 
-// Register adds the event and camera services to a server.
-func (m *Monitor) Register(server grpc.ServiceRegistrar) {
-	pb.RegisterEventServiceServer(server, &eventService{store: m.store, watching: m.watching})
-	pb.RegisterCameraServiceServer(server, &cameraService{store: m.store})
-}
+// Store is where the monitor keeps what must last. It is open until Close.
+func (m *Monitor) Store() *store.Store { return m.store }
 
 // Health says why the store is stalled, full or out of reach, or returns nil. It does not block.
 func (m *Monitor) Health() error { return m.store.Health() }
-
-// StopWatchers ends every WatchEvents call, which would otherwise hold up a graceful stop.
-func (m *Monitor) StopWatchers() { m.stopWatching() }
 
 // Close stores what is still waiting, for as long as ctx lets it, and shuts down. Detach every camera first.
 func (m *Monitor) Close(ctx context.Context) error {

@@ -41,7 +41,7 @@ func TestAnEventIsAnnouncedWatchedListedAndReplayed(t *testing.T) {
 	if e := must(resumed.Recv()).GetEvent(); e.GetPhase() != pb.EventPhase_EVENT_PHASE_END {
 		t.Errorf("a watch that resumes after the start gets %v", e)
 	}
-	r.StopWatchers()
+	r.stopServing()
 	if _, err := resumed.Recv(); status.Code(err) != codes.Unavailable {
 		t.Errorf("a watch ends with %v when the server stops", err)
 	}
@@ -82,7 +82,7 @@ func TestACalibrationSurvivesARestartAndCanBeFrozenAndReset(t *testing.T) {
 	r := start(t, options)
 	p := r.attach("door").loaded(t)
 	p.play(500, 0.1)
-	observed := func() time.Duration { return p.Stream().Calibration().Status().Observed }
+	observed := func() time.Duration { return p.stream.Calibration().Status().Observed }
 	before := observed()
 	must(r.UpdateCamera(ctx, &pb.UpdateCameraRequest{Camera: "door", Settings: &pb.CameraSettings{Frozen: true}}))
 	r.shutDown()
@@ -124,7 +124,7 @@ func TestAParkedCameraDoesNotUndoADeletion(t *testing.T) {
 		t.Errorf("cameras after the deletion: %v", cameras)
 	}
 	p.Resume(ctx)
-	eventually(t, "it has forgotten", func() bool { return p.Stream().Calibration().Status().Observed == 0 })
+	eventually(t, "it has forgotten", func() bool { return p.stream.Calibration().Status().Observed == 0 })
 }
 
 func TestAMuteReachesALiveCamera(t *testing.T) {

@@ -55,7 +55,7 @@ func TestAStalledStoreHoldsUpNoFrameAndLosesNothing(t *testing.T) {
 	r := start(t, Options{Store: options, Record: true})
 	p := r.attach("door").loaded(t)
 	p.play(500, 0.1)
-	learned := p.Stream().Calibration().Status().Observed
+	learned := p.stream.Calibration().Status().Observed
 	p.Detach(t.Context())
 	<-p.left
 
@@ -70,7 +70,7 @@ func TestAStalledStoreHoldsUpNoFrameAndLosesNothing(t *testing.T) {
 	})
 	gate.Unlock()
 
-	if got := p.loaded(t).Stream().Calibration().Status().Observed; got != learned {
+	if got := p.loaded(t).stream.Calibration().Status().Observed; got != learned {
 		t.Errorf("the calibration that came late has %v, want the stored one's %v", got, learned)
 	}
 	eventually(t, "the event is announced", func() bool {

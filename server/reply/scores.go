@@ -1,13 +1,12 @@
 package reply
 
 import (
-	"errors"
+	"cmp"
 
 	"github.com/skelwatch/skelwatch/api/skelwatchv1"
 	"github.com/skelwatch/skelwatch/api/wire"
 	"github.com/skelwatch/skelwatch/internal/pipeline"
 	"github.com/skelwatch/skelwatch/pose"
-	"github.com/skelwatch/skelwatch/server/metrics"
 )
 
 // Score points at a frame's score, or is nil when it has none.
@@ -70,17 +69,12 @@ var refusalReasons = map[pose.Reason]skelwatchv1.RefusalReason{
 	pose.ReasonOutOfOrder:        skelwatchv1.RefusalReason_REFUSAL_REASON_OUT_OF_ORDER,
 	pose.ReasonDuplicateTrack:    skelwatchv1.RefusalReason_REFUSAL_REASON_DUPLICATE_TRACK,
 	pose.ReasonTooManyDetections: skelwatchv1.RefusalReason_REFUSAL_REASON_TOO_MANY_PEOPLE,
-	metrics.TooManyTracks:        skelwatchv1.RefusalReason_REFUSAL_REASON_TOO_MANY_PEOPLE,
+	pose.ReasonTooManyTracks:     skelwatchv1.RefusalReason_REFUSAL_REASON_TOO_MANY_PEOPLE,
 }
 
 // Refusal says why a stream's frame was refused, to the client and to the metrics.
-func Refusal(err error) (*skelwatchv1.Refusal, metrics.Reason) {
-	reason := pose.ReasonOutOfRange
-	if errors.Is(err, pipeline.ErrTooManyTracks) {
-		reason = metrics.TooManyTracks
-	} else if fault, ok := errors.AsType[*pose.FieldError](err); ok {
-		reason = fault.Reason
-	}
+func Refusal(err error) (*skelwatchv1.Refusal, pose.Reason) {
+	reason := cmp.Or(pose.ReasonOf(err), pose.ReasonOutOfRange)
 	field, cause := locate("frame", err)
 	return &skelwatchv1.Refusal{Reason: refusalReasons[reason], Field: field, Message: cause}, reason
 }

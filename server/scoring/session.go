@@ -158,13 +158,11 @@ func (s *session) startAfresh() (err error) {
 	}
 	fresh := &camera{config: s.source.config}
 	s.camera, s.resumed = nil, false
-	if !s.holding {
-		fresh.stream, err = s.scorer().NewStream(fresh.config)
-	} else if fresh.monitored, err = s.monitor.Attach(s.call.Context(), s.scorer(), fresh.config); err == nil {
-		fresh.stream = fresh.monitored.Stream()
-	}
-	if err != nil {
+	if fresh.stream, err = s.scorer().NewStream(fresh.config); err != nil {
 		return s.invalid("camera", err)
+	}
+	if s.holding {
+		fresh.monitored = s.monitor.Attach(s.call.Context(), fresh.stream)
 	}
 	s.camera = fresh
 	return nil

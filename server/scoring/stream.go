@@ -1,7 +1,6 @@
 package scoring
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -11,7 +10,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/skelwatch/skelwatch/api/skelwatchv1"
-	"github.com/skelwatch/skelwatch/internal/pipeline"
+	"github.com/skelwatch/skelwatch/pose"
 	"github.com/skelwatch/skelwatch/server/reply"
 )
 
@@ -80,7 +79,7 @@ func (s *session) score(message *skelwatchv1.Frame, explain bool, now time.Time)
 	s.inHand <- struct{}{}
 	defer func() { <-s.inHand }()
 	err := s.prepare(message, now)
-	if s.resumed && errors.Is(err, pipeline.ErrOutOfOrder) && (s.sender == "" || s.sender != s.camera.sender) {
+	if s.resumed && pose.ReasonOf(err) == pose.ReasonOutOfOrder && (s.sender == "" || s.sender != s.camera.sender) {
 		// The camera's program was restarted, and counts from the beginning.
 		if err := s.restart(); err != nil {
 			return nil, err
@@ -130,7 +129,7 @@ func (s *session) prepare(message *skelwatchv1.Frame, now time.Time) error {
 	next := camera.next
 	if s.resumed {
 		// Frames without numbers must not hide from the tracker how long the camera was away.
-		next += int64(now.Sub(camera.accepted).Seconds() * cmp.Or(camera.config.FPS, camera.stream.Scorer().Model().FPS))
+		next += int64(now.Sub(camera.accepted).Seconds() * camera.stream.Config().FPS)
 	}
 	if err := s.source.decode(&s.frame, message, next); err != nil {
 		return err

@@ -19,8 +19,6 @@ import (
 )
 
 const (
-	// Normal is the class of a folder with that name, in any letter case.
-	Normal = "Normal"
 	// Dropped is the label of a trajectory that is neither learned from nor measured.
 	Dropped = "dropped"
 	// Anomaly is the class that an anomaly data set's test videos are given.
@@ -41,7 +39,7 @@ type Videos struct{ Training, Testing []Video }
 // ByFolder takes each video's class from its folder. Names that differ only in letter case are one class,
 // spelled as in known if it is there.
 func ByFolder(d *dataset.Dataset, known ...string) (Videos, error) {
-	spellings := map[string]string{"normal": Normal}
+	spellings := map[string]string{"normal": classify.Normal}
 	for _, class := range known {
 		spellings[strings.ToLower(class)] = class
 	}
@@ -61,7 +59,7 @@ func ByFolder(d *dataset.Dataset, known ...string) (Videos, error) {
 // ByAnomaly reads an anomaly data set as two classes to train on: its training videos are Normal, and its test videos Anomaly.
 func ByAnomaly(d *dataset.Dataset) Videos {
 	return Videos{Training: slices.Concat(
-		videos("training", d.Training, func(*dataset.Video) string { return Normal }),
+		videos("training", d.Training, func(*dataset.Video) string { return classify.Normal }),
 		videos("testing", d.Testing, func(*dataset.Video) string { return Anomaly }),
 	)}
 }
@@ -101,7 +99,7 @@ func (v Videos) ForTesting(resolution pose.Resolution) Videos {
 func (v Videos) ForModel() []*dataset.Video {
 	var normal, all []*dataset.Video
 	for _, video := range v.Training {
-		if all = append(all, video.Video); video.Class == Normal {
+		if all = append(all, video.Video); video.Class == classify.Normal {
 			normal = append(normal, video.Video)
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/skelwatch/skelwatch/internal/classify"
 	"github.com/skelwatch/skelwatch/internal/classify/classifytest"
 	"github.com/skelwatch/skelwatch/internal/classify/corpus"
 	"github.com/skelwatch/skelwatch/internal/scene"
@@ -18,7 +19,7 @@ func TestDealKeepsVideosWholeAndSpreadsClasses(t *testing.T) {
 	var trajectories []*corpus.Trajectory
 	for class, videos := range map[string]int{"lone": 1, "rare": 3, "common": 12} {
 		for video := range videos {
-			for _, label := range []string{class, class, corpus.Normal} {
+			for _, label := range []string{class, class, classify.Normal} {
 				trajectories = append(trajectories, &corpus.Trajectory{Video: fmt.Sprint(class, video), Label: label})
 			}
 		}
@@ -52,8 +53,8 @@ func TestRelabellingTellsActorsFromBystanders(t *testing.T) {
 	counts := map[string]int{}
 	var actors, bystanders float64
 	for _, person := range people.Training {
-		counts[fmt.Sprint(person.Folder == corpus.Normal, person.Label == person.Folder)]++
-		if person.Folder != corpus.Normal && person.Label == person.Folder {
+		counts[fmt.Sprint(person.Folder == classify.Normal, person.Label == person.Folder)]++
+		if person.Folder != classify.Normal && person.Label == person.Folder {
 			if person.ID == 1 {
 				actors += 1.0 / 16
 			} else {
@@ -69,7 +70,7 @@ func TestRelabellingTellsActorsFromBystanders(t *testing.T) {
 		t.Error("that does not tell them apart")
 	}
 	for _, person := range people.Testing {
-		if (person.Label == corpus.Normal) != (person.Score <= r.Threshold) || person.Score == 0 {
+		if (person.Label == classify.Normal) != (person.Score <= r.Threshold) || person.Score == 0 {
 			t.Errorf("%s: score %v gave %s at threshold %v", person.Video, person.Score, person.Label, r.Threshold)
 		}
 	}

@@ -12,7 +12,8 @@ import (
 
 	"github.com/google/renameio/v2"
 
-	"github.com/skelwatch/skelwatch/internal/posefile"
+	"github.com/skelwatch/skelwatch/internal/classify"
+	"github.com/skelwatch/skelwatch/internal/table"
 )
 
 // WriteLabels saves the trajectories' labels as a table for a person to correct.
@@ -23,11 +24,11 @@ func (c *Corpus) WriteLabels(path string) error {
 			t.Video, fmt.Sprint(t.ID), fmt.Sprint(t.First), fmt.Sprint(t.Last), strconv.FormatFloat(t.Score, 'f', 6, 64), asText(t.Label),
 		})
 	}
-	var table bytes.Buffer
-	if err := csv.NewWriter(&table).WriteAll(rows); err != nil {
+	var text bytes.Buffer
+	if err := csv.NewWriter(&text).WriteAll(rows); err != nil {
 		return err
 	}
-	return renameio.WriteFile(path, table.Bytes(), 0o644)
+	return renameio.WriteFile(path, text.Bytes(), 0o644)
 }
 
 // asText keeps a spreadsheet from taking a class for a formula, a number or a date.
@@ -46,16 +47,17 @@ func (c *Corpus) ReadLabels(path string) error {
 		return err
 	}
 	defer file.Close()
-	table := labelTable{unread: map[person]*Trajectory{}, labels: map[string]string{Dropped: Dropped, "normal": Normal}}
-	table.others = map[string]bool{"training": true, "testing": true}
+	labels := labelTable{unread: map[person]*Trajectory{}, names: map[string]string{Dropped: Dropped, "normal": classify.Normal}}
+	labels.others = map[string]bool{"training": true, "testing": true}
 	for _, t := range slices.Concat(c.Training, c.Testing) {
-		delete(table.others, setOf(t.Video))
-		table.unread[person{strings.ToLower(t.Video), t.ID}] = t
+		delete(labels.others, setOf(t.Video))
+		labels.unread[person{strings.ToLower(t.Video), t.ID}] = t
 	}
 	for _, folder := range c.Classes {
-		table.labels[strings.ToLower(folder)] = folder
+		labels.names[strings.ToLower(folder)] = folder
 	}
-	if err = posefile.EachRow(file, table.read); err == nil && table.columns == nil {
+	headed, err := table.Columns(file, []string{"video", "track", "label"}, labels.read)
+	if err == nil && !headed {
 		err = errors.New("no row names the columns video, track and label")
 	}
 	if err != nil {
@@ -75,35 +77,23 @@ type person struct {
 }
 
 type labelTable struct {
-	columns []int                  // of video, track and label
-	unread  map[person]*Trajectory // nil once read
-	others  map[string]bool        // the sets that were not read, whose rows are passed over
-	labels  map[string]string      // by their lower case
+	unread map[person]*Trajectory // nil once read
+	others map[string]bool        // the sets that were not read, whose rows are passed over
+	names  map[string]string      // of the labels, by their lower case
 }
 
-func (l *labelTable) read(cells []string) error {
-	var header []int
-	for _, name := range []string{"video", "track", "label"} {
-		header = append(header, slices.IndexFunc(cells, func(cell string) bool { return strings.EqualFold(cell, name) }))
-	}
-	if !slices.Contains(header, -1) {
-		l.columns = header
-		return nil
-	}
-	if l.columns == nil {
+func (l *labelTable) read(cells []string, headed bool) error {
+	if !headed {
 		return nil // A title.
 	}
-	if len(cells) <= slices.Max(l.columns) {
-		return fmt.Errorf("%d cells are too few for the columns video, track and label", len(cells))
-	}
-	video, name := cells[l.columns[0]], strings.TrimPrefix(cells[l.columns[2]], "'")
-	track, err := strconv.ParseInt(strings.TrimSuffix(cells[l.columns[1]], ".0"), 10, 64)
-	if err != nil {
-		return fmt.Errorf("track %.40q is not a whole number", cells[l.columns[1]])
+	video, name := cells[0], strings.TrimPrefix(cells[2], "'")
+	track, whole := table.WholeNumber(cells[1])
+	if !whole {
+		return fmt.Errorf("track %.40q is not a whole number", cells[1])
 	}
 	who := person{strings.ToLower(video), track}
 	t, known := l.unread[who]
-	label, valid := l.labels[strings.ToLower(name)]
+	label, valid := l.names[strings.ToLower(name)]
 	switch {
 	case l.others[setOf(who.video)]:
 		return nil
@@ -112,7 +102,7 @@ func (l *labelTable) read(cells []string) error {
 	case t == nil:
 		return fmt.Errorf("track %d of %s is listed twice", track, video)
 	case !valid:
-		return fmt.Errorf("label %.40q: want a class folder's name, %s or %s", name, Normal, Dropped)
+		return fmt.Errorf("label %.40q: want a class folder's name, %s or %s", name, classify.Normal, Dropped)
 	}
 	t.Label, l.unread[who] = label, nil
 	return nil

@@ -98,8 +98,8 @@ func (c *Corpus) Relabel(ctx context.Context, m *model.Model, chosen string) (*R
 
 // HasNormal reports whether there are both Normal videos and others.
 func HasNormal(trajectories []*Trajectory) bool {
-	return slices.ContainsFunc(trajectories, func(t *Trajectory) bool { return t.Folder == Normal }) &&
-		slices.ContainsFunc(trajectories, func(t *Trajectory) bool { return t.Folder != Normal })
+	return slices.ContainsFunc(trajectories, func(t *Trajectory) bool { return t.Folder == classify.Normal }) &&
+		slices.ContainsFunc(trajectories, func(t *Trajectory) bool { return t.Folder != classify.Normal })
 }
 
 // Label scores trajectories and labels them by a threshold that was chosen on others.
@@ -114,8 +114,8 @@ func label(trajectories []*Trajectory, threshold float64) {
 	for _, t := range trajectories {
 		switch {
 		case t.Score <= threshold:
-			t.Label = Normal
-		case t.Folder == Normal:
+			t.Label = classify.Normal
+		case t.Folder == classify.Normal:
 			t.Label = Dropped
 		default:
 			t.Label = t.Folder
@@ -126,9 +126,9 @@ func label(trajectories []*Trajectory, threshold float64) {
 func (s *Split) count(trajectories []*Trajectory) {
 	for _, t := range trajectories {
 		switch abnormal := t.Score > s.Threshold; {
-		case t.Folder == Normal && abnormal:
+		case t.Folder == classify.Normal && abnormal:
 			s.Dropped++
-		case t.Folder == Normal:
+		case t.Folder == classify.Normal:
 			s.KeptNormal++
 		case abnormal:
 			s.KeptAbnormal++
@@ -143,7 +143,7 @@ func agreement(trajectories []*Trajectory, threshold float64) *Agreement {
 	var kept, right, anomalousFrames, covered int
 	uncovered := map[string][]bool{} // by video
 	for _, t := range trajectories {
-		if t.mask == nil || t.Folder == Normal {
+		if t.mask == nil || t.Folder == classify.Normal {
 			continue
 		}
 		if uncovered[t.Video] == nil {

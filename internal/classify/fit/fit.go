@@ -103,7 +103,7 @@ func Run(ctx context.Context, m *model.Model, c *corpus.Corpus, s Settings, log 
 
 // choose returns the trajectories to learn from, dealt into folds, and names their classes in the section.
 func (s Settings) choose(c *corpus.Corpus, section *classify.Section, log func(string, ...any)) (chosen []*corpus.Trajectory, err error) {
-	wanted := func(class string) bool { return class != corpus.Dropped && (class != corpus.Normal || !s.NoNormal) }
+	wanted := func(class string) bool { return class != corpus.Dropped && (class != classify.Normal || !s.NoNormal) }
 	classes := map[string]bool{}
 	for _, t := range c.Training {
 		if wanted(t.Label) {

@@ -14,6 +14,7 @@ import (
 	"gonum.org/v1/plot/text"
 	"gonum.org/v1/plot/vg"
 
+	"github.com/skelwatch/skelwatch/internal/classify"
 	"github.com/skelwatch/skelwatch/internal/classify/corpus"
 	"github.com/skelwatch/skelwatch/internal/classify/stats"
 )
@@ -72,7 +73,7 @@ func DrawScores(path string, r *corpus.Relabelling, trajectories []*corpus.Traje
 	var normal, others plotter.Values
 	for _, t := range trajectories {
 		// Scores span orders of magnitude.
-		if magnitude := math.Log10(max(t.Score, 1e-9)); t.Folder == corpus.Normal {
+		if magnitude := math.Log10(max(t.Score, 1e-9)); t.Folder == classify.Normal {
 			normal = append(normal, magnitude)
 		} else {
 			others = append(others, magnitude)

@@ -1,4 +1,4 @@
-package monitor
+package records
 
 import (
 	"bufio"
@@ -11,11 +11,9 @@ import (
 	"google.golang.org/grpc/status"
 
 	pb "github.com/skelwatch/skelwatch/api/skelwatchv1"
+	"github.com/skelwatch/skelwatch/internal/classify"
 	"github.com/skelwatch/skelwatch/internal/footage"
 )
-
-// normalClass is the folder that classifier training takes as "nothing happened".
-const normalClass = "Normal"
 
 func (s *cameraService) ExportRecordings(request *pb.ExportRecordingsRequest, stream grpc.ServerStreamingServer[pb.ExportRecordingsResponse]) error {
 	ctx := stream.Context()
@@ -45,7 +43,7 @@ func (s *eventService) ExportEvents(request *pb.ExportEventsRequest, stream grpc
 			}
 			folder, clip := event.GetCamera(), event.GetClip()
 			if request.GetByClass() {
-				folder, clip = cmp.Or(event.GetMark().GetLabel(), normalClass), footage.Incident(event, clip)
+				folder, clip = cmp.Or(event.GetMark().GetLabel(), classify.Normal), footage.Incident(event, clip)
 			} else if !event.GetMark().GetFalseAlarm() {
 				continue
 			}

@@ -1,4 +1,4 @@
-package monitor
+package records
 
 import (
 	"context"
@@ -10,6 +10,7 @@ import (
 	"google.golang.org/grpc/status"
 
 	pb "github.com/skelwatch/skelwatch/api/skelwatchv1"
+	"github.com/skelwatch/skelwatch/internal/classify"
 	"github.com/skelwatch/skelwatch/internal/store"
 )
 
@@ -17,14 +18,14 @@ const maxLabel = 100
 
 type eventService struct {
 	pb.UnimplementedEventServiceServer
-	store    *store.Store
-	watching context.Context
+	store   *store.Store
+	serving context.Context
 }
 
 func (s *eventService) WatchEvents(request *pb.WatchEventsRequest, stream grpc.ServerStreamingServer[pb.WatchEventsResponse]) error {
 	ctx, cancel := context.WithCancelCause(stream.Context())
 	defer cancel(nil)
-	defer context.AfterFunc(s.watching, func() {
+	defer context.AfterFunc(s.serving, func() {
 		cancel(status.Error(codes.Unavailable, "the server is stopping: watch again from the last cursor"))
 	})()
 
@@ -84,7 +85,7 @@ func (s *eventService) MarkEvent(ctx context.Context, request *pb.MarkEventReque
 	if err := checkText("mark.label", mark.GetLabel(), maxLabel); err != nil {
 		return nil, err
 	}
-	if strings.EqualFold(mark.GetLabel(), normalClass) {
+	if strings.EqualFold(mark.GetLabel(), classify.Normal) {
 		mark = &pb.Mark{FalseAlarm: true}
 	}
 	if mark.GetFalseAlarm() && mark.GetLabel() != "" {

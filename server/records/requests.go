@@ -1,4 +1,4 @@
-package monitor
+package records
 
 import (
 	"context"
@@ -10,6 +10,7 @@ import (
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
+	"github.com/skelwatch/skelwatch/api/wire"
 	"github.com/skelwatch/skelwatch/internal/store"
 )
 
@@ -40,7 +41,7 @@ func checkCamera(camera string) error {
 	if camera == "" {
 		return status.Error(codes.InvalidArgument, "camera: required")
 	}
-	return checkText("camera", camera, maxCameraID)
+	return checkText("camera", camera, wire.MaxIDBytes)
 }
 
 func query(camera string, since, until *timestamppb.Timestamp) store.Query {

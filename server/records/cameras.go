@@ -1,4 +1,4 @@
-package monitor
+package records
 
 import (
 	"context"
@@ -14,14 +14,13 @@ import (
 	"github.com/skelwatch/skelwatch/internal/store"
 )
 
-const maxCameraID = 256
-
 // settable names the fields of CameraSettings that UpdateCamera changes.
 var settable = []string{"false_alarms_per_hour", "ignore_zones", "schedule", "mute_until", "record", "frozen"}
 
 type cameraService struct {
 	pb.UnimplementedCameraServiceServer
-	store *store.Store
+	store   *store.Store
+	deleted func(camera string)
 }
 
 func (s *cameraService) ListCameras(ctx context.Context, request *pb.ListCamerasRequest) (*pb.ListCamerasResponse, error) {
@@ -60,10 +59,10 @@ func bringUpToDate(camera *pb.CameraInfo) {
 	if reported == nil {
 		return
 	}
-	if time.Since(reported.GetLastFrameTime().AsTime()) > silence {
+	if time.Since(reported.GetLastFrameTime().AsTime()) > store.Silence {
 		reported.Streaming, reported.OpenEvent = false, ""
 	}
-	if rules, err := parseRules(settings); err == nil {
+	if rules, err := store.Rules(settings); err == nil {
 		reported.Armed = rules.Armed(time.Now())
 	}
 	if settings.GetResetTime().AsTime().After(reported.GetReportTime().AsTime()) {
@@ -95,7 +94,7 @@ func (s *cameraService) UpdateCamera(ctx context.Context, request *pb.UpdateCame
 				settings.ProtoReflect().Clear(field(name))
 			}
 		}
-		if _, err := parseRules(settings); err != nil {
+		if _, err := store.Rules(settings); err != nil {
 			return status.Errorf(codes.InvalidArgument, "settings.%.400v", err)
 		}
 		return nil
@@ -108,5 +107,9 @@ func (s *cameraService) ResetCamera(ctx context.Context, request *pb.ResetCamera
 }
 
 func (s *cameraService) DeleteCamera(ctx context.Context, request *pb.DeleteCameraRequest) (*pb.DeleteCameraResponse, error) {
-	return &pb.DeleteCameraResponse{}, storeStatus(ctx, s.store.DeleteCamera(ctx, request.GetCamera()), "camera", request.GetCamera())
+	err := s.store.DeleteCamera(ctx, request.GetCamera())
+	if err == nil {
+		s.deleted(request.GetCamera())
+	}
+	return &pb.DeleteCameraResponse{}, storeStatus(ctx, err, "camera", request.GetCamera())
 }

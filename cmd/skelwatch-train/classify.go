@@ -6,12 +6,12 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"runtime/debug"
 
 	"github.com/skelwatch/skelwatch/internal/classify"
 	"github.com/skelwatch/skelwatch/internal/classify/corpus"
 	"github.com/skelwatch/skelwatch/internal/classify/fit"
 	"github.com/skelwatch/skelwatch/internal/classify/report"
+	"github.com/skelwatch/skelwatch/internal/cli"
 	"github.com/skelwatch/skelwatch/internal/dataset"
 	"github.com/skelwatch/skelwatch/internal/pipeline"
 	"github.com/skelwatch/skelwatch/internal/posefile"
@@ -41,7 +41,7 @@ type trainingData struct {
 
 func (d trainingData) read(ctx context.Context, withTesting bool) (_ *model.Model, _ *corpus.Corpus, err error) {
 	// The skeletons and records are most of the heap and stay, so by default memory would double for nothing.
-	debug.SetGCPercent(20)
+	cli.CollectAt(20)
 	set, err := dataset.Open(d.Classes.Data, d.Classes.Poses)
 	if err != nil {
 		return nil, nil, err

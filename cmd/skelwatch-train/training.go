@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"runtime/debug"
 	"strings"
 
+	"github.com/skelwatch/skelwatch/internal/cli"
 	"github.com/skelwatch/skelwatch/internal/dataset"
 	"github.com/skelwatch/skelwatch/internal/train"
 	"github.com/skelwatch/skelwatch/model"
@@ -30,7 +30,7 @@ type training struct {
 // with loads the data for a new model, or for base if that is not nil.
 func (f trainingFlags) with(ctx context.Context, base *model.Model, use func(*training) error) error {
 	// The features are most of the heap and never become garbage, so by default memory would double for nothing.
-	debug.SetGCPercent(20)
+	cli.CollectAt(20)
 	s, err := f.Settings.settings(base)
 	if err != nil {
 		return err

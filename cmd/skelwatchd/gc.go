@@ -2,36 +2,41 @@ package main
 
 import (
 	"context"
-	"runtime/debug"
 	"runtime/metrics"
 	"time"
+
+	"github.com/skelwatch/skelwatch/internal/cli"
 )
 
-// Between collections the heap may grow by leastRoom, by leastPercent, or by a second's allocations, whichever is most.
+// Between collections the heap may grow by leastRoom or by leastPercent, whichever is more.
 const (
 	leastRoom    = 16 << 20
 	leastPercent = 5
 )
 
-// paceGC keeps a large heap from doubling between collections, as it would at Go's default. The heap is mostly
-// cameras' numbers, which last long and cost the collector nothing to scan. While cameras connect it is left to grow.
+// paceGC keeps a large heap from doubling between collections, as it would at Go's default.
+// The heap is mostly cameras' numbers, which last long and cost the collector nothing to scan.
 func paceGC(ctx context.Context) {
 	const ticksASecond = 4
 	samples := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/gc/heap/allocs:bytes"}}
-	allocatedBefore, current := uint64(0), 100
-	for tick := time.Tick(time.Second / ticksASecond); ; {
+	var live, allocated, growth int64
+	for tick, current := time.Tick(time.Second/ticksASecond), 100; ; {
 		select {
 		case <-tick:
-			metrics.Read(samples)
-			live, allocated := samples[0].Value.Uint64(), samples[1].Value.Uint64()
-			room := max(leastRoom, ticksASecond*(allocated-allocatedBefore))
-			if percent := int(min(max(100*room/(live+1), leastPercent), 100)); percent != current {
-				current = percent
-				debug.SetGCPercent(percent)
-			}
-			allocatedBefore = allocated
 		case <-ctx.Done():
 			return
+		}
+		metrics.Read(samples)
+		liveNow, allocatedNow := int64(samples[0].Value.Uint64()), int64(samples[1].Value.Uint64())
+		if liveNow != live {
+			growth = liveNow - live
+		}
+		// While many cameras connect, a collection finds little to free. It then waits for up to a second's allocations.
+		room := max(leastRoom, min(2*growth, ticksASecond*(allocatedNow-allocated)))
+		live, allocated = liveNow, allocatedNow
+		if percent := int(min(max(100*room/(live+1), leastPercent), 100)); percent != current {
+			current = percent
+			cli.CollectAt(percent)
 		}
 	}
 }

@@ -43,9 +43,7 @@ func (c *command) Run(ctx context.Context) error {
 			return err
 		}
 	}
-	if os.Getenv("GOGC") == "" {
-		go paceGC(ctx)
-	}
+	go paceGC(ctx)
 	hangUp := make(chan os.Signal, 1)
 	signal.Notify(hangUp, syscall.SIGHUP)
 	s, err := server.Start(c.Settings, log)

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"runtime/pprof"
 	"syscall"
 
@@ -27,6 +28,13 @@ func Main(grammar any, options ...kong.Option) {
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
 	)...)
 	parsed.FatalIfErrorf(runProfiled(parsed))
+}
+
+// CollectAt sets by what percentage the heap grows between collections, unless the user has set GOGC.
+func CollectAt(percent int) {
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(percent)
+	}
 }
 
 // ProfileVariable is the environment variable that names a file to write a CPU profile to.

@@ -15,10 +15,19 @@ const (
 	bystanders   = 4
 )
 
-// Cut returns the event's frames so far with the people of tracks, the first of
-// whom is the subject, and with the few who came nearest to the subject.
-func (t *Tape) Cut(tracks []int64) []*pb.ClipFrame {
-	taped, lengths := t.event.frames(), map[int64]int{}
+// Take is an event's frames up to some moment. It never changes, so any goroutine may cut it.
+type Take struct {
+	reel reel
+	step float32
+}
+
+// Take returns the event's frames so far. It copies little.
+func (t *Tape) Take() *Take { return &Take{t.event.clone(), t.step} }
+
+// Cut returns the frames with the people of tracks, the first of whom
+// is the subject, and with the few who came nearest to the subject.
+func (t *Take) Cut(tracks []int64) []*pb.ClipFrame {
+	taped, lengths := t.reel.frames(), map[int64]int{}
 	for _, frame := range taped {
 		for i := range frame.people {
 			lengths[frame.people[i].track]++

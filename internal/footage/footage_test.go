@@ -33,7 +33,7 @@ func TestAClipHasItsLeadItsPeopleAndTheirNeighbours(t *testing.T) {
 		film(tape, start-200, start+1, 20)
 		tape.StartEvent()
 		film(tape, start+1, start+800, 20)
-		frames := tape.Cut([]int64{10})
+		frames := tape.Take().Cut([]int64{10})
 		tape.EndEvent()
 
 		if first, last := frames[0].GetNumber(), frames[len(frames)-1].GetNumber(); first != start-75 || last != start+300 {
@@ -62,7 +62,7 @@ func TestACrowdsClipFitsOneMessageOfTheStore(t *testing.T) {
 	for i := range everybody {
 		everybody[i] = int64(i)
 	}
-	if size := proto.Size(&pb.Clip{Frames: tape.Cut(everybody)}); size < 100_000 || size > 500_000 {
+	if size := proto.Size(&pb.Clip{Frames: tape.Take().Cut(everybody)}); size < 100_000 || size > 500_000 {
 		t.Errorf("the clip has %d bytes, want it full and at most 500 KB", size)
 	}
 }
@@ -83,6 +83,7 @@ func TestAClipHoldsEverySightingAsItWas(t *testing.T) {
 	random, tape := rand.New(rand.NewPCG(1, 2)), NewTape(pose.Resolution{Width: steps, Height: steps})
 	var want []*pb.ClipFrame
 	var at time.Duration
+	takes := map[*Take][]*pb.ClipFrame{}
 	for number := range int64(400) {
 		at += time.Duration(random.IntN(30)+random.IntN(101)/100*4000) * time.Millisecond
 		frame, result := pose.Frame{}, pipeline.Result{Frame: number, Time: at}
@@ -103,11 +104,13 @@ func TestAClipHoldsEverySightingAsItWas(t *testing.T) {
 			tape.StartEvent()
 			want = slices.DeleteFunc(want, func(f *pb.ClipFrame) bool { return f.GetSeconds() < (at - lead).Seconds() })
 		case 40:
-			got := tape.Cut([]int64{-2 << 62, -1 << 62, 0, 1 << 62})
-			if !proto.Equal(&pb.Clip{Frames: got}, &pb.Clip{Frames: want}) {
-				t.Fatalf("the clip at frame %d has %d frames, which are not the %d that were added", number, len(got), len(want))
-			}
+			takes[tape.Take()] = slices.Clone(want)
 			tape.EndEvent()
+		}
+	}
+	for take, want := range takes {
+		if got := take.Cut([]int64{-2 << 62, -1 << 62, 0, 1 << 62}); !proto.Equal(&pb.Clip{Frames: got}, &pb.Clip{Frames: want}) {
+			t.Errorf("the clip from frame %d has %d frames, which are not the %d that were added", want[0].GetNumber(), len(got), len(want))
 		}
 	}
 }

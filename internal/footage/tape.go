@@ -19,7 +19,9 @@ const (
 type Tape struct {
 	step   float32 // pixels
 	recent reel
-	event  reel // empty between events; shares its past with recent
+	event  reel // empty between events
+	// shared counts the oldest frames of recent whose memory an event or a Take may hold too.
+	shared int
 
 	// Memory that each frame reuses.
 	next        tapeFrame
@@ -32,7 +34,7 @@ func NewTape(resolution pose.Resolution) *Tape {
 }
 
 // StartEvent begins a clip with the recent frames.
-func (t *Tape) StartEvent() { t.event = t.recent.clone() }
+func (t *Tape) StartEvent() { t.event, t.shared = t.recent.clone(), len(t.recent.past) }
 
 // EndEvent drops the clip.
 func (t *Tape) EndEvent() { t.event = reel{} }
@@ -49,14 +51,17 @@ func (t *Tape) Add(frame *pose.Frame, result *pipeline.Result) {
 
 	var dropped []byte
 	for t.recent.exceeds(lead, result.Time) {
-		dropped = t.recent.dropOldest()
+		if dropped = t.recent.dropOldest(); t.shared > 0 {
+			dropped, t.shared = nil, t.shared-1
+		}
 	}
-	if size := len(t.differences); t.event.started || cap(dropped) < size || cap(dropped) > 2*size {
+	if size := len(t.differences); cap(dropped) < size || cap(dropped) > 2*size {
 		dropped = nil
 	}
 	differences := append(dropped[:0], t.differences...)
 	t.recent.add(&t.next, differences)
 	if t.event.started && !t.event.exceeds(longestClip, result.Time) {
 		t.event.add(&t.next, differences)
+		t.shared = len(t.recent.past)
 	}
 }

@@ -7,12 +7,13 @@ import (
 
 	pb "github.com/skelwatch/skelwatch/api/skelwatchv1"
 	"github.com/skelwatch/skelwatch/internal/alarm"
+	"github.com/skelwatch/skelwatch/internal/footage"
 	"github.com/skelwatch/skelwatch/internal/pipeline"
 	"github.com/skelwatch/skelwatch/internal/store"
 	"github.com/skelwatch/skelwatch/server/reply"
 )
 
-// What may wait for a stalled store. A clip is up to 500 KB, an event without a clip 2 KB.
+// What may wait for a stalled store. A take of 10 people is up to 200 KB, an event without one 2 KB.
 const (
 	queuedEvents = 10_000
 	queuedClips  = 200
@@ -24,7 +25,7 @@ type queuedEvent struct {
 	camera *Camera
 	scorer *pipeline.Scorer
 	event  *pb.Event
-	clip   *pb.Clip
+	take   *footage.Take // nil when too many wait
 }
 
 // raise hands the detector's events to the store. It is called with c.mu held.
@@ -39,7 +40,7 @@ func (c *Camera) raise(events []alarm.Event, interrupted bool) {
 		queued := queuedEvent{camera: c, scorer: c.scorer, event: eventMessage(event)}
 		queued.event.Id, queued.event.Camera, queued.event.Interrupted = c.eventID, c.config.Camera, interrupted
 		if m.events.waiting.Load() < queuedClips {
-			queued.clip = c.clip(c.tape.Cut(append([]int64{event.Track}, event.Tracks...)))
+			queued.take = c.tape.Take()
 		}
 		if !m.events.offer(queued) {
 			m.metrics.droppedEvents.Inc()
@@ -78,14 +79,18 @@ func eventMessage(e alarm.Event) *pb.Event {
 	}
 }
 
-// storeEvent classifies an event, stores it, and only then lets its stream announce it.
+// storeEvent cuts an event's clip, classifies it, stores it, and only then lets its stream announce it.
 func (m *Monitor) storeEvent(queued queuedEvent) {
 	c, event := queued.camera, queued.event
+	var clip *pb.Clip
+	if queued.take != nil {
+		clip = c.clip(queued.take.Cut(append([]int64{event.Track}, event.Tracks...)))
+	}
 	var err error
-	if event.Classification, err = m.classes.classify(queued.scorer.Model(), event, queued.clip); err != nil {
+	if event.Classification, err = m.classes.classify(queued.scorer.Model(), event, clip); err != nil {
 		m.log.Warn("an event could not be classified", "camera", event.GetCamera(), "event", event.GetId(), "error", err)
 	}
-	err = persist(m.running, func(ctx context.Context) error { return m.store.PutEvent(ctx, event, queued.clip) })
+	err = persist(m.running, func(ctx context.Context) error { return m.store.PutEvent(ctx, event, clip) })
 	if err != nil {
 		m.metrics.droppedEvents.Inc()
 		m.log.Error("an event could not be stored", "camera", event.GetCamera(), "event", event.GetId(), "error", err)
@@ -94,7 +99,7 @@ func (m *Monitor) storeEvent(queued queuedEvent) {
 	if event.GetRevision() == 1 {
 		m.log.Info("event", "camera", event.GetCamera(), "event", event.GetId(), "score", event.GetPeakScore(), "level", event.GetLevel())
 	}
-	event.Clip = queued.clip
+	event.Clip = clip
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	// Only the latest keeps its clip, so that a reply stays small whatever has piled up.

@@ -59,11 +59,11 @@ func (e *explanationJSON) MarshalJSON() ([]byte, error) {
 // Observe takes the frame that the stream has just scored. It never waits, and keeps neither argument.
 // While nobody watches the camera it allocates nothing and asks for no explanation.
 func (f *Feed) Observe(frame *pose.Frame, result *pipeline.Result) {
-	if result.Scored && (!f.highest.scored || result.Score > f.highest.score) {
-		f.highest.score, f.highest.scored = result.Score, true
+	if result.Scored {
+		f.highest.score = max(f.highest.score, result.Score)
 	}
-	if result.Time/step != f.highest.time/step && f.history.add(f.highest, frame, result, f.resolution) {
-		f.highest = point{time: result.Time}
+	if now := uint32(result.Time / step); now != f.highest.step && f.history.add(f.highest, frame, result, f.resolution) {
+		f.highest = point{now, unscored}
 	}
 	askedAt := f.askedAt.Load()
 	if askedAt == nil {

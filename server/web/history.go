@@ -29,14 +29,21 @@ type records struct {
 	// timeline is a ring, of which added counts all entries ever.
 	timeline [steps]point
 	added    int
-	heat     [heatRows][heatColumns]struct{ mean, count float32 }
+	heat     heat
 }
 
-type point struct {
-	time   time.Duration
-	score  float32
-	scored bool
+type heat struct {
+	means  [heatRows][heatColumns]float32
+	counts [heatRows][heatColumns]uint16
 }
+
+// point is the highest score of a step, or unscored. It is small, because every camera holds hundreds.
+type point struct {
+	step  uint32
+	score float32
+}
+
+const unscored = -1
 
 // add records a step's highest score and the places of one frame's people.
 // It gives up, and reports false, rather than wait for a reader.
@@ -51,9 +58,10 @@ func (h *history) add(highest point, frame *pose.Frame, result *pipeline.Result,
 		if person := &result.People[i]; person.Scored && !person.Static {
 			box, _ := frame.Detections[i].Skeleton.Extent()
 			x, y := box.Center()
-			cell := &h.heat[cellAt(y, image.Height, heatRows)][cellAt(x, image.Width, heatColumns)]
-			cell.count = min(cell.count+1, heatMemory)
-			cell.mean += (person.Score - cell.mean) / cell.count
+			row, column := cellAt(y, image.Height, heatRows), cellAt(x, image.Width, heatColumns)
+			mean, count := &h.heat.means[row][column], &h.heat.counts[row][column]
+			*count = min(*count+1, heatMemory)
+			*mean += (person.Score - *mean) / float32(*count)
 		}
 	}
 	return true
@@ -94,11 +102,11 @@ func (r *records) json() historyJSON {
 	answer := historyJSON{Span: (steps * step).Seconds(), Timeline: []pointJSON{}}
 	for i := max(r.added-steps, 0); i < r.added; i++ {
 		p := r.timeline[i%steps]
-		answer.Timeline = append(answer.Timeline, pointJSON{p.time.Seconds(), optional(p.score, p.scored)})
+		answer.Timeline = append(answer.Timeline, pointJSON{float64(p.step) * step.Seconds(), optional(p.score, p.score != unscored)})
 	}
-	for y, row := range r.heat {
-		for x, cell := range row {
-			answer.Heat[y][x] = cell.mean * cell.count / (cell.count + heatDoubt)
+	for y, row := range r.heat.counts {
+		for x, count := range row {
+			answer.Heat[y][x] = r.heat.means[y][x] * float32(count) / float32(count+heatDoubt)
 		}
 	}
 	return answer

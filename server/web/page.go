@@ -69,7 +69,7 @@ func (p *Page) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 // Open starts showing a camera's new stream, in place of any earlier one.
 func (p *Page) Open(camera string, resolution pose.Resolution) *Feed {
-	feed := &Feed{page: p, camera: camera, resolution: resolution, history: &history{}}
+	feed := &Feed{page: p, camera: camera, resolution: resolution, history: &history{}, highest: point{score: unscored}}
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if earlier := p.feeds[camera]; earlier != nil {

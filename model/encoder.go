@@ -25,7 +25,7 @@ func (m *Model) AddEncoder(g *nn.Graph, weights []float32, rowSize int) Encoder 
 	n := &network{Shape: m.Shape, graph: g, encoder: newStage(m.Shape, l, "encoder")}
 	rows := inputRows(g, m.Window)
 	last, _ := n.encode(rows)
-	return Encoder{Fields: fieldsOf(rows, fullRows(rowSize)), States: present(last[:]), Weights: l.nodes}
+	return Encoder{Fields: fieldsOf(rows, rowSize), States: present(last[:]), Weights: l.nodes}
 }
 
 func present(nodes []*nn.Node) (kept []*nn.Node) {

@@ -24,26 +24,26 @@ func (m *Model) servingGraph() *servingGraph {
 
 // Engine runs a model for one goroutine. Once warm, it does not allocate.
 type Engine struct {
-	rows             RowLayout
-	embedder, scorer runner
-	results          Results
+	rowSize, embeddingAt int
+	embedder, scorer     runner
+	results              Results
 }
 
 // NewEngine returns an engine whose results hold the step errors and the details asked for.
 // The model must not change from here on.
 func (m *Model) NewEngine(details Detail) *Engine {
 	s := m.servingGraph()
-	e := &Engine{rows: fullRows(m.RowSize()), results: Results{shape: m.Shape}}
-	if details&Compact != 0 {
-		e.rows, details = m.CompactRows(), details&^PartErrors
+	e := &Engine{rowSize: m.RowSize(), embeddingAt: FeatureSize, results: Results{shape: m.Shape}}
+	if details&Overlaid != 0 {
+		e.rowSize, e.embeddingAt = m.OverlaidRowSize(), 0
 	}
 	// The graph is cut in two at the embeddings: one program ends there, and the other reads them from the rows.
-	embed, score := nn.Program{}, nn.Program{Fields: fieldsOf(s.rows, e.rows), Outputs: e.results.choose(s.unrolled, details)}
+	embed, score := nn.Program{}, nn.Program{Fields: fieldsOf(s.rows, e.rowSize), Outputs: e.results.choose(s.unrolled, details)}
 	for t, embeddings := range s.embeddings {
 		if t == 0 {
-			embed = nn.Program{Fields: fieldsOf(s.rows[:1], e.rows), Outputs: embeddings}
+			embed = nn.Program{Fields: fieldsOf(s.rows[:1], e.rowSize), Outputs: embeddings}
 		}
-		offset := t*e.rows.Size + e.rows.embedding
+		offset := t*e.rowSize + e.embeddingAt
 		for _, node := range embeddings {
 			if details&Unembedded == 0 {
 				score.Fields[node] = offset
@@ -61,7 +61,7 @@ func (e *Engine) Embed(rows [][]float32) {
 	for tile := range slices.Chunk(rows, tileVectors*e.embedder.width) {
 		values, stride := e.embedder.run(tile)
 		for i, row := range tile {
-			copy(row[e.rows.embedding:e.rows.Size], values[i*stride:][:stride])
+			copy(row[e.embeddingAt:e.rowSize], values[i*stride:][:stride])
 		}
 	}
 }

@@ -60,7 +60,7 @@ func TestEngineMatchesGorgoniasTapeMachine(t *testing.T) {
 				got := engine.Run(windows)
 
 				served := m.servingGraph()
-				for node, offset := range fieldsOf(served.rows, fullRows(m.RowSize())) {
+				for node, offset := range fieldsOf(served.rows, m.RowSize()) {
 					tile := make([]float32, node.DataSize())
 					for i := range tile {
 						if window := windows[i%nn.TapeLanes]; offset < len(window) {
@@ -157,7 +157,7 @@ func TestFoldingChangesNoOutput(t *testing.T) {
 		}
 		outputs := func(n *network) []float32 {
 			u := n.unroll()
-			r := runner{graph: n.graph, width: nn.TapeLanes, program: nn.Program{Fields: fieldsOf(u.rows, fullRows(FeatureSize))}}
+			r := runner{graph: n.graph, width: nn.TapeLanes, program: nn.Program{Fields: fieldsOf(u.rows, FeatureSize)}}
 			for _, step := range u.outputs {
 				r.program.Outputs = append(r.program.Outputs, step[:]...)
 			}
@@ -165,5 +165,21 @@ func TestFoldingChangesNoOutput(t *testing.T) {
 			return values
 		}
 		wantClose(t, "outputs", outputs(folded), outputs(plain))
+	}
+}
+
+func TestOverlaidRowsGiveTheSamePredictionErrors(t *testing.T) {
+	for name, shape := range testShapes {
+		m := randomModel(t, shape)
+		window, whole, overlaid := randomWindows(m, 1, m.RowSize())[0], m.NewEngine(0), m.NewEngine(Overlaid)
+		var short []float32
+		for row := range slices.Chunk(window, m.RowSize()) {
+			short = append(short, row[:m.OverlaidRowSize()]...)
+		}
+		embedAll(whole, window)
+		embedAll(overlaid, short[:m.Window*m.OverlaidRowSize()])
+		_, want := whole.Run([][]float32{window}).Errors(0)
+		_, got := overlaid.Run([][]float32{short}).Errors(0)
+		wantClose(t, name, got, want)
 	}
 }

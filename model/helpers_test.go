@@ -65,7 +65,7 @@ func randomWindows(m *Model, count, rowSize int) [][]float32 {
 
 func embedAll(e *Engine, rows []float32) {
 	var each [][]float32
-	for size := e.rows.Size; len(rows) > 0; rows = rows[size:] {
+	for size := e.rowSize; len(rows) > 0; rows = rows[size:] {
 		each = append(each, rows[:size])
 	}
 	e.Embed(each)

@@ -177,12 +177,12 @@ func inputRows(g *nn.Graph, count int) []step {
 	return rows
 }
 
-// fieldsOf places the rows' inputs in a window.
-func fieldsOf(rows []step, l RowLayout) map[*nn.Node]int {
+// fieldsOf places the rows' inputs in a window whose rows are rowSize apart.
+func fieldsOf(rows []step, rowSize int) map[*nn.Node]int {
 	fields := map[*nn.Node]int{}
 	for t, row := range rows {
 		for p, node := range row {
-			fields[node] = t*l.Size + l.parts[p]
+			fields[node] = t*rowSize + partOffsets[p]
 		}
 	}
 	return fields

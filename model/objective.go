@@ -33,7 +33,7 @@ func (m *Model) Objective(lambda Lambda) nn.Objective {
 	addTerms(u.errors[m.Window:], true)
 
 	return nn.Objective{
-		Graph: l.graph, Fields: fieldsOf(u.rows, fullRows(FeatureSize)), Losses: losses, Weights: l.nodes, Values: m.Weights,
+		Graph: l.graph, Fields: fieldsOf(u.rows, FeatureSize), Losses: losses, Weights: l.nodes, Values: m.Weights,
 		Importance: func(window []float32, i int) float32 {
 			steps := m.Window
 			if terms[i].predicted {

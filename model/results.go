@@ -19,8 +19,9 @@ const (
 	LastPredicted
 	// Unembedded has Run take rows that Embed has not seen. That is faster for many windows that share no rows.
 	Unembedded
-	// Compact has the engine take rows laid out as Shape.CompactRows, and embed each only once. It excludes PartErrors.
-	Compact
+	// Overlaid has Embed write a row's embedding over its features, which halves its size: see Shape.OverlaidRowSize.
+	// Only the rows of a window's future, which are not embedded, then have errors that mean anything.
+	Overlaid
 )
 
 // Results are what an Engine computed, by the window's index. Steps run oldest first, and rows are

@@ -81,6 +81,18 @@ func (s Shape) Has(p Part) bool {
 	return p == s.Scored() || s.Architecture == MPED || s.Architecture == NoMessages
 }
 
+// RowSize is the number of floats in a row.
+func (s Shape) RowSize() int {
+	size := FeatureSize
+	for _, p := range s.branches() {
+		size += gates * s.hidden(p)
+	}
+	return size
+}
+
+// OverlaidRowSize is RowSize for an Engine with the detail Overlaid.
+func (s Shape) OverlaidRowSize() int { return max(s.RowSize()-FeatureSize, FeatureSize) }
+
 func (s Shape) branches() []Part {
 	switch s.Architecture {
 	case Autoencoder:

@@ -10,7 +10,7 @@ import (
 
 // Between collections the heap may grow by leastRoom or by leastPercent, whichever is more.
 const (
-	leastRoom    = 16 << 20
+	leastRoom    = 24 << 20
 	leastPercent = 5
 )
 

@@ -1,7 +1,7 @@
 package pipeline
 
 import (
-	"cmp"
+	"slices"
 
 	"github.com/skelwatch/skelwatch/internal/calibration"
 	"github.com/skelwatch/skelwatch/model"
@@ -48,13 +48,14 @@ const explainedRows = 10
 type question struct {
 	rows         []float32
 	observations []calibration.Observation
+	movement     movement
 }
 
 func (s *Scorer) explain(w *worker, config *Config, camera *calibration.Camera, questions ...question) []Explanation {
 	m := s.model
 	run := func(detail model.Detail, firstRow int) *model.Results {
 		for i := range questions {
-			w.windows = append(w.windows, questions[i].rows[firstRow*s.row.Size:])
+			w.windows = append(w.windows, questions[i].rows[firstRow*s.rowSize:])
 		}
 		defer func() { w.windows = emptied(w.windows) }()
 		return w.engine(m, detail).Run(w.windows)
@@ -65,8 +66,8 @@ func (s *Scorer) explain(w *worker, config *Config, camera *calibration.Camera, 
 	explanations := make([]Explanation, len(questions))
 	for i := range questions {
 		e, q := &explanations[i], &questions[i]
-		row := q.rows[len(q.rows)-s.row.Size:]
-		observed := s.decode(view, row, func(p model.Part) []float32 { return s.row.Of(p, row) })
+		row := q.rows[len(q.rows)-s.rowSize:]
+		observed := s.decode(view, row, func(p model.Part) []float32 { return p.Of(row) })
 		e.Reconstructed = s.decode(view, row, func(p model.Part) []float32 { return recalled.Reconstructed(i, p) })
 		e.Predicted = s.decode(view, row, func(p model.Part) []float32 { return foreseen.Predicted(i, p) })
 		expected := &e.Predicted
@@ -76,7 +77,7 @@ func (s *Scorer) explain(w *worker, config *Config, camera *calibration.Camera, 
 		for joint, seen := range observed.Skeleton {
 			e.JointErrors[joint] = finite(length(seen.X-expected.Skeleton[joint].X, seen.Y-expected.Skeleton[joint].Y))
 		}
-		share := s.globalMovement(q.rows)
+		share := q.movement.globalShare()
 		if !config.Plain {
 			share = camera.GlobalShare(q.observations, share)
 		}
@@ -84,43 +85,6 @@ func (s *Scorer) explain(w *worker, config *Config, camera *calibration.Camera, 
 	}
 	return explanations
 }
-
-// globalMovement is the share of the joints' squared movement, over a horizon, that is the hips'.
-// The model's errors would mislead here, because it answers a strange posture by misplacing the whole body.
-func (s *Scorer) globalMovement(rows []float32) float32 {
-	m := s.model
-	lag := cmp.Or(m.Horizon, (s.span+1)/2)
-	scale := model.Image.Of(m.Scaler.Scale[:])
-	var global, local float64
-	for row := max(lag, s.span-explainedRows); row < s.span; row++ {
-		from, to := s.row.Of(model.Image, rows[(row-lag)*s.row.Size:]), s.row.Of(model.Image, rows[row*s.row.Size:])
-		for axis, side := range [...]int{m.Resolution.Width, m.Resolution.Height} {
-			var all, hips moves
-			for i := axis; i < len(to); i += 2 {
-				if from[i] == 0 || to[i] == 0 {
-					continue
-				}
-				move := float64(to[i]-from[i]) * float64(scale[i]) * float64(side)
-				if all.add(move); i/2 == pose.LeftHip || i/2 == pose.RightHip {
-					hips.add(move)
-				}
-			}
-			if body := cmp.Or(hips, all); body.count > 0 {
-				moved := body.sum / body.count
-				global += moved * moved
-				local += max(0, (all.squares-2*moved*all.sum)/all.count+moved*moved)
-			}
-		}
-	}
-	if global+local == 0 {
-		return 0.5
-	}
-	return float32(global / (global + local))
-}
-
-type moves struct{ count, sum, squares float64 }
-
-func (m *moves) add(move float64) { *m = moves{m.count + 1, m.sum + move, m.squares + move*move} }
 
 // decode turns one row of outputs into a body. The observed row
 // says which joints to give, and supplies the box to a model that has none.
@@ -133,7 +97,7 @@ func (s *Scorer) decode(view view, observed []float32, outputs func(model.Part) 
 	unscaled := func(p model.Part) []float32 {
 		values := p.Of(row[:])
 		if copy(values, outputs(p)) == 0 {
-			copy(values, s.row.Of(p, observed))
+			copy(values, p.Of(observed))
 		}
 		m.Scaler.Undo(p, values)
 		return values
@@ -153,7 +117,7 @@ func (s *Scorer) decode(view view, observed []float32, outputs func(model.Part) 
 			joints[2*i], joints[2*i+1] = x+joints[2*i]*width, y+joints[2*i+1]*height
 		}
 	}
-	for i, seen := 0, s.row.Of(model.Image, observed); i < pose.Joints; i++ {
+	for i, seen := 0, model.Image.Of(observed); i < pose.Joints; i++ {
 		if joint := &e.Skeleton[i]; seen[2*i] != 0 || seen[2*i+1] != 0 {
 			joint.X, joint.Y = pixels(joints[2*i], joints[2*i+1])
 			joint.Confidence = 1
@@ -165,16 +129,21 @@ func (s *Scorer) decode(view view, observed []float32, outputs func(model.Part) 
 
 // explain sets the explanations that are still missing among some of the frame's people.
 func (l *lane) explain(first, end int) {
+	s, w := l.scorer, l.scorer.borrow()
+	defer s.giveBack(w)
 	var people []*Person
 	questions := make([]question, 0, end-first)
+	w.features = slices.Grow(w.features[:0], (end-first)*s.span*s.rowSize)
 	for i := first; i < end; i++ {
 		if p, t := &l.result.People[i], l.inView[i]; p.Scored && p.Explanation == nil {
-			people, questions = append(people, p), append(questions, question{t.newest(l.scorer, 0, l.scorer.span), t.observations[:]})
+			start := len(w.features)
+			w.features, w.rows = l.keeping.appendWhole(w.features, w.rows, t, s.rowSize)
+			people, questions = append(people, p), append(questions, question{w.features[start:], t.observations[:], total(t.movements[:])})
 		}
 	}
-	w := l.scorer.borrow()
-	defer l.scorer.giveBack(w)
-	explanations := l.scorer.explain(w, l.config, l.calibration, questions...)
+	w.engine(s.model, model.LastPredicted).Embed(w.rows)
+	w.rows = emptied(w.rows)
+	explanations := s.explain(w, l.config, l.calibration, questions...)
 	for i, p := range people {
 		p.Explanation = &explanations[i]
 	}

@@ -76,7 +76,7 @@ func (s *Scorer) newJob(ctx context.Context, batch Batch) (*job, error) {
 func (j *job) end() {
 	w := j.worker
 	w.rows, w.windows = emptied(w.rows), emptied(w.windows)
-	if cap(j.features) <= 4*jobRows*j.scorer.row.Size {
+	if cap(j.features) <= 4*jobRows*j.scorer.rowSize {
 		w.features = j.features
 	}
 	j.scorer.giveBack(w)
@@ -84,11 +84,11 @@ func (j *job) end() {
 
 // span returns the features of the rows from first up to end.
 func (j *job) span(first, end int) []float32 {
-	return j.features[first*j.scorer.row.Size : end*j.scorer.row.Size]
+	return j.features[first*j.scorer.rowSize : end*j.scorer.rowSize]
 }
 
 func (j *job) grow(rows int) {
-	size := (len(j.rows) + rows) * j.scorer.row.Size
+	size := (len(j.rows) + rows) * j.scorer.rowSize
 	j.features = slices.Grow(j.features, size-len(j.features))[:size]
 	j.rows = append(j.rows, make([]row, rows)...)
 }
@@ -108,7 +108,7 @@ func (j *job) add(appearances []appearance) error {
 			}
 			at := len(j.rows)
 			j.grow(1)
-			s.row.Features(s.model, j.span(at, at+1), skeleton)
+			s.model.Features(j.span(at, at+1), skeleton)
 			if j.Plain {
 				continue
 			}
@@ -141,7 +141,7 @@ func (j *job) flush() error {
 	engine.Embed(w.rows)
 	w.rows = emptied(w.rows)
 	for _, g := range j.segments {
-		pad(j.span(g.firstRow+1-s.span, g.firstRow+1), s.row.Size)
+		pad(j.span(g.firstRow+1-s.span, g.firstRow+1), s.rowSize)
 		j.listWindows(g)
 	}
 	for first := 0; first < len(w.windows); first += jobRows {
@@ -151,7 +151,7 @@ func (j *job) flush() error {
 		windows := w.windows[first:min(first+jobRows, len(w.windows))]
 		results := engine.Run(windows)
 		for i, window := range windows {
-			j.record(results, i, j.ends[first+i], len(window)/s.row.Size)
+			j.record(results, i, j.ends[first+i], len(window)/s.rowSize)
 		}
 	}
 	w.windows = emptied(w.windows)
@@ -259,6 +259,12 @@ func (j *job) answer(g segment) {
 
 func (j *job) explain() error {
 	scored := slices.DeleteFunc(j.answers, func(a answer) bool { return !a.person.Scored })
+	movements := make([]movement, len(j.rows))
+	for _, g := range j.segments {
+		for at := g.firstRow; at < g.endRow; at++ {
+			movements[at] = j.scorer.movementIn(j.span(0, at+1), j.scorer.rowSize)
+		}
+	}
 	var questions []question
 	var observations []calibration.Observation
 	for answers := range slices.Chunk(scored, model.TileSize()) {
@@ -271,7 +277,8 @@ func (j *job) explain() error {
 			for ago := 0; ago < explainedRows && j.rows[a.row-ago].measured; ago++ {
 				observations = append(observations, j.rows[a.row-ago].observation)
 			}
-			questions = append(questions, question{j.span(a.row+1-j.scorer.span, a.row+1), observations[first:]})
+			moved := total(movements[a.row+1-j.scorer.movedRows() : a.row+1])
+			questions = append(questions, question{j.span(a.row+1-j.scorer.span, a.row+1), observations[first:], moved})
 		}
 		explanations := j.scorer.explain(j.worker, &j.Config, j.calibration, questions...)
 		for i, a := range answers {

@@ -15,6 +15,7 @@ const fadeTime = time.Second
 type lane struct {
 	scorer      *Scorer
 	config      *Config
+	keeping     *keeping
 	calibration *calibration.Camera
 	// tracks goes by slot, and inView by detection, with nil for a vacant slot and for those who have none.
 	tracks, inView []*track
@@ -32,7 +33,10 @@ func (s *Scorer) newLane(config *Config, known *calibration.Camera) *lane {
 	} else {
 		s.calibrations.Adopt(known)
 	}
-	l := &lane{scorer: s, config: config, calibration: known}
+	l := &lane{scorer: s, config: config, keeping: &s.rarity, calibration: known}
+	if config.Plain {
+		l.keeping = &s.plain
+	}
 	l.result = Result{Model: s.id, live: l}
 	return l
 }
@@ -46,7 +50,7 @@ func (l *lane) prepare(frame *pose.Frame, in *intake, sightings []sighting) {
 	}
 	for slot, t := range l.tracks {
 		if t != nil && in.keys[slot] == vacant {
-			l.scorer.spare(t)
+			l.keeping.giveBack(t)
 			l.tracks[slot] = nil
 		}
 	}
@@ -54,7 +58,7 @@ func (l *lane) prepare(frame *pose.Frame, in *intake, sightings []sighting) {
 		var t *track
 		if s.slot != nobody {
 			if l.tracks[s.slot] == nil {
-				l.tracks[s.slot] = l.scorer.newTrack()
+				l.tracks[s.slot] = l.keeping.take()
 			}
 			t = l.tracks[s.slot]
 			t.feed(l, &frame.Detections[i].Skeleton, in.now, s.fresh)
@@ -65,22 +69,11 @@ func (l *lane) prepare(frame *pose.Frame, in *intake, sightings []sighting) {
 
 // run scores the worker's lanes, which are this scorer's and all plain or all not, in one engine call.
 func (s *Scorer) run(w *worker, plain bool) (windows int) {
-	details := model.NewestOnly
-	if plain {
-		details = model.Predictions
-	}
-	engine := w.engine(s.model, details)
+	engine := w.engine(s.model, w.lanes[0].keeping.details)
 	for _, l := range w.lanes {
 		l.gather(w)
 	}
 	engine.Embed(w.rows)
-	for _, l := range w.lanes {
-		for _, t := range l.inView {
-			if t != nil && t.count == 1 && t.pending == 1 {
-				pad(t.rows, s.row.Size)
-			}
-		}
-	}
 	results := engine.Run(w.windows)
 	for _, l := range w.lanes {
 		if plain {
@@ -100,15 +93,15 @@ func (l *lane) gather(w *worker) {
 		if t == nil {
 			continue
 		}
-		for ago := range t.pending {
-			w.rows = append(w.rows, t.newest(s, ago, 1))
+		for ago := l.keeping.delay; ago < min(l.keeping.delay+t.pending, s.span); ago++ {
+			w.rows = append(w.rows, t.newest(ago, 1))
 		}
 		if l.config.Plain {
 			for ago := t.plainWindows(s) - 1; ago >= 0; ago-- {
-				w.windows = append(w.windows, t.newest(s, ago, s.model.Window))
+				w.windows = append(w.windows, t.newest(ago, s.model.Window))
 			}
 		} else if t.due() {
-			w.windows = append(w.windows, t.newest(s, 0, s.span))
+			w.windows = append(w.windows, t.newest(0, s.span))
 		}
 	}
 }

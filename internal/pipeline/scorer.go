@@ -64,12 +64,11 @@ type Scorer struct {
 	model        *model.Model
 	id           string
 	calibrations *calibration.Set
-	// A window with its future has span rows.
-	span int
-	row  model.RowLayout
-	pace pace
-	// spareTracks holds some of people who have left, so that no camera keeps enough for its busiest moment.
-	spareTracks chan *track
+	// A window with its future has span rows of rowSize floats.
+	span, rowSize int
+	pace          pace
+	// Live streams keep their rows in one of these ways, by their kind of score.
+	rarity, plain keeping
 
 	// Not a sync.Pool: an engine takes too long to build to be dropped at every collection.
 	mutex sync.Mutex
@@ -82,10 +81,9 @@ func New(m *model.Model) (*Scorer, error) {
 	if err != nil {
 		return nil, fmt.Errorf("checkpoint: %w", err)
 	}
-	return &Scorer{
-		model: m, id: m.ID(), calibrations: calibrations,
-		span: m.Window + m.Horizon, row: m.CompactRows(), pace: newPace(m), spareTracks: make(chan *track, 256),
-	}, nil
+	s := &Scorer{model: m, id: m.ID(), calibrations: calibrations, span: m.Window + m.Horizon, rowSize: m.RowSize(), pace: newPace(m)}
+	s.rarity, s.plain = newKeeping(m, model.NewestOnly), newKeeping(m, model.Predictions)
+	return s, nil
 }
 
 // Model returns the model that it scores with.
@@ -126,7 +124,7 @@ func (s *Scorer) giveBack(w *worker) {
 
 func (w *worker) engine(m *model.Model, details model.Detail) *model.Engine {
 	if w.engines[details] == nil {
-		w.engines[details] = m.NewEngine(details | model.Compact)
+		w.engines[details] = m.NewEngine(details)
 	}
 	return w.engines[details]
 }

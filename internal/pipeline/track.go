@@ -8,23 +8,22 @@ import (
 	"github.com/skelwatch/skelwatch/pose"
 )
 
-// spareRows lets a track's rows be moved up in every second frame, not in each.
-const spareRows = 1
-
 // track is what a live stream keeps of one person for one model.
 type track struct {
 	resampler resampler
 	body      body
 	// rows ends with the newest. A track starts with a span of copies of its first row,
 	// so that the default score need not wait for a window to fill: fast people make short tracks.
-	rows []float32
+	rows    []float32
+	rowSize int
 	// count is the number of rows since the start, of which the last pending came with this frame.
 	count, pending int
 
-	// observations is a ring of the last few, for explanations, and observation the newest of them.
+	// observations and movements are rings of the last few, for explanations. observation is the newest.
 	observations [explainedRows]calibration.Observation
 	observation  *calibration.Observation
 	observed     int
+	movements    [explainedRows]movement
 	subject      calibration.Subject
 	// predictions is the plain score's ring of what the last windows expect.
 	predictions []float32
@@ -33,49 +32,36 @@ type track struct {
 	scored        bool
 }
 
-func (s *Scorer) newTrack() *track {
-	select {
-	case t := <-s.spareTracks:
-		return t
-	default:
-		return &track{rows: make([]float32, 0, (s.span+spareRows)*s.row.Size)}
-	}
-}
-
-func (s *Scorer) spare(t *track) {
-	t.count = 0
-	select {
-	case s.spareTracks <- t:
-	default:
-	}
-}
-
 // feed turns a skeleton into rows of features.
 func (t *track) feed(l *lane, skeleton *pose.Skeleton, at time.Duration, fresh bool) {
 	s := l.scorer
-	size, kept := s.row.Size, (s.span-1)*s.row.Size
+	kept := (s.span - 1) * t.rowSize
 	if fresh = fresh || t.count == 0; fresh {
-		*t = track{resampler: s.resampler(l.config), rows: t.rows[:kept], predictions: t.predictions}
+		*t = track{resampler: s.resampler(l.config), rowSize: t.rowSize, rows: t.rows[:kept], predictions: t.predictions}
 	}
 	t.pending = 0
 	for row := range t.resampler.rows(skeleton, at, fresh) {
 		if len(t.rows) == cap(t.rows) {
 			t.rows = t.rows[:copy(t.rows, t.rows[len(t.rows)-kept:])]
 		}
-		t.rows = t.rows[:len(t.rows)+size]
-		s.row.Features(s.model, t.newest(s, 0, 1), row)
+		t.rows = t.rows[:len(t.rows)+t.rowSize]
+		s.model.Features(t.newest(0, 1), row)
+		if t.pending = min(t.pending+1, s.span); t.count == 0 {
+			pad(t.rows, t.rowSize)
+			t.pending = s.span
+		}
 		if !l.config.Plain {
 			t.body.add(row, &s.pace)
 		}
+		t.movements[t.count%s.movedRows()] = s.movementIn(t.rows, t.rowSize)
 		t.count++
-		t.pending = min(t.pending+1, s.span)
 	}
 }
 
 // newest returns count rows that end so many rows ago.
-func (t *track) newest(s *Scorer, ago, count int) []float32 {
-	end := len(t.rows) - ago*s.row.Size
-	return t.rows[end-count*s.row.Size : end]
+func (t *track) newest(ago, count int) []float32 {
+	end := len(t.rows) - ago*t.rowSize
+	return t.rows[end-count*t.rowSize : end]
 }
 
 // pad fills rows with copies of their last.
@@ -98,7 +84,7 @@ func (t *track) scorePlain(s *Scorer, results *model.Results, first int) {
 	if windows == 0 {
 		return
 	}
-	row := s.row.Of(m.Scored(), t.newest(s, 0, 1))
+	row := m.Scored().Of(t.newest(0, 1))
 	size := m.Horizon * len(row)
 	if t.predictions == nil {
 		t.predictions = make([]float32, (m.Horizon+1)*size)

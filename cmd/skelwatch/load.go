@@ -7,6 +7,7 @@ import (
 	"os"
 
 	"github.com/skelwatch/skelwatch/api/client"
+	"github.com/skelwatch/skelwatch/internal/cli"
 	"github.com/skelwatch/skelwatch/internal/load"
 	"github.com/skelwatch/skelwatch/internal/posefile"
 	"github.com/skelwatch/skelwatch/internal/scene"
@@ -27,6 +28,7 @@ func (c *loadCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	cli.CollectAt(load.GCPercent)
 	report, err := load.Run(ctx, c.Server, c.Load, footage)
 	if err != nil {
 		return err

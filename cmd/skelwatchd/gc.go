@@ -8,10 +8,13 @@ import (
 	"github.com/skelwatch/skelwatch/internal/cli"
 )
 
-// Between collections the heap may grow by leastRoom or by leastPercent, whichever is more.
+// On one core each collection delays some frames, so a heap may grow by mostPercent while it stays under smallHeap.
+// A larger one grows by leastRoom or by leastPercent, whichever is more.
 const (
-	leastRoom    = 24 << 20
+	smallHeap    = 128 << 20
+	leastRoom    = 16 << 20
 	leastPercent = 5
+	mostPercent  = 300
 )
 
 // paceGC keeps a large heap from doubling between collections, as it would at Go's default.
@@ -32,9 +35,9 @@ func paceGC(ctx context.Context) {
 			growth = liveNow - live
 		}
 		// While many cameras connect, a collection finds little to free. It then waits for up to a second's allocations.
-		room := max(leastRoom, min(2*growth, ticksASecond*(allocatedNow-allocated)))
+		room := max(smallHeap-liveNow, leastRoom, min(2*growth, ticksASecond*(allocatedNow-allocated)))
 		live, allocated = liveNow, allocatedNow
-		if percent := int(min(max(100*room/(live+1), leastPercent), 100)); percent != current {
+		if percent := int(min(max(100*room/(live+1), leastPercent), mostPercent)); percent != current {
 			current = percent
 			cli.CollectAt(percent)
 		}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/skelwatch/skelwatch/api/skelwatchv1"
 	"github.com/skelwatch/skelwatch/api/wire"
+	"github.com/skelwatch/skelwatch/internal/cli"
 	"github.com/skelwatch/skelwatch/internal/load"
 	"github.com/skelwatch/skelwatch/internal/posefile"
 )
@@ -18,6 +19,7 @@ func (b *bench) streams(ctx context.Context) error {
 	if err := b.stepAside(ctx); err != nil {
 		return err
 	}
+	cli.CollectAt(load.GCPercent)
 	footage := load.Generate(sceneOf(crowd))
 	err := withRealVideos(func(videos []*posefile.Video) (err error) {
 		footage, err = load.Compose(videos, crowd)

@@ -25,6 +25,9 @@ const (
 	lastReplyTimeout = time.Minute
 )
 
+// GCPercent is for a program that plays a load: the pauses of its own collector count as the server's latency.
+const GCPercent = 500
+
 // Config is a load. The tags make it the flags of `skelwatch load`.
 type Config struct {
 	Cameras     int           `default:"100" help:"Cameras to play."`

@@ -45,14 +45,16 @@ func (r Report) String() string {
 	if r.Refused > 0 {
 		refused = fmt.Sprintf("%d, the last for %s", r.Refused, r.LastRefusal)
 	}
-	return fmt.Sprintf(`%d cameras of %d people on %d connections, for %.1f s
+	return fmt.Sprintf(`Measured for %.1f s:
+  cameras          %d, each with a crowd of %d
+  connections      %d
   frames answered  %.0f a second, as much as %.0f cameras send in real time
   people scored    %.0f a second
   latency          median %.2f ms, 99%% within %.2f ms, 99.9%% within %.2f ms, longest %.2f ms
   longest gap      %.2f s between two scores of one camera
   refused frames   %s
   reconnections    %d`,
-		r.Cameras, r.People, r.Connections, r.Seconds, r.FramesPerSecond, r.RealTimeCameras, r.ScoredPeoplePerSecond,
+		r.Seconds, r.Cameras, r.People, r.Connections, r.FramesPerSecond, r.RealTimeCameras, r.ScoredPeoplePerSecond,
 		r.Latency.P50, r.Latency.P99, r.Latency.P999, r.Latency.Max, r.LongestGapSeconds, refused, r.Reconnects)
 }
 

@@ -3,6 +3,7 @@ package scoring
 import (
 	"runtime"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/skelwatch/skelwatch/internal/pipeline"
@@ -23,6 +24,8 @@ type batcher struct {
 
 	mu   sync.Mutex
 	open *batch
+	// spare is a batch that nobody waited for. Below full load most are like that.
+	spare atomic.Pointer[batch]
 }
 
 type batch struct {
@@ -38,8 +41,7 @@ type batch struct {
 func (b *batcher) run(stream *pipeline.Stream, people int, alone bool) bool {
 	b.mu.Lock()
 	if b.open == nil {
-		b.open = &batch{streams: make([]*pipeline.Stream, 0, 16), opened: time.Now()}
-		b.open.done.Add(1)
+		b.open = b.newBatch()
 	}
 	mine := b.open
 	mine.streams = append(mine.streams, stream)
@@ -57,7 +59,7 @@ func (b *batcher) run(stream *pipeline.Stream, people int, alone bool) bool {
 	b.open = nil
 	b.mu.Unlock()
 
-	defer mine.done.Done()
+	defer b.finish(mine)
 	b.turns <- struct{}{}
 	defer func() { <-b.turns }()
 	waited := time.Since(mine.opened)
@@ -70,4 +72,22 @@ func (b *batcher) run(stream *pipeline.Stream, people int, alone bool) bool {
 		b.metrics.Windows.Add(float64(windows))
 	}
 	return true
+}
+
+func (b *batcher) newBatch() *batch {
+	fresh := b.spare.Swap(nil)
+	if fresh == nil {
+		fresh = &batch{streams: make([]*pipeline.Stream, 0, 16)}
+	}
+	fresh.opened = time.Now()
+	fresh.done.Add(1)
+	return fresh
+}
+
+func (b *batcher) finish(finished *batch) {
+	if finished.done.Done(); len(finished.streams) == 1 {
+		finished.streams[0] = nil
+		*finished = batch{streams: finished.streams[:0]}
+		b.spare.Store(finished)
+	}
 }

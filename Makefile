@@ -1,7 +1,7 @@
 # These need only Go and make, except dist (git, tar) and generate-python (grpcio-tools).
 TOOL = go tool -modfile=$(CURDIR)/tools/go.mod
 PLATFORMS = linux-amd64 linux-arm64 darwin-amd64 darwin-arm64
-DATA = ../shared/data/HR-ShanghaiTech.zip
+DATA = HR-ShanghaiTech.zip
 
 .PHONY: build demo test bench generate generate-python lint dist model
 

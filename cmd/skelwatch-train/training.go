@@ -48,7 +48,7 @@ func (f trainingFlags) with(ctx context.Context, base *model.Model, use func(*tr
 		if t.Data, err = train.Load(ctx, t.model, train.Trajectories(set.Training, t.model, s), base == nil); err != nil {
 			return err
 		}
-		t.say("%d videos, %d trajectories, %d rows; %d trajectories are shorter than a window",
+		t.say("videos: %d, trajectories: %d, rows: %d, left out as shorter than a window: %d",
 			len(set.Training), t.Data.Summary.Trajectories, t.Data.Summary.Rows, t.Data.Summary.TooShort)
 		return use(t)
 	})

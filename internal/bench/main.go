@@ -4,6 +4,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -21,7 +22,7 @@ import (
 type bench struct {
 	Only     []string      `enum:"peers,model,stream,calls,commands" placeholder:"PART" help:"Run only these parts: ${enum}."`
 	Time     time.Duration `default:"1s" help:"How long to repeat a small job. The longer ones take multiples of it."`
-	Profiles string        `type:"existingdir" placeholder:"DIR" help:"Keep each row's CPU profile in this folder."`
+	Profiles string        `placeholder:"DIR" help:"Keep each row's CPU profile in this folder."`
 
 	folder  string // of the programs and their inputs
 	cores   []int
@@ -38,6 +39,9 @@ func (b *bench) Run(ctx context.Context) (err error) {
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(b.folder)) }()
 	if _, err := output(exec.CommandContext(ctx, "go", "build", "-o", b.folder, "./cmd/...")); err != nil {
+		return err
+	}
+	if err := os.MkdirAll(cmp.Or(b.Profiles, b.folder), 0o750); err != nil {
 		return err
 	}
 	b.figures, b.cores = map[string]float64{}, usableCores()

@@ -71,9 +71,8 @@ func (b *bench) cameraMemory(ctx context.Context, footage *load.Footage) error {
 	}
 	b.report(row{cameraMemory, (u.memory - idle) / cameras / 1000, "KB", u})
 
-	// So many streams at once take some seconds to open, and as many again to catch up.
 	const name = "Stream, 5,000 cameras at 1 frame/s"
-	report, u, _, err := b.play(ctx, name, load.Config{Cameras: 5000, Rate: 1, Settle: 12 * time.Second, Duration: 2 * b.Time}, footage)
+	report, u, _, err := b.play(ctx, name, load.Config{Cameras: 5000, Rate: 1, Settle: 12 * b.Time, Duration: 2 * b.Time}, footage)
 	if err != nil {
 		return err
 	}

@@ -55,14 +55,18 @@ func TestOverload(t *testing.T) {
 // Groups of cameras come, send for a second and go. Their ids return, after the server has let go of their tracks.
 func TestSoak(t *testing.T) {
 	const cameras, groups = 40, 4
+	// The server's own pacing would hide a leak until the heap is large.
+	t.Setenv("GOGC", "100")
 	server, footage := startDaemon(t, "--resume-time=1s"), load.Generate(scene.Config{Walkers: 5})
 	var heap, goroutines []float64
-	for round, start := 0, time.Now(); time.Since(start) < *soak || round < 3*groups; round++ {
+	for round, start := 0, time.Now(); time.Since(start) < *soak || round < 5*groups; round++ {
 		play(t, server, load.Config{Cameras: cameras, Prefix: fmt.Sprint("group-", round%groups, "-"), Rate: fps, Duration: time.Second}, footage)
-		// The collector's goal is a multiple of the live heap, and free of the garbage that comes and goes.
+		// The collector's goal is twice the live heap, and free of the garbage that comes and goes.
 		heap = append(heap, server.metric("go_memstats_next_gc_bytes")/mib)
 		goroutines = append(goroutines, server.metric("go_goroutines"))
 	}
+	// The store's caches fill in the first rounds.
+	heap, goroutines = heap[2*groups:], goroutines[2*groups:]
 	third := len(heap) / 3
 	for name, samples := range map[string][]float64{"MiB of heap goal": heap, "goroutines": goroutines} {
 		first, middle, last := samples[:third], samples[third:2*third], samples[2*third:]

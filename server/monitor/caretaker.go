@@ -33,10 +33,10 @@ func (c *Camera) takeCare(attached context.Context, loaded chan<- struct{}) {
 	// The store's health reports a failure of these requests and the ones below.
 	_ = m.store.EndAbandonedEvent(attached, c.config.Camera, c.isLatestEvent)
 
-	ticker := time.NewTicker(store.ReportInterval)
-	defer ticker.Stop()
 	var reportedAt time.Time
-	// Cameras that connect together should not save together.
+	// Cameras that connect together should not report or save together.
+	timer := time.NewTimer(rand.N(store.ReportInterval))
+	defer timer.Stop()
 	nextSave := time.Now().Add(saveInterval/2 + rand.N(saveInterval/2))
 	for {
 		select {
@@ -47,7 +47,8 @@ func (c *Camera) takeCare(attached context.Context, loaded chan<- struct{}) {
 			c.save()
 			return
 		case <-c.wake:
-		case <-ticker.C:
+		case <-timer.C:
+			timer.Reset(store.ReportInterval)
 			c.tidy()
 		}
 		if c.lastFrameTime().After(reportedAt) {

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"runtime"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -73,6 +74,7 @@ func Run(ctx context.Context, server client.Options, config Config, footage *Foo
 	}
 	keepStreams()
 
+	runtime.GC() // Now, so that the next one is as far off as it can be: see GCPercent.
 	r := &run{config: config, footage: footage, start: time.Now()}
 	r.tally = newTally(r.start.Add(config.Settle))
 	sending, stop := context.WithTimeout(ctx, config.Settle+config.Duration)

@@ -15,7 +15,7 @@ test:
 	go test ./...
 
 bench:
-	go run ./internal/bench
+	go run ./internal/sim/bench
 
 generate:
 	$(TOOL) buf generate
@@ -27,7 +27,7 @@ generate-python:
 
 lint:
 	$(TOOL) golangci-lint run ./...
-	cd internal/kernel/gen && $(TOOL) golangci-lint run ./...
+	cd internal/compute/kernel/gen && $(TOOL) golangci-lint run ./...
 	$(TOOL) buf lint
 
 # Go stamps the commit into each program, so --version needs no flag here.

@@ -4,9 +4,9 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/skelwatch/skelwatch/internal/dataset"
-	"github.com/skelwatch/skelwatch/internal/posefile"
-	"github.com/skelwatch/skelwatch/internal/shareddata"
+	"github.com/skelwatch/skelwatch/internal/data/dataset"
+	"github.com/skelwatch/skelwatch/internal/data/posefile"
+	"github.com/skelwatch/skelwatch/internal/sim/shareddata"
 )
 
 // job is rows to embed and windows to score. Benchmarks run from scaled features to step errors.

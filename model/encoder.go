@@ -1,6 +1,6 @@
 package model
 
-import "github.com/skelwatch/skelwatch/internal/nn"
+import "github.com/skelwatch/skelwatch/internal/compute/nn"
 
 // Encoder is the network's encoder as a part of another graph, such as a classifier's.
 type Encoder struct {

@@ -3,8 +3,8 @@ package model
 import (
 	"slices"
 
-	"github.com/skelwatch/skelwatch/internal/kernel"
-	"github.com/skelwatch/skelwatch/internal/nn"
+	"github.com/skelwatch/skelwatch/internal/compute/kernel"
+	"github.com/skelwatch/skelwatch/internal/compute/nn"
 )
 
 // servingGraph is the network with its layers folded.

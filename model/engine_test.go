@@ -9,8 +9,8 @@ import (
 	"gorgonia.org/gorgonia"
 	"gorgonia.org/tensor"
 
-	"github.com/skelwatch/skelwatch/internal/nn"
-	"github.com/skelwatch/skelwatch/internal/shareddata"
+	"github.com/skelwatch/skelwatch/internal/compute/nn"
+	"github.com/skelwatch/skelwatch/internal/sim/shareddata"
 )
 
 func TestEngineMatchesTheAuthorsWindow(t *testing.T) {

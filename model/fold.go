@@ -6,7 +6,7 @@ import (
 	"gonum.org/v1/gonum/blas"
 	"gonum.org/v1/gonum/blas/blas32"
 
-	"github.com/skelwatch/skelwatch/internal/nn"
+	"github.com/skelwatch/skelwatch/internal/compute/nn"
 )
 
 // fold rewrites layers into ones that give the same results for less work. It copies their weights, so it is for serving only.

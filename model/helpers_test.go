@@ -5,7 +5,7 @@ import (
 	"math/rand/v2"
 	"testing"
 
-	"github.com/skelwatch/skelwatch/internal/kernel"
+	"github.com/skelwatch/skelwatch/internal/compute/kernel"
 	"github.com/skelwatch/skelwatch/pose"
 )
 

@@ -1,8 +1,8 @@
 package model
 
 import (
-	"github.com/skelwatch/skelwatch/internal/kernel"
-	"github.com/skelwatch/skelwatch/internal/nn"
+	"github.com/skelwatch/skelwatch/internal/compute/kernel"
+	"github.com/skelwatch/skelwatch/internal/compute/nn"
 )
 
 // dense is a layer over one or more inputs, joined end to end.

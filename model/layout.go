@@ -7,7 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/skelwatch/skelwatch/internal/nn"
+	"github.com/skelwatch/skelwatch/internal/compute/nn"
 )
 
 // tensorSpec is a weight tensor as checkpoints name it, [inputs, outputs]. A bias has no inputs.

@@ -3,7 +3,7 @@ package model
 import (
 	"fmt"
 
-	"github.com/skelwatch/skelwatch/internal/nn"
+	"github.com/skelwatch/skelwatch/internal/compute/nn"
 )
 
 // network is MPED-RNN, or as much of it as the shape's architecture has.

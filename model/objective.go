@@ -1,6 +1,6 @@
 package model
 
-import "github.com/skelwatch/skelwatch/internal/nn"
+import "github.com/skelwatch/skelwatch/internal/compute/nn"
 
 // Lambda weighs each part's term of the loss.
 type Lambda [parts]float32

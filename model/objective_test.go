@@ -6,7 +6,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/skelwatch/skelwatch/internal/nn"
+	"github.com/skelwatch/skelwatch/internal/compute/nn"
 )
 
 var testLambda = Lambda{0.5, 1, 2}

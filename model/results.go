@@ -1,6 +1,6 @@
 package model
 
-import "github.com/skelwatch/skelwatch/internal/nn"
+import "github.com/skelwatch/skelwatch/internal/compute/nn"
 
 // Detail is what an Engine computes besides the step errors of the scored part. Details combine with |.
 type Detail uint

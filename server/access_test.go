@@ -27,7 +27,7 @@ import (
 
 	pb "github.com/skelwatch/skelwatch/api/skelwatchv1"
 	"github.com/skelwatch/skelwatch/server"
-	"github.com/skelwatch/skelwatch/server/access"
+	"github.com/skelwatch/skelwatch/server/internal/access"
 	"github.com/skelwatch/skelwatch/server/servertest"
 )
 

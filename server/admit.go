@@ -7,8 +7,8 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
-	"github.com/skelwatch/skelwatch/server/metrics"
-	"github.com/skelwatch/skelwatch/server/reply"
+	"github.com/skelwatch/skelwatch/server/internal/metrics"
+	"github.com/skelwatch/skelwatch/server/internal/reply"
 )
 
 // admit decides on a call from its headers, before any of its body takes memory. denied is the

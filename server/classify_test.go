@@ -11,8 +11,8 @@ import (
 
 	"github.com/skelwatch/skelwatch/api/skelwatchv1"
 	"github.com/skelwatch/skelwatch/api/wire"
-	"github.com/skelwatch/skelwatch/internal/classify/classifytest"
-	"github.com/skelwatch/skelwatch/internal/scene"
+	"github.com/skelwatch/skelwatch/internal/learn/classify/classifytest"
+	"github.com/skelwatch/skelwatch/internal/sim/scene"
 	"github.com/skelwatch/skelwatch/pose"
 	"github.com/skelwatch/skelwatch/server"
 	"github.com/skelwatch/skelwatch/server/servertest"

@@ -15,7 +15,7 @@ import (
 	"google.golang.org/grpc/tap"
 
 	"github.com/skelwatch/skelwatch/api/skelwatchv1"
-	"github.com/skelwatch/skelwatch/server/records"
+	"github.com/skelwatch/skelwatch/server/internal/records"
 )
 
 // newServices returns a gRPC server with skelwatch's own services. One answers gRPC, and another HTTP.

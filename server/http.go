@@ -11,8 +11,8 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
-	"github.com/skelwatch/skelwatch/server/metrics"
-	"github.com/skelwatch/skelwatch/server/reply"
+	"github.com/skelwatch/skelwatch/server/internal/metrics"
+	"github.com/skelwatch/skelwatch/server/internal/reply"
 )
 
 // Limits on a request's headers, over gRPC and HTTP.

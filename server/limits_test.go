@@ -23,7 +23,7 @@ import (
 	pb "github.com/skelwatch/skelwatch/api/skelwatchv1"
 	"github.com/skelwatch/skelwatch/api/wire"
 	"github.com/skelwatch/skelwatch/server"
-	"github.com/skelwatch/skelwatch/server/scoring"
+	"github.com/skelwatch/skelwatch/server/internal/scoring"
 	"github.com/skelwatch/skelwatch/server/servertest"
 )
 

@@ -15,8 +15,8 @@ import (
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/proto"
 
-	"github.com/skelwatch/skelwatch/server/metrics"
-	"github.com/skelwatch/skelwatch/server/reply"
+	"github.com/skelwatch/skelwatch/server/internal/metrics"
+	"github.com/skelwatch/skelwatch/server/internal/reply"
 )
 
 // observer registers services so that each call is counted and bounded, and a panic in one does not end the process.

@@ -20,11 +20,11 @@ import (
 	"go.opentelemetry.io/otel/sdk/trace"
 	"google.golang.org/grpc"
 
-	"github.com/skelwatch/skelwatch/server/access"
-	"github.com/skelwatch/skelwatch/server/metrics"
-	"github.com/skelwatch/skelwatch/server/monitor"
-	"github.com/skelwatch/skelwatch/server/scoring"
-	"github.com/skelwatch/skelwatch/server/web"
+	"github.com/skelwatch/skelwatch/server/internal/access"
+	"github.com/skelwatch/skelwatch/server/internal/metrics"
+	"github.com/skelwatch/skelwatch/server/internal/monitor"
+	"github.com/skelwatch/skelwatch/server/internal/scoring"
+	"github.com/skelwatch/skelwatch/server/internal/web"
 )
 
 // saveTime is how long stopping waits for the store, and then for the trace collector.

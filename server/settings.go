@@ -6,9 +6,9 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"github.com/skelwatch/skelwatch/server/access"
-	"github.com/skelwatch/skelwatch/server/monitor"
-	"github.com/skelwatch/skelwatch/server/scoring"
+	"github.com/skelwatch/skelwatch/server/internal/access"
+	"github.com/skelwatch/skelwatch/server/internal/monitor"
+	"github.com/skelwatch/skelwatch/server/internal/scoring"
 )
 
 // Settings is everything that configures a server. The tags make it skelwatchd's flags.

@@ -10,7 +10,7 @@ import (
 	"github.com/alecthomas/kong"
 	"go.yaml.in/yaml/v3"
 
-	"github.com/skelwatch/skelwatch/server/scoring"
+	"github.com/skelwatch/skelwatch/server/internal/scoring"
 )
 
 // settingsFile is a YAML file whose keys are flag names, and "cameras" for the overrides by camera id.

@@ -14,10 +14,10 @@ import (
 
 	pb "github.com/skelwatch/skelwatch/api/skelwatchv1"
 	"github.com/skelwatch/skelwatch/api/wire"
-	"github.com/skelwatch/skelwatch/internal/pipeline"
-	"github.com/skelwatch/skelwatch/internal/scene"
+	"github.com/skelwatch/skelwatch/internal/score/pipeline"
+	"github.com/skelwatch/skelwatch/internal/sim/scene"
 	"github.com/skelwatch/skelwatch/server"
-	"github.com/skelwatch/skelwatch/server/scoring"
+	"github.com/skelwatch/skelwatch/server/internal/scoring"
 	"github.com/skelwatch/skelwatch/server/servertest"
 )
 

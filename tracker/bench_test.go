@@ -6,7 +6,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/skelwatch/skelwatch/internal/scene"
+	"github.com/skelwatch/skelwatch/internal/sim/scene"
 	"github.com/skelwatch/skelwatch/tracker"
 )
 

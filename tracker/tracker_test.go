@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/skelwatch/skelwatch/internal/scene"
+	"github.com/skelwatch/skelwatch/internal/sim/scene"
 	"github.com/skelwatch/skelwatch/pose"
 	"github.com/skelwatch/skelwatch/tracker"
 )

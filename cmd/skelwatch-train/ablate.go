@@ -7,8 +7,8 @@ import (
 	"io"
 	"path/filepath"
 
-	"github.com/skelwatch/skelwatch/internal/evaluate"
-	"github.com/skelwatch/skelwatch/internal/train"
+	"github.com/skelwatch/skelwatch/internal/learn/evaluate"
+	"github.com/skelwatch/skelwatch/internal/learn/train"
 	"github.com/skelwatch/skelwatch/model"
 )
 

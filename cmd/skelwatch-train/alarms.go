@@ -6,11 +6,11 @@ import (
 	"io"
 	"time"
 
-	"github.com/skelwatch/skelwatch/internal/alarm"
-	"github.com/skelwatch/skelwatch/internal/alarm/trial"
-	"github.com/skelwatch/skelwatch/internal/dataset"
-	"github.com/skelwatch/skelwatch/internal/pipeline"
-	"github.com/skelwatch/skelwatch/internal/train"
+	"github.com/skelwatch/skelwatch/internal/data/dataset"
+	"github.com/skelwatch/skelwatch/internal/event/alarm"
+	"github.com/skelwatch/skelwatch/internal/learn/train"
+	"github.com/skelwatch/skelwatch/internal/learn/trial"
+	"github.com/skelwatch/skelwatch/internal/score/pipeline"
 	"github.com/skelwatch/skelwatch/model"
 )
 

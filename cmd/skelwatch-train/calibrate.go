@@ -7,9 +7,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/skelwatch/skelwatch/internal/calibration"
-	"github.com/skelwatch/skelwatch/internal/dataset"
-	"github.com/skelwatch/skelwatch/internal/pipeline"
+	"github.com/skelwatch/skelwatch/internal/data/dataset"
+	"github.com/skelwatch/skelwatch/internal/score/calibration"
+	"github.com/skelwatch/skelwatch/internal/score/pipeline"
 	"github.com/skelwatch/skelwatch/model"
 )
 

@@ -7,15 +7,15 @@ import (
 	"io"
 	"os"
 
-	"github.com/skelwatch/skelwatch/internal/classify"
-	"github.com/skelwatch/skelwatch/internal/classify/corpus"
-	"github.com/skelwatch/skelwatch/internal/classify/fit"
-	"github.com/skelwatch/skelwatch/internal/classify/report"
 	"github.com/skelwatch/skelwatch/internal/cli"
-	"github.com/skelwatch/skelwatch/internal/dataset"
-	"github.com/skelwatch/skelwatch/internal/pipeline"
-	"github.com/skelwatch/skelwatch/internal/posefile"
-	"github.com/skelwatch/skelwatch/internal/train"
+	"github.com/skelwatch/skelwatch/internal/data/dataset"
+	"github.com/skelwatch/skelwatch/internal/data/posefile"
+	"github.com/skelwatch/skelwatch/internal/learn/classify/corpus"
+	"github.com/skelwatch/skelwatch/internal/learn/classify/fit"
+	"github.com/skelwatch/skelwatch/internal/learn/classify/report"
+	"github.com/skelwatch/skelwatch/internal/learn/train"
+	"github.com/skelwatch/skelwatch/internal/score/classify"
+	"github.com/skelwatch/skelwatch/internal/score/pipeline"
 	"github.com/skelwatch/skelwatch/model"
 )
 

@@ -9,9 +9,9 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"github.com/skelwatch/skelwatch/internal/classify/classifytest"
-	"github.com/skelwatch/skelwatch/internal/classify/report"
-	"github.com/skelwatch/skelwatch/internal/shareddata"
+	"github.com/skelwatch/skelwatch/internal/learn/classify/classifytest"
+	"github.com/skelwatch/skelwatch/internal/learn/classify/report"
+	"github.com/skelwatch/skelwatch/internal/sim/shareddata"
 )
 
 // runClassify runs a classify command line, and returns the file that holds its standard output.

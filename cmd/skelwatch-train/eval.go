@@ -6,10 +6,10 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/skelwatch/skelwatch/internal/dataset"
-	"github.com/skelwatch/skelwatch/internal/evaluate"
-	"github.com/skelwatch/skelwatch/internal/posefile"
-	"github.com/skelwatch/skelwatch/internal/report"
+	"github.com/skelwatch/skelwatch/internal/data/dataset"
+	"github.com/skelwatch/skelwatch/internal/data/posefile"
+	"github.com/skelwatch/skelwatch/internal/learn/evaluate"
+	"github.com/skelwatch/skelwatch/internal/present/report"
 )
 
 type evalCommand struct {

@@ -5,7 +5,7 @@ import (
 	"errors"
 	"os"
 
-	"github.com/skelwatch/skelwatch/internal/train"
+	"github.com/skelwatch/skelwatch/internal/learn/train"
 	"github.com/skelwatch/skelwatch/model"
 )
 

@@ -9,9 +9,9 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/skelwatch/skelwatch/internal/dataset"
-	"github.com/skelwatch/skelwatch/internal/pipeline"
-	"github.com/skelwatch/skelwatch/internal/train"
+	"github.com/skelwatch/skelwatch/internal/data/dataset"
+	"github.com/skelwatch/skelwatch/internal/learn/train"
+	"github.com/skelwatch/skelwatch/internal/score/pipeline"
 	"github.com/skelwatch/skelwatch/model"
 )
 

@@ -3,7 +3,7 @@ package main
 import (
 	"context"
 
-	"github.com/skelwatch/skelwatch/internal/train"
+	"github.com/skelwatch/skelwatch/internal/learn/train"
 )
 
 type searchCommand struct {

@@ -3,7 +3,7 @@ package main
 import (
 	"errors"
 
-	"github.com/skelwatch/skelwatch/internal/train"
+	"github.com/skelwatch/skelwatch/internal/learn/train"
 	"github.com/skelwatch/skelwatch/model"
 )
 

@@ -1,7 +1,7 @@
 package main
 
 import (
-	"github.com/skelwatch/skelwatch/internal/train"
+	"github.com/skelwatch/skelwatch/internal/learn/train"
 )
 
 type showCommand struct {

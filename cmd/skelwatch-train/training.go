@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/skelwatch/skelwatch/internal/cli"
-	"github.com/skelwatch/skelwatch/internal/dataset"
-	"github.com/skelwatch/skelwatch/internal/train"
+	"github.com/skelwatch/skelwatch/internal/data/dataset"
+	"github.com/skelwatch/skelwatch/internal/learn/train"
 	"github.com/skelwatch/skelwatch/model"
 )
 

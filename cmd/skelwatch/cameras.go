@@ -12,8 +12,8 @@ import (
 
 	"github.com/skelwatch/skelwatch/api/client"
 	pb "github.com/skelwatch/skelwatch/api/skelwatchv1"
-	"github.com/skelwatch/skelwatch/internal/alarm"
-	"github.com/skelwatch/skelwatch/internal/listing"
+	"github.com/skelwatch/skelwatch/internal/event/alarm"
+	"github.com/skelwatch/skelwatch/internal/present/listing"
 )
 
 type camerasCommand struct {

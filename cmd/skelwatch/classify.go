@@ -10,8 +10,8 @@ import (
 	"github.com/skelwatch/skelwatch/api/client"
 	"github.com/skelwatch/skelwatch/api/skelwatchv1"
 	"github.com/skelwatch/skelwatch/api/wire"
-	"github.com/skelwatch/skelwatch/internal/classify"
-	"github.com/skelwatch/skelwatch/internal/posefile"
+	"github.com/skelwatch/skelwatch/internal/data/posefile"
+	"github.com/skelwatch/skelwatch/internal/score/classify"
 )
 
 type classifyCommand struct {

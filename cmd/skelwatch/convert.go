@@ -8,8 +8,8 @@ import (
 	"iter"
 	"os"
 
-	"github.com/skelwatch/skelwatch/internal/dataset"
-	"github.com/skelwatch/skelwatch/internal/posefile"
+	"github.com/skelwatch/skelwatch/internal/data/dataset"
+	"github.com/skelwatch/skelwatch/internal/data/posefile"
 	"github.com/skelwatch/skelwatch/pose"
 	"github.com/skelwatch/skelwatch/tracker"
 )

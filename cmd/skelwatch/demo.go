@@ -6,7 +6,7 @@ import (
 
 	"golang.org/x/term"
 
-	"github.com/skelwatch/skelwatch/internal/demo"
+	"github.com/skelwatch/skelwatch/internal/sim/demo"
 )
 
 type demoCommand struct {

@@ -8,7 +8,7 @@ import (
 
 	"github.com/skelwatch/skelwatch/api/client"
 	pb "github.com/skelwatch/skelwatch/api/skelwatchv1"
-	"github.com/skelwatch/skelwatch/internal/listing"
+	"github.com/skelwatch/skelwatch/internal/present/listing"
 )
 
 type eventsCommand struct {

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/skelwatch/skelwatch/internal/posefile"
+	"github.com/skelwatch/skelwatch/internal/data/posefile"
 )
 
 type inspectCommand struct {

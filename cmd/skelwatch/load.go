@@ -8,9 +8,9 @@ import (
 
 	"github.com/skelwatch/skelwatch/api/client"
 	"github.com/skelwatch/skelwatch/internal/cli"
-	"github.com/skelwatch/skelwatch/internal/load"
-	"github.com/skelwatch/skelwatch/internal/posefile"
-	"github.com/skelwatch/skelwatch/internal/scene"
+	"github.com/skelwatch/skelwatch/internal/data/posefile"
+	"github.com/skelwatch/skelwatch/internal/sim/load"
+	"github.com/skelwatch/skelwatch/internal/sim/scene"
 	"github.com/skelwatch/skelwatch/pose"
 )
 

@@ -14,8 +14,8 @@ import (
 	"github.com/skelwatch/skelwatch/api/client"
 	"github.com/skelwatch/skelwatch/api/skelwatchv1"
 	"github.com/skelwatch/skelwatch/api/wire"
-	"github.com/skelwatch/skelwatch/internal/posefile"
-	"github.com/skelwatch/skelwatch/internal/scene"
+	"github.com/skelwatch/skelwatch/internal/data/posefile"
+	"github.com/skelwatch/skelwatch/internal/sim/scene"
 	"github.com/skelwatch/skelwatch/server"
 	"github.com/skelwatch/skelwatch/server/servertest"
 )

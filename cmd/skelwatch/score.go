@@ -9,11 +9,11 @@ import (
 	"path/filepath"
 
 	"github.com/skelwatch/skelwatch/api/client"
-	"github.com/skelwatch/skelwatch/internal/alarm"
-	"github.com/skelwatch/skelwatch/internal/filescore"
-	"github.com/skelwatch/skelwatch/internal/posefile"
-	"github.com/skelwatch/skelwatch/internal/render"
-	"github.com/skelwatch/skelwatch/internal/report"
+	"github.com/skelwatch/skelwatch/internal/data/posefile"
+	"github.com/skelwatch/skelwatch/internal/event/alarm"
+	"github.com/skelwatch/skelwatch/internal/present/filescore"
+	"github.com/skelwatch/skelwatch/internal/present/render"
+	"github.com/skelwatch/skelwatch/internal/present/report"
 )
 
 type scoreCommand struct {

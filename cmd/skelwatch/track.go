@@ -7,8 +7,8 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/skelwatch/skelwatch/internal/posefile"
-	"github.com/skelwatch/skelwatch/internal/trackreport"
+	"github.com/skelwatch/skelwatch/internal/data/posefile"
+	"github.com/skelwatch/skelwatch/internal/present/trackreport"
 	"github.com/skelwatch/skelwatch/pose"
 	"github.com/skelwatch/skelwatch/tracker"
 )

@@ -12,7 +12,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"github.com/skelwatch/skelwatch/internal/cli"
-	"github.com/skelwatch/skelwatch/internal/kernel"
+	"github.com/skelwatch/skelwatch/internal/compute/kernel"
 	"github.com/skelwatch/skelwatch/server"
 )
 

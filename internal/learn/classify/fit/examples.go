@@ -1,0 +1,124 @@
+package fit
+
+import (
+	"context"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/skelwatch/skelwatch/internal/learn/classify/augment"
+	"github.com/skelwatch/skelwatch/internal/learn/classify/corpus"
+	"github.com/skelwatch/skelwatch/internal/score/classify"
+	"github.com/skelwatch/skelwatch/model"
+	"github.com/skelwatch/skelwatch/pose"
+)
+
+// partValues is the most record values that a set holds at once, 256 MB of them.
+const partValues = 64 << 20
+
+// example is a window and its class.
+type example struct {
+	*augment.Window
+	class int
+}
+
+// set is shuffled examples, which become records a part at a time.
+type set struct {
+	examples      []example
+	reader        *classify.Reader
+	size, classes int // a record is size values and then the classes, one-hot
+	// logShares are the logits of a guess that knows only how common each class is.
+	// Training starts from them, as a bias is too slow to get there when one class is most of the data.
+	logShares []float32
+	parts     int
+
+	loaded  int
+	values  []float32
+	records [][]float32
+}
+
+// examplesOf returns what a fold learns from, augmented, and what it holds out, as it is.
+func examplesOf(ctx context.Context, m *model.Model, s *classify.Section, trajectories []*corpus.Trajectory, fold int, random *rand.Rand) (training, validation *set, err error) {
+	learned, heldOut := make([][][]pose.Skeleton, len(s.Names)), make([][][]pose.Skeleton, len(s.Names))
+	for _, t := range trajectories {
+		runs := &learned[slices.Index(s.Names, t.Label)]
+		if t.Fold == fold {
+			runs = &heldOut[slices.Index(s.Names, t.Label)]
+		}
+		for _, run := range t.Runs {
+			if *runs = append(*runs, run); t.Fold != fold && slices.Contains(s.Augment, Mirror) {
+				*runs = append(*runs, augment.Mirror(run, m.Resolution.Width))
+			}
+		}
+	}
+	windows, largest := make([][]augment.Window, len(s.Names)), 0
+	for class, runs := range learned {
+		windows[class] = windowsOf(m, s.Recipe, runs...)
+		largest = max(largest, len(windows[class]))
+	}
+	for class, runs := range learned {
+		if slices.Contains(s.Augment, Shift) {
+			order := random.Perm(len(runs))
+			for i := 0; len(runs) > 0 && len(windows[class]) < largest; i++ {
+				windows[class] = append(windows[class], windowsOf(m, s.Recipe, augment.Shift(runs[order[i%len(runs)]], random))...)
+			}
+		}
+		if slices.Contains(s.Augment, SMOTE) {
+			if windows[class], err = augment.SMOTE(ctx, windows[class], largest, random); err != nil {
+				return nil, nil, err
+			}
+		}
+	}
+	training = newSet(m, s, windows, random)
+	for class, runs := range heldOut {
+		windows[class] = windowsOf(m, s.Recipe, runs...)
+	}
+	return training, newSet(m, s, windows, random), nil
+}
+
+func windowsOf(m *model.Model, recipe classify.Recipe, runs ...[]pose.Skeleton) (windows []augment.Window) {
+	for _, skeletons := range recipe.Windows(m, runs...) {
+		windows = append(windows, augment.Window{Real: skeletons})
+	}
+	return windows
+}
+
+func newSet(m *model.Model, section *classify.Section, byClass [][]augment.Window, random *rand.Rand) *set {
+	s := &set{reader: classify.NewReader(m, section), size: section.Recipe.RecordSize(m), classes: len(byClass), loaded: -1}
+	for class, windows := range byClass {
+		s.logShares = append(s.logShares, float32(math.Log(float64(len(windows)+1))))
+		for i := range windows {
+			s.examples = append(s.examples, example{&windows[i], class})
+		}
+	}
+	// Logits count only against each other, and the penalty on weights wants them small.
+	commonest := slices.Max(s.logShares)
+	for class := range s.logShares {
+		s.logShares[class] -= commonest
+	}
+	s.parts = 1 + len(s.examples)*(s.size+s.classes)/partValues
+	random.Shuffle(len(s.examples), func(i, j int) { s.examples[i], s.examples[j] = s.examples[j], s.examples[i] })
+	return s
+}
+
+// part returns a part's records, which are valid until another is asked for.
+func (s *set) part(i int) [][]float32 {
+	if i == s.loaded {
+		return s.records
+	}
+	examples := s.examples[i*len(s.examples)/s.parts : (i+1)*len(s.examples)/s.parts]
+	s.values = slices.Grow(s.values[:0], len(examples)*(s.size+s.classes))
+	var windows [][]pose.Skeleton
+	for tile := range slices.Chunk(examples, model.TileSize()) {
+		windows = windows[:0]
+		for _, e := range tile {
+			windows = append(windows, e.Skeletons())
+		}
+		for j, record := range s.reader.Read(windows) {
+			s.values = append(append(s.values, record...), make([]float32, s.classes)...)
+			s.values[len(s.values)-s.classes+tile[j].class] = 1
+		}
+	}
+	s.loaded, s.records = i, slices.AppendSeq(s.records[:0], slices.Chunk(s.values, s.size+s.classes))
+	return s.records
+}

@@ -1,0 +1,178 @@
+package filescore_test
+
+import (
+	"bufio"
+	"encoding/csv"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/skelwatch/skelwatch/api/client"
+	"github.com/skelwatch/skelwatch/internal/data/posefile"
+	"github.com/skelwatch/skelwatch/internal/event/alarm"
+	"github.com/skelwatch/skelwatch/internal/learn/classify/classifytest"
+	"github.com/skelwatch/skelwatch/internal/present/filescore"
+	"github.com/skelwatch/skelwatch/internal/sim/scene"
+	"github.com/skelwatch/skelwatch/pose"
+	"github.com/skelwatch/skelwatch/server"
+	"github.com/skelwatch/skelwatch/server/servertest"
+)
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+const (
+	frames  = 150
+	absent  = 30
+	faller  = 500
+	persons = 3
+)
+
+// writeScene writes a scene in which person 500 falls and frame 30 is absent, as JSON lines and in the paper's layout.
+func writeScene(t *testing.T) (lines, paper string) {
+	t.Helper()
+	s := scene.New(scene.Config{Seed: 3, Walkers: persons - 1, Actors: []scene.Actor{{Act: scene.Fall, From: 3 * time.Second}}})
+	var text strings.Builder
+	w, err := posefile.NewFrameWriter(&text, posefile.Header{})
+	must(t, err)
+	people, err := posefile.Group(func(yield func(pose.Frame, error) bool) {
+		for frame := range s.Frames(frames) {
+			for i := range frame.Detections {
+				d := &frame.Detections[i]
+				d.Track, d.Tracked = int64(faller+i), true
+				for k, j := range d.Skeleton {
+					if d.Skeleton[k] = (pose.Joint{}); j.Present() {
+						d.Skeleton[k] = pose.Joint{X: j.X, Y: j.Y, Confidence: 1} // The paper's layout has no confidences.
+					}
+				}
+			}
+			if frame.Number != absent {
+				must(t, w.Write(frame))
+				yield(frame, nil)
+			}
+		}
+	})
+	must(t, err)
+	lines, paper = filepath.Join(t.TempDir(), "=scene.jsonl"), t.TempDir()
+	must(t, os.WriteFile(lines, []byte(text.String()), 0o600))
+	must(t, posefile.WriteTrajectories(paper, people))
+	return lines, paper
+}
+
+func local(t *testing.T) filescore.Scorer {
+	t.Helper()
+	scorer, err := filescore.NewLocal("")
+	must(t, err)
+	return scorer
+}
+
+func run(t *testing.T, scorer filescore.Scorer, name string, method filescore.Method, output func(*bufio.Writer) filescore.Output) string {
+	t.Helper()
+	input, err := posefile.Open(name, posefile.Options{Resolution: pose.Resolution{Width: 856, Height: 480}})
+	must(t, err)
+	defer input.Close()
+	var text strings.Builder
+	out := bufio.NewWriter(&text)
+	must(t, filescore.Run(t.Context(), scorer, input.Videos, method, output(out)))
+	must(t, out.Flush())
+	return text.String()
+}
+
+func asJSON(out *bufio.Writer) filescore.Output { return filescore.NewJSON(out, false, true) }
+
+func summarize(t *testing.T, scorer filescore.Scorer, name string, method filescore.Method) string {
+	t.Helper()
+	return run(t, scorer, name, method, func(out *bufio.Writer) filescore.Output {
+		return filescore.NewSummary(t.Context(), out, scorer, alarm.Rules{PerHour: 60, Plain: method.Plain})
+	})
+}
+
+func remote(t *testing.T, checkpoint string) filescore.Scorer {
+	t.Helper()
+	connection, err := client.Dial(client.Options{Server: servertest.Start(t, server.Settings{Model: checkpoint}).GRPCAddr()})
+	must(t, err)
+	t.Cleanup(func() { must(t, connection.Close()) })
+	return filescore.Remote{Client: connection}
+}
+
+func TestServerAndProcessAgree(t *testing.T) {
+	scorers := []filescore.Scorer{local(t), remote(t, "")}
+	name, _ := writeScene(t)
+	seen := map[string]bool{}
+	for _, method := range []filescore.Method{
+		{}, {Plain: true}, {Retrack: true}, {Batch: true}, {Batch: true, Plain: true, Stride: 3, Retrack: true},
+	} {
+		method.Explain = true
+		var outputs [2]string
+		for i, scorer := range scorers {
+			outputs[i] = run(t, scorer, name, method, asJSON) + summarize(t, scorer, name, method)
+		}
+		if outputs[0] != outputs[1] {
+			t.Errorf("%+v: in process\n...%s\non the server\n...%s", method, outputs[0][len(outputs[0])-900:], outputs[1][len(outputs[1])-900:])
+		}
+		if seen[outputs[0]] {
+			t.Errorf("%+v gives what another method gave", method)
+		}
+		seen[outputs[0]] = true
+	}
+}
+
+func TestFormatsAgree(t *testing.T) {
+	lines, paper := writeScene(t)
+	if run(t, local(t), lines, filescore.Method{}, asJSON) != run(t, local(t), paper, filescore.Method{}, asJSON) {
+		t.Error("JSON lines and the paper's layout score differently")
+	}
+}
+
+func TestJSONAndCSVHoldEveryFrame(t *testing.T) {
+	name, _ := writeScene(t)
+	rows, err := csv.NewReader(strings.NewReader(run(t, local(t), name, filescore.Method{}, func(out *bufio.Writer) filescore.Output {
+		return filescore.NewCSV(out, true)
+	}))).ReadAll()
+	must(t, err)
+	lines := strings.Split(strings.TrimSpace(run(t, local(t), name, filescore.Method{}, asJSON)), "\n")
+	if len(lines) != frames || len(rows) != 2+(frames-1)*persons {
+		t.Fatalf("%d lines and %d rows", len(lines), len(rows))
+	}
+	if !strings.HasPrefix(lines[0], `{"frame":0,"score":null,"people":[{"track":500,"score":null},`) || !strings.HasSuffix(lines[absent], `"people":[]}`) {
+		t.Errorf("first frame %s, absent frame %s", lines[0], lines[absent])
+	}
+	var last struct {
+		Score  float32
+		People []struct{ Score float32 }
+	}
+	must(t, json.Unmarshal([]byte(lines[frames-1]), &last))
+	if got, want := strings.Join(rows[len(rows)-persons], ","), fmt.Sprintf("'=scene,149,5.960,%v,500,%v", last.Score, last.People[0].Score); got != want {
+		t.Errorf("row %s, want %s", got, want)
+	}
+}
+
+func TestSummaryNamesWhoFell(t *testing.T) {
+	name, _ := writeScene(t)
+	text := summarize(t, local(t), name, filescore.Method{Explain: true})
+	for _, want := range []string{"  event 0:03.", "): track 500, score", "tracks: 3", "why\n    500 "} {
+		if !strings.Contains(text, want) {
+			t.Errorf("no %q in\n%s", want, text)
+		}
+	}
+}
+
+func TestEventsCarryTheirClass(t *testing.T) {
+	checkpoint := classifytest.Checkpoint(t)
+	inProcess, err := filescore.NewLocal(checkpoint)
+	must(t, err)
+	name, _ := writeScene(t)
+	for _, scorer := range []filescore.Scorer{inProcess, remote(t, checkpoint)} {
+		if text := summarize(t, scorer, name, filescore.Method{}); !strings.Contains(text, "; looks like Falling") {
+			t.Errorf("%T:\n%s", scorer, text)
+		}
+	}
+}

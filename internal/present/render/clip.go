@@ -1,0 +1,76 @@
+// Package render draws scored skeletons: a frame as an image, and a clip as a GIF.
+package render
+
+import (
+	"time"
+
+	"github.com/skelwatch/skelwatch/internal/score/pipeline"
+	"github.com/skelwatch/skelwatch/pose"
+)
+
+// DefaultLevel is the score that is drawn as alarming where no camera's alarm level says otherwise:
+// movement as rare as 1 in 1,000.
+const DefaultLevel = 3
+
+// Clip is a stretch of one camera's frames with their scores.
+type Clip struct {
+	Title      string
+	Resolution pose.Resolution
+	// Level is the score from which a person is red, boxed and labelled with an exclamation mark.
+	Level  float32
+	Frames []Frame
+}
+
+// Frame is one moment of a Clip.
+type Frame struct {
+	Number int64
+	Time   time.Duration
+	Score  float32
+	Scored bool
+	People []Person
+}
+
+// Person is one skeleton of a Frame.
+type Person struct {
+	Track    int64
+	Skeleton pose.Skeleton
+	Score    float32
+	Scored   bool
+	// Expected is the pose that the model expected instead. It may be nil.
+	Expected *pose.Skeleton
+}
+
+// Add appends a frame and what the pipeline made of it. It keeps neither.
+func (c *Clip) Add(frame *pose.Frame, result *pipeline.Result) {
+	people := make([]Person, 0, len(result.People))
+	for i, p := range result.People {
+		if p.Tracked {
+			people = append(people, Person{p.Track, frame.Detections[i].Skeleton, p.Score, p.Scored && !p.Static, expected(p.Explanation)})
+		}
+	}
+	c.Frames = append(c.Frames, Frame{frame.Number, result.Time, result.Score, result.Scored, people})
+}
+
+// expected is the pose that the model predicted or, failing that, reconstructed.
+func expected(e *pipeline.Explanation) *pose.Skeleton {
+	switch {
+	case e == nil:
+		return nil
+	case e.Predicted.Known:
+		return new(e.Predicted.Skeleton)
+	case e.Reconstructed.Known:
+		return new(e.Reconstructed.Skeleton)
+	}
+	return nil
+}
+
+// Peak returns the index of the frame with the highest score.
+func (c *Clip) Peak() int {
+	peak := 0
+	for i, frame := range c.Frames {
+		if frame.Scored && (!c.Frames[peak].Scored || frame.Score > c.Frames[peak].Score) {
+			peak = i
+		}
+	}
+	return peak
+}

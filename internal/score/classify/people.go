@@ -1,0 +1,119 @@
+package classify
+
+import (
+	"cmp"
+	"context"
+	"iter"
+	"maps"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/skelwatch/skelwatch/internal/score/pipeline"
+	"github.com/skelwatch/skelwatch/model"
+	"github.com/skelwatch/skelwatch/pose"
+)
+
+// Person is the verdict on one track.
+type Person struct {
+	Track int64 `json:"track"`
+	Verdict
+}
+
+// Classify gives one verdict on all the people together, such as those in an event.
+// They are in a camera's pixels and frame numbers. An fps of 0 means the model's.
+func (c *Classifier) Classify(resolution pose.Resolution, fps float64, people ...pose.Trajectory) (Verdict, error) {
+	var all pool
+	for _, person := range people {
+		for run, err := range Runs(context.Background(), c.model, resolution, fps, framesOf(person)) {
+			if err != nil {
+				return Verdict{}, err
+			}
+			all = all.with(c.Logits([][]pose.Skeleton{run.Skeletons}, AllFolds))
+		}
+	}
+	return c.Verdict(all.mean), nil
+}
+
+// People gives a verdict on each person in a clip, by rising track. Detections without ids are tracked.
+func (c *Classifier) People(ctx context.Context, resolution pose.Resolution, fps float64, frames iter.Seq2[pose.Frame, error]) (people []Person, _ error) {
+	pools := map[int64]pool{}
+	for run, err := range Runs(ctx, c.model, resolution, fps, frames) {
+		if err != nil {
+			return nil, err
+		}
+		pools[run.Track] = pools[run.Track].with(c.Logits([][]pose.Skeleton{run.Skeletons}, AllFolds))
+	}
+	for _, track := range slices.Sorted(maps.Keys(pools)) {
+		people = append(people, Person{track, c.Verdict(pools[track].mean)})
+	}
+	return people, nil
+}
+
+// Mean pools windows' logits into their trajectory's. It is nil for no windows.
+func Mean(logits [][]float64) []float64 { return pool{}.with(logits).mean }
+
+// pool is a running mean of windows' logits.
+type pool struct {
+	mean    []float64
+	windows float64
+}
+
+func (p pool) with(logits [][]float64) pool {
+	for _, window := range logits {
+		if p.windows++; p.mean == nil {
+			p.mean = make([]float64, len(window))
+		}
+		floats.Scale(1-1/p.windows, p.mean)
+		floats.AddScaled(p.mean, 1/p.windows, window)
+	}
+	return p
+}
+
+// Run is an unbroken stretch of one person, in the model's resolution and rate.
+type Run struct {
+	Track int64
+	// First and Last are the video's own frame numbers.
+	First, Last int64
+	Skeletons   []pose.Skeleton
+}
+
+// Runs yields the people in a clip as the pipeline shows them to the model. A person's runs come in order.
+func Runs(ctx context.Context, m *model.Model, resolution pose.Resolution, fps float64, frames iter.Seq2[pose.Frame, error]) iter.Seq2[Run, error] {
+	return func(yield func(Run, error) bool) {
+		origin := int64(-1)
+		recording := pipeline.Recording{Config: pipeline.Config{Resolution: resolution, FPS: fps}, Frames: func(yield func(pose.Frame, error) bool) {
+			for frame, err := range frames {
+				if origin < 0 {
+					origin = frame.Number
+				}
+				if !yield(frame, cmp.Or(err, ctx.Err())) {
+					return
+				}
+			}
+		}}
+		inVideo := func(row int64) int64 { return origin + int64(math.Round(float64(row)*cmp.Or(fps, m.FPS)/m.FPS)) }
+		for t, err := range pipeline.Segments(recording, m.Resolution, m.FPS) {
+			if err = cmp.Or(err, ctx.Err()); err != nil {
+				yield(Run{}, err)
+				return
+			}
+			if !yield(Run{t.Track, inVideo(t.Frames[0]), inVideo(t.Frames[len(t.Frames)-1]), t.Skeletons}, nil) {
+				return
+			}
+		}
+	}
+}
+
+func framesOf(t pose.Trajectory) iter.Seq2[pose.Frame, error] {
+	return func(yield func(pose.Frame, error) bool) {
+		detections := make([]pose.Detection, 1)
+		for i, number := range t.Frames {
+			detections[0] = pose.Detection{Skeleton: t.Skeletons[i], Track: t.Track, Tracked: true}
+			if !yield(pose.Frame{Number: number, Detections: detections}, nil) {
+				return
+			}
+		}
+	}
+}

@@ -1,0 +1,140 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/skelwatch/skelwatch/api/skelwatchv1"
+	"github.com/skelwatch/skelwatch/api/wire"
+	"github.com/skelwatch/skelwatch/internal/cli"
+	"github.com/skelwatch/skelwatch/internal/data/posefile"
+	"github.com/skelwatch/skelwatch/internal/sim/load"
+)
+
+// streams measures the Stream RPC: with many cameras, with one, and from a cold start.
+func (b *bench) streams(ctx context.Context) error {
+	if err := b.stepAside(ctx); err != nil {
+		return err
+	}
+	cli.CollectAt(load.GCPercent)
+	footage := load.Generate(sceneOf(crowd))
+	err := withRealVideos(func(videos []*posefile.Video) (err error) {
+		footage, err = load.Compose(videos, crowd)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	return errors.Join(b.manyCameras(ctx, footage), b.cameraMemory(ctx, footage), b.oneCamera(ctx), b.startUp(ctx))
+}
+
+// play puts a load on a new server. It also returns the memory that the server had before.
+func (b *bench) play(ctx context.Context, name string, config load.Config, footage *load.Footage) (report load.Report, u usage, idle float64, err error) {
+	config.Prefix = "bench-"
+	u, err = b.serve(ctx, name, func(s *server) (err error) {
+		idle = peakMemory(s.process)
+		if report, err = load.Run(ctx, s.address, config, footage); err == nil && report.Refused > 0 {
+			err = fmt.Errorf("%d frames were refused", report.Refused)
+		}
+		return err
+	})
+	return report, u, idle, err
+}
+
+func (b *bench) manyCameras(ctx context.Context, footage *load.Footage) error {
+	config := load.Config{Cameras: 200, Settle: 2 * b.Time, Duration: 8 * b.Time}
+	full, u, _, err := b.play(ctx, streamRate, config, footage)
+	if err != nil {
+		return err
+	}
+	b.report(row{streamRate, full.ScoredPeoplePerSecond, "people/s", u})
+	b.report(row{name: "  which is, in real time", rate: full.RealTimeCameras, unit: "cameras/core"})
+
+	config.Rate = full.FramesPerSecond / float64(config.Cameras) / 2
+	half, u, _, err := b.play(ctx, "", config, footage)
+	if err != nil {
+		return err
+	}
+	b.report(row{streamLatency, half.Latency.P99, "ms", u})
+	return nil
+}
+
+func (b *bench) cameraMemory(ctx context.Context, footage *load.Footage) error {
+	// Long enough for each camera to fill the seconds of skeletons that it keeps for an event's clip.
+	const cameras = 1000
+	_, u, idle, err := b.play(ctx, "", load.Config{Cameras: cameras, InFlight: 1, Duration: 10 * b.Time}, footage)
+	if err != nil {
+		return err
+	}
+	b.report(row{cameraMemory, (u.memory - idle) / cameras / 1000, "KB", u})
+
+	const name = "Stream, 5,000 cameras at 1 frame/s"
+	report, u, _, err := b.play(ctx, name, load.Config{Cameras: 5000, Rate: 1, Settle: 12 * b.Time, Duration: 2 * b.Time}, footage)
+	if err != nil {
+		return err
+	}
+	b.report(row{name, report.ScoredPeoplePerSecond, "people/s", u})
+	return nil
+}
+
+// camera opens a stream. The function that it returns sends the next frame and waits for the reply.
+func (s *server) camera(ctx context.Context, frames []*skelwatchv1.Frame, explain bool) (func() (*skelwatchv1.StreamResponse, error), error) {
+	stream, err := s.OpenStream(ctx, &skelwatchv1.StreamRequest{Camera: wire.Camera("bench", resolution, fps), Explain: explain})
+	var n int64
+	return func() (*skelwatchv1.StreamResponse, error) {
+		n++
+		reply, err := stream.Score(&skelwatchv1.Frame{Number: new(n), Detections: frames[int(n)%len(frames)].Detections})
+		if err == nil && reply.Refusal != nil {
+			err = errors.New(reply.Refusal.Message)
+		}
+		return reply, err
+	}, err
+}
+
+func (b *bench) oneCamera(ctx context.Context) error {
+	frames := wireFrames(large)
+	for _, name := range []string{loneCamera, "Stream, one camera, with explanations"} {
+		var seconds float64
+		u, err := b.serve(ctx, name, func(s *server) error {
+			next, err := s.camera(ctx, frames, name != loneCamera)
+			if err == nil {
+				seconds, err = repeat(2*b.Time, func() error { _, err := next(); return err })
+			}
+			return err
+		})
+		if err != nil {
+			return err
+		}
+		b.report(row{name, crowd / seconds, "people/s", u})
+	}
+	return nil
+}
+
+func (b *bench) startUp(ctx context.Context) error {
+	frames := wireFrames(small)
+	var times []time.Duration
+	var u usage
+	for range 5 {
+		var err error
+		u, err = b.serve(ctx, "", func(s *server) error {
+			next, err := s.camera(ctx, frames, false)
+			for i := 0; err == nil && i < len(frames); i++ {
+				var reply *skelwatchv1.StreamResponse
+				if reply, err = next(); err == nil && reply.Score != nil {
+					times = append(times, time.Since(s.started))
+					return nil
+				}
+			}
+			return errors.Join(errors.New("no frame was scored"), err)
+		})
+		if err != nil {
+			return err
+		}
+	}
+	slices.Sort(times)
+	b.report(row{startUp, times[len(times)/2].Seconds() * 1000, "ms", u})
+	return nil
+}

@@ -1,0 +1,157 @@
+//go:build integration
+
+package systemtest
+
+import (
+	"fmt"
+	"log/slog"
+	"slices"
+	"strings"
+	"sync"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/skelwatch/skelwatch/api/skelwatchv1"
+	"github.com/skelwatch/skelwatch/internal/score/calibration"
+	"github.com/skelwatch/skelwatch/internal/sim/load"
+	"github.com/skelwatch/skelwatch/internal/sim/scene"
+	"github.com/skelwatch/skelwatch/internal/state/store"
+)
+
+const (
+	fleet = 300
+	fps   = 25
+	// pythonCamera comes after the fleet, which has camera-0 to camera-299.
+	pythonCamera = "camera-300"
+)
+
+// Three replicas stand behind HAProxy, on three NATS servers. One replica and the NATS server that leads the
+// events are killed at the same moment, and then another replica is restarted.
+func TestFailover(t *testing.T) {
+	installPython(t)
+	nats := startNATS(t)
+	proxy := freeAddress(t)
+	env := []string{"PROXY=" + proxy}
+	replicas := make([]*daemon, 3)
+	for i := range replicas {
+		replicas[i] = startDaemon(t, "--nats-url", nats.url, "--nats-replicas=3", "--event-mib=64", "--recording-mib=1", "--false-alarms-per-hour=120")
+		env = append(env, fmt.Sprintf("REPLICA_%d=%s", i+1, replicas[i].grpc))
+	}
+	launch(t, env, "haproxy", "-db", "-f", root+"/deploy/haproxy/haproxy.cfg")
+	c := dial(t, proxy)
+	var model *skelwatchv1.GetModelResponse
+	eventually(t, "the proxy", func() (err error) {
+		model, err = c.GetModel(t.Context(), &skelwatchv1.GetModelRequest{})
+		return err
+	})
+	warmUpFleet(t, proxy, nats.url, model.Id)
+	for _, replica := range replicas {
+		eventually(t, "the store", func() error { return expect(replica.metric("skelwatch_store_up") == 1, "it is down") })
+	}
+
+	watched, cameras := watch(t, c), &fleetState{announced: newLedger()}
+	python := launch(t, nil, "python", "testdata/camera.py", pythonCamera, proxy)
+	finish := startLoad(t, proxy, load.Config{Cameras: fleet, Prefix: "camera-", Rate: fps, OnReply: cameras.note}, eventful(2, 2*time.Minute))
+	cameras.awaitScores(t)
+	victim := -1
+	eventually(t, "the Python camera", func() error {
+		victim = slices.IndexFunc(replicas, func(d *daemon) bool {
+			return strings.Contains(d.metrics(), `camera_connected{camera="`+pythonCamera+`"} 1`)
+		})
+		return expect(victim >= 0, "no replica has it")
+	})
+	cameras.announced.awaitMore(t, 2)
+
+	nats.eventLeader(t).stop(syscall.SIGKILL)
+	replicas[victim].stop(syscall.SIGKILL)
+	cameras.awaitScores(t)
+	cameras.announced.awaitMore(t, 2)
+
+	restarted := replicas[(victim+1)%3]
+	if code := restarted.stop(syscall.SIGTERM); code != 0 {
+		t.Errorf("a replica that was asked to stop exits with %d", code)
+	}
+	restarted.start()
+	restarted.awaitReady()
+	cameras.awaitScores(t)
+	cameras.announced.awaitMore(t, 2)
+
+	if code := python.stop(syscall.SIGTERM); code != 0 {
+		t.Errorf("the Python camera exits with %d", code)
+	}
+	report := finish()
+	// The seconds on the clock depend on the machine, so they are logged, and the camera's own seconds are checked.
+	if cameras.longestBlind > 2*fps || report.Reconnects < fleet/2 {
+		t.Errorf("%d frames in a row had no score, over %d reconnections", cameras.longestBlind, report.Reconnects)
+	}
+	watched.awaitAll(t, "the watcher", cameras.announced)
+	watched.awaitAll(t, "the watcher", stored(t, dial(t, restarted.grpc)))
+	t.Logf("Go: %v\nPython: %smost frames in a row without a score: %d; replies that came before their calibration: %d; event messages watched: %d; highest score: %.1f",
+		report, read(t, python.log), cameras.longestBlind, cameras.cold, len(watched.messages()), cameras.highest)
+}
+
+// warmUpFleet has a replica warm one camera up, and stores what it learned under every camera's id, which saves minutes.
+func warmUpFleet(t *testing.T, proxy, natsURL, model string) {
+	finish := startLoad(t, proxy, load.Config{Cameras: 1, Prefix: "pioneer-", Rate: 40 * fps}, load.Generate(scene.Config{Walkers: 3}))
+	shared, err := store.Open(store.Options{URL: natsURL, Replicas: 3, EventMiB: 64, RecordingMiB: 1}, slog.New(slog.DiscardHandler))
+	must(t, err)
+	defer shared.Close()
+	var learned *store.Learned
+	eventually(t, "a warm calibration in the store", func() error {
+		if learned, err = shared.Learned(t.Context(), "pioneer-0", model); learned == nil {
+			return expect(false, "there is none: %v", err)
+		}
+		saved, err := calibration.Unmarshal(learned.Calibration)
+		return expect(err == nil && !saved.Status().WarmingUp, "it is warming up: %v", err)
+	})
+	finish()
+	for i := range fleet + 1 {
+		id := fmt.Sprint("camera-", i)
+		eventually(t, "the copy for "+id, func() error { return shared.PutLearned(t.Context(), id, model, learned) })
+	}
+}
+
+// fleetState follows every camera's replies.
+type fleetState struct {
+	announced *ledger
+
+	mu           sync.Mutex
+	warmScores   [fleet]int // replies with a score, since awaitScores began
+	blind        [fleet]int // replies since the last one with a score
+	longestBlind int
+	highest      float32
+	cold         int // replies that said warming up
+}
+
+func (f *fleetState) note(camera int, reply *skelwatchv1.StreamResponse) {
+	f.announced.add(reply.Events...)
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.blind[camera]++
+	f.highest = max(f.highest, reply.GetScore())
+	switch {
+	case reply.Score == nil:
+		f.longestBlind = max(f.longestBlind, f.blind[camera])
+	case reply.WarmingUp:
+		f.blind[camera], f.cold = 0, f.cold+1
+	default:
+		f.blind[camera] = 0
+		f.warmScores[camera]++
+	}
+}
+
+// awaitScores waits until every camera has had two more seconds of scores while warm.
+// One that warmed up anew would need two minutes, which is beyond patience.
+func (f *fleetState) awaitScores(t *testing.T) {
+	t.Helper()
+	f.mu.Lock()
+	clear(f.warmScores[:])
+	f.mu.Unlock()
+	eventually(t, "scores from every camera", func() error {
+		f.mu.Lock()
+		defer f.mu.Unlock()
+		i := slices.IndexFunc(f.warmScores[:], func(scores int) bool { return scores < 2*fps })
+		return expect(i < 0, "camera %d has too few", i)
+	})
+}

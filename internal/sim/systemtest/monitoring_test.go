@@ -1,0 +1,65 @@
+//go:build integration
+
+package systemtest
+
+import (
+	"encoding/json"
+	"net/http"
+	"net/http/httptest"
+	"net/url"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/skelwatch/skelwatch/internal/sim/load"
+	"github.com/skelwatch/skelwatch/internal/sim/scene"
+)
+
+const rulesFile = root + "/deploy/prometheus/rules.yml"
+
+func TestAlertRules(t *testing.T) {
+	run(t, "promtool", "test", "rules", root+"/deploy/prometheus/rules_test.yml")
+}
+
+// Prometheus runs on Compose's configuration, with only the addresses and the pace changed.
+func TestQueriesFindData(t *testing.T) {
+	webhook := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}))
+	defer webhook.Close()
+	server := startDaemon(t, "--webhook", webhook.URL, "--model", root+"/model/default.safetensors")
+	must(t, server.cmd.Process.Signal(syscall.SIGHUP))
+	rules, err := filepath.Abs(rulesFile)
+	must(t, err)
+	config := strings.NewReplacer("skelwatch:7421", server.http, "15s", "1s", "rules.yml", rules).Replace(read(t, root+"/deploy/compose/prometheus.yml"))
+	prometheus := freeAddress(t)
+	launch(t, nil, "prometheus", "--config.file", write(t, "prometheus.yml", config), "--web.listen-address", prometheus, "--storage.tsdb.path", t.TempDir())
+	finish := startLoad(t, server.grpc, load.Config{Cameras: 3, Rate: 25}, load.Generate(scene.Config{Walkers: 3}))
+	run(t, "grpcurl", "-plaintext", server.grpc, "skelwatch.v1.ScoringService/GetModel")
+
+	var dashboard struct {
+		Panels []struct{ Targets []struct{ Expr string } }
+	}
+	must(t, json.Unmarshal([]byte(read(t, root+"/deploy/grafana/dashboard.json")), &dashboard))
+	// A healthy server fires no rule, so the rules are checked by the metrics that they name.
+	queries := regexp.MustCompile(`skelwatch_\w+`).FindAllString(read(t, rulesFile), -1)
+	if len(queries) == 0 || len(dashboard.Panels) == 0 {
+		t.Fatal("found nothing to check")
+	}
+	for _, panel := range dashboard.Panels {
+		for _, target := range panel.Targets {
+			queries = append(queries, strings.ReplaceAll(target.Expr, "$__rate_interval", "1m"))
+		}
+	}
+	for _, query := range queries {
+		eventually(t, query, func() error {
+			page := awaitPage(t, "http://"+prometheus+"/api/v1/query?query="+url.QueryEscape(query))
+			return expect(strings.Contains(page, `"value"`) && !strings.Contains(page, "NaN"), "no data: %s", page)
+		})
+	}
+	eventually(t, "every rule to be evaluated", func() error {
+		page := awaitPage(t, "http://"+prometheus+"/api/v1/rules")
+		return expect(strings.Count(page, `"health":"ok"`) == strings.Count(read(t, rulesFile), "- alert:"), "%s", page)
+	})
+	finish()
+}

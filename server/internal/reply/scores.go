@@ -1,0 +1,80 @@
+package reply
+
+import (
+	"cmp"
+
+	"github.com/skelwatch/skelwatch/api/skelwatchv1"
+	"github.com/skelwatch/skelwatch/api/wire"
+	"github.com/skelwatch/skelwatch/internal/score/pipeline"
+	"github.com/skelwatch/skelwatch/pose"
+)
+
+// Score points at a frame's score, or is nil when it has none.
+func Score(result *pipeline.Result) *float32 {
+	if !result.Scored {
+		return nil
+	}
+	return &result.Score
+}
+
+// Detections is reusable memory for the messages about one frame's people.
+type Detections struct{ messages []*skelwatchv1.DetectionScore }
+
+// Fill returns messages that point into people, and are valid until the next Fill.
+func (d *Detections) Fill(people []pipeline.Person) []*skelwatchv1.DetectionScore {
+	if len(people) > len(d.messages) {
+		block := make([]skelwatchv1.DetectionScore, len(people))
+		d.messages = make([]*skelwatchv1.DetectionScore, len(people))
+		for i := range block {
+			d.messages[i] = &block[i]
+		}
+	}
+	for i := range people {
+		person, message := &people[i], d.messages[i]
+		message.Track, message.Score = nil, nil
+		if person.Tracked {
+			message.Track = &person.Track
+		}
+		if person.Scored {
+			message.Score = &person.Score
+		}
+		message.Motionless, message.Explanation = person.Static, Explanation(person.Explanation)
+	}
+	return d.messages[:len(people)]
+}
+
+// Explanation encodes an explanation, which may be nil. The message shares no memory with it.
+func Explanation(e *pipeline.Explanation) *skelwatchv1.Explanation {
+	if e == nil {
+		return nil
+	}
+	jointErrors := e.JointErrors
+	message := &skelwatchv1.Explanation{JointErrors: jointErrors[:]}
+	for _, factor := range e.Factors {
+		message.Factors = append(message.Factors, &skelwatchv1.Factor{Name: factor.Name, Share: factor.Share})
+	}
+	if expected := &e.Reconstructed; expected.Known {
+		message.ReconstructedJoints, message.ReconstructedBox = wire.Joints(expected.Skeleton), wire.Box(expected.Box)
+	}
+	if expected := &e.Predicted; expected.Known {
+		message.PredictedJoints, message.PredictedBox = wire.Joints(expected.Skeleton), wire.Box(expected.Box)
+	}
+	return message
+}
+
+var refusalReasons = map[pose.Reason]skelwatchv1.RefusalReason{
+	pose.ReasonJointCount:        skelwatchv1.RefusalReason_REFUSAL_REASON_JOINT_COUNT,
+	pose.ReasonNonFinite:         skelwatchv1.RefusalReason_REFUSAL_REASON_BAD_VALUE,
+	pose.ReasonOutOfRange:        skelwatchv1.RefusalReason_REFUSAL_REASON_BAD_VALUE,
+	pose.ReasonOutOfOrder:        skelwatchv1.RefusalReason_REFUSAL_REASON_OUT_OF_ORDER,
+	pose.ReasonDuplicateTrack:    skelwatchv1.RefusalReason_REFUSAL_REASON_DUPLICATE_TRACK,
+	pose.ReasonTooManyDetections: skelwatchv1.RefusalReason_REFUSAL_REASON_TOO_MANY_PEOPLE,
+	pose.ReasonTooManyTracks:     skelwatchv1.RefusalReason_REFUSAL_REASON_TOO_MANY_PEOPLE,
+}
+
+// Refusal says why a stream's frame was refused, to the client and to the metrics.
+func Refusal(err error) (*skelwatchv1.Refusal, pose.Reason) {
+	reason := cmp.Or(pose.ReasonOf(err), pose.ReasonOutOfRange)
+	field, cause := locate("frame", err)
+	return &skelwatchv1.Refusal{Reason: refusalReasons[reason], Field: field, Message: cause}, reason
+}

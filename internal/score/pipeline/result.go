@@ -1,0 +1,65 @@
+package pipeline
+
+import (
+	"slices"
+	"time"
+
+	"github.com/skelwatch/skelwatch/model/acts"
+)
+
+// Result is the answer to one frame.
+type Result struct {
+	Frame int64
+	// Time is how long after the first frame this one was captured.
+	Time time.Duration
+	// Score is that of the most unusual person. The default score is then smoothed over time,
+	// so it fades over a second when everybody is lost.
+	Score  float32
+	Scored bool
+	// WarmingUp says that rarities are judged by other cameras, while this one is being learned.
+	WarmingUp bool
+	// Model is the id of the model that answered.
+	Model string
+	// People has one entry for each detection, in the frame's order.
+	People []Person
+
+	// live is the lane that can still explain the people, or nil.
+	live *lane
+}
+
+// Person is the answer to one detection.
+type Person struct {
+	// Track counts only when Tracked is set. The tracker gives none to a duplicate or an empty skeleton.
+	Track   int64
+	Tracked bool
+	Score   float32
+	Scored  bool
+	// Static marks a skeleton that has never moved, such as a poster's. Its default score is 0.
+	Static bool
+	// Acts says what the person seems to be doing. It needs no calibration and no warm-up.
+	Acts acts.Probabilities
+	// Explanation is set once it has been asked for.
+	Explanation *Explanation
+}
+
+// Explain tells why a detection has its score. It returns nil if it has none, or if a batch call was not asked to explain.
+func (r *Result) Explain(detection int) *Explanation {
+	if r.live != nil {
+		r.live.explain(detection, detection+1)
+	}
+	return r.People[detection].Explanation
+}
+
+// ExplainAll is Explain for everybody, at little more than the cost of one.
+func (r *Result) ExplainAll() {
+	if r.live != nil {
+		r.live.explain(0, len(r.People))
+	}
+}
+
+// Clone returns a copy that outlasts the stream's next frame, with the explanations asked for so far.
+func (r *Result) Clone() Result {
+	clone := *r
+	clone.People, clone.live = slices.Clone(r.People), nil
+	return clone
+}

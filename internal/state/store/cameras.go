@@ -115,8 +115,8 @@ func (s *Store) DeleteCamera(ctx context.Context, camera string) error {
 		}
 		s.settings.notify()
 	}
-	for _, t := range []*table{s.learned, s.events, s.clips, s.marks, s.recordings} {
-		if err := t.purge(ctx, key+".*"); err != nil {
+	for _, t := range []*table{s.learned, s.events, s.clips, s.marks, s.recordings, s.deliveries} {
+		if err := t.purge(ctx, key+".>"); err != nil {
 			return err
 		}
 	}

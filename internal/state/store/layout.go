@@ -33,6 +33,7 @@ func (s *Store) defineTables(o Options) {
 	s.clips = define("clips", o.EventRetention, o.EventMiB*mib/8*7, latest)
 	s.marks = define("marks", o.EventRetention, unlimited, latest)
 	s.recordings = define("recordings", o.RecordingRetention, o.RecordingMiB*mib, unlimited)
+	s.deliveries = define("deliveries", o.EventRetention, unlimited, latest)
 
 	// Any copy answers for these, so a camera gets its calibration even while the cluster elects a leader.
 	s.settings.config.AllowDirect, s.learned.config.AllowDirect = true, true
@@ -43,7 +44,7 @@ func (s *Store) defineTables(o Options) {
 }
 
 func (s *Store) tables() []*table {
-	return []*table{s.settings, s.learned, s.status, s.events, s.clips, s.marks, s.recordings}
+	return []*table{s.settings, s.learned, s.status, s.events, s.clips, s.marks, s.recordings, s.deliveries}
 }
 
 // token stands for any text in a subject, where dots, spaces and wildcards have meanings.

@@ -54,7 +54,7 @@ func (t *table) delivered(m jetstream.Msg) (r record, pending uint64, err error)
 	if err != nil {
 		return r, 0, err
 	}
-	return record{strings.TrimPrefix(m.Subject(), t.prefix), meta.Sequence.Stream, meta.Timestamp, m.Headers().Get(formatHeader), m.Data()}, meta.NumPending, nil
+	return record{strings.TrimPrefix(m.Subject(), t.prefix), meta.Sequence.Stream, meta.Timestamp, m.Headers().Get(formatHeader), m.Data(), false}, meta.NumPending, nil
 }
 
 // follow visits the records under key that come after a sequence number, as they are written, until

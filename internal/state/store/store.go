@@ -35,7 +35,7 @@ type Store struct {
 	conn     *nats.Conn
 	js       jetstream.JetStream
 
-	settings, status, learned, events, clips, marks, recordings *table
+	settings, status, learned, events, clips, marks, recordings, deliveries *table
 
 	destinations []string
 	index        eventIndex

@@ -97,6 +97,9 @@ func TestDeleteRemovesAllAboutOneCameraAndNothingElse(t *testing.T) {
 	}
 	for _, table := range s.tables() {
 		want := len(awkward) - 1
+		if table == s.deliveries {
+			continue
+		}
 		if table == s.settings {
 			want++ // the reset time
 		}

@@ -39,6 +39,8 @@ type record struct {
 	time     time.Time
 	format   string
 	data     []byte
+	// restored says that it came from a backup, so it is no news to watchers or destinations.
+	restored bool
 }
 
 func (r *record) bytes() ([]byte, error) {
@@ -152,7 +154,7 @@ func (t *table) get(ctx context.Context, fetch func(context.Context, jetstream.S
 	err = t.with(ctx, func(ctx context.Context, stream jetstream.Stream) error {
 		m, err := fetch(ctx, stream)
 		if err == nil {
-			r = record{strings.TrimPrefix(m.Subject, t.prefix), m.Sequence, m.Time, m.Header.Get(formatHeader), m.Data}
+			r = record{strings.TrimPrefix(m.Subject, t.prefix), m.Sequence, m.Time, m.Header.Get(formatHeader), m.Data, false}
 		}
 		return err
 	})

@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/base64"
 	"slices"
-	"time"
 
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
@@ -53,24 +52,6 @@ func (s *cameraService) GetCamera(ctx context.Context, request *pb.GetCameraRequ
 	return &pb.GetCameraResponse{Camera: camera}, storeStatus(ctx, err, "camera", request.GetCamera())
 }
 
-// bringUpToDate corrects a status for what has happened since it was reported: silence, a change of settings, a reset.
-func bringUpToDate(camera *pb.CameraInfo) {
-	reported, settings := camera.GetStatus(), camera.GetSettings()
-	if reported == nil {
-		return
-	}
-	if time.Since(reported.GetLastFrameTime().AsTime()) > store.Silence {
-		reported.Streaming, reported.OpenEvent = false, ""
-	}
-	if rules, err := store.Rules(settings); err == nil {
-		reported.Armed = rules.Armed(time.Now())
-	}
-	if settings.GetResetTime().AsTime().After(reported.GetReportTime().AsTime()) {
-		reported.WarmingUp, reported.WarmUpProgress, reported.ObservedSeconds, reported.Drift = true, 0, 0, 0
-		reported.AlarmLevel, reported.SupportedFalseAlarmsPerHour, reported.WatchedHours = nil, 0, 0
-	}
-}
-
 func (s *cameraService) UpdateCamera(ctx context.Context, request *pb.UpdateCameraRequest) (*pb.UpdateCameraResponse, error) {
 	if err := checkCamera(request.GetCamera()); err != nil {
 		return nil, err
@@ -94,7 +75,7 @@ func (s *cameraService) UpdateCamera(ctx context.Context, request *pb.UpdateCame
 				settings.ProtoReflect().Clear(field(name))
 			}
 		}
-		if _, err := store.Rules(settings); err != nil {
+		if err := checkSettings(settings); err != nil {
 			return status.Errorf(codes.InvalidArgument, "settings.%.400v", err)
 		}
 		return nil

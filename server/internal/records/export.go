@@ -11,14 +11,13 @@ import (
 	"google.golang.org/grpc/status"
 
 	pb "github.com/skelwatch/skelwatch/api/skelwatchv1"
-	"github.com/skelwatch/skelwatch/internal/event/footage"
 	"github.com/skelwatch/skelwatch/internal/score/classify"
 )
 
 func (s *cameraService) ExportRecordings(request *pb.ExportRecordingsRequest, stream grpc.ServerStreamingServer[pb.ExportRecordingsResponse]) error {
 	ctx := stream.Context()
 	send := func(data []byte) error { return stream.Send(&pb.ExportRecordingsResponse{Data: data}) }
-	return export(ctx, send, "no recorded people match: is the camera set to record, and has it streamed since?", func(archive *footage.Archive) error {
+	return export(ctx, send, "no recorded people match: is the camera set to record, and has it streamed since?", func(archive *archive) error {
 		recordings, err := s.store.Recordings(ctx, query(request.GetCamera(), request.GetSince(), request.GetUntil()))
 		for _, recording := range recordings {
 			if err := archive.Add((*pb.Clip).GetCamera, recording.ID, recording.Clips); err != nil {
@@ -36,14 +35,14 @@ func (s *eventService) ExportEvents(request *pb.ExportEventsRequest, stream grpc
 	if request.GetByClass() {
 		nothing = "no event is marked"
 	}
-	return export(ctx, send, nothing, func(archive *footage.Archive) error {
+	return export(ctx, send, nothing, func(archive *archive) error {
 		for event, err := range s.store.MarkedEvents(ctx, request.GetCamera()) {
 			if err != nil {
 				return err
 			}
 			folder, clip := event.GetCamera(), event.GetClip()
 			if request.GetByClass() {
-				folder, clip = cmp.Or(event.GetMark().GetLabel(), classify.Normal), footage.Incident(event, clip)
+				folder, clip = cmp.Or(event.GetMark().GetLabel(), classify.Normal), incidentClip(event, clip)
 			} else if !event.GetMark().GetFalseAlarm() {
 				continue
 			}
@@ -57,9 +56,9 @@ func (s *eventService) ExportEvents(request *pb.ExportEventsRequest, stream grpc
 }
 
 // export sends the archive that fill writes, in pieces. An empty one is NOT_FOUND, with the message nothing.
-func export(ctx context.Context, send sender, nothing string, fill func(*footage.Archive) error) error {
+func export(ctx context.Context, send sender, nothing string, fill func(*archive) error) error {
 	pieces := bufio.NewWriterSize(send, 256<<10)
-	archive := footage.NewArchive(pieces)
+	archive := newArchive(pieces)
 	if err := fill(archive); err != nil {
 		return storeStatus(ctx, err, "", "")
 	}

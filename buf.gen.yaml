@@ -9,6 +9,14 @@ plugins:
     opt: module=github.com/skelwatch/skelwatch
   - local: [go, tool, -modfile=tools/go.mod, protoc-gen-go-vtproto]
     out: .
+    # Only the messages that carry skeletons or scores, and their parts, are worth the generated code.
+    types:
+      - skelwatch.v1.StreamRequest
+      - skelwatch.v1.StreamResponse
+      - skelwatch.v1.ScoreClipRequest
+      - skelwatch.v1.ScoreClipResponse
+      - skelwatch.v1.ScoreTrajectoriesRequest
+      - skelwatch.v1.ScoreTrajectoriesResponse
     opt:
       - module=github.com/skelwatch/skelwatch
       - features=marshal+unmarshal+size+pool

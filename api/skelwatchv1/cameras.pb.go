@@ -25,6 +25,112 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
+// How readily a kind of event is raised.
+type Sensitivity int32
+
+const (
+	// The default.
+	Sensitivity_SENSITIVITY_UNSPECIFIED Sensitivity = 0
+	// Fewer false alarms, and more incidents missed.
+	Sensitivity_SENSITIVITY_LOW Sensitivity = 1
+	// Fewer incidents missed, and more false alarms.
+	Sensitivity_SENSITIVITY_HIGH Sensitivity = 2
+)
+
+// Enum value maps for Sensitivity.
+var (
+	Sensitivity_name = map[int32]string{
+		0: "SENSITIVITY_UNSPECIFIED",
+		1: "SENSITIVITY_LOW",
+		2: "SENSITIVITY_HIGH",
+	}
+	Sensitivity_value = map[string]int32{
+		"SENSITIVITY_UNSPECIFIED": 0,
+		"SENSITIVITY_LOW":         1,
+		"SENSITIVITY_HIGH":        2,
+	}
+)
+
+func (x Sensitivity) Enum() *Sensitivity {
+	p := new(Sensitivity)
+	*p = x
+	return p
+}
+
+func (x Sensitivity) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (Sensitivity) Descriptor() protoreflect.EnumDescriptor {
+	return file_skelwatch_v1_cameras_proto_enumTypes[0].Descriptor()
+}
+
+func (Sensitivity) Type() protoreflect.EnumType {
+	return &file_skelwatch_v1_cameras_proto_enumTypes[0]
+}
+
+func (x Sensitivity) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use Sensitivity.Descriptor instead.
+func (Sensitivity) EnumDescriptor() ([]byte, []int) {
+	return file_skelwatch_v1_cameras_proto_rawDescGZIP(), []int{0}
+}
+
+// A way across a line, as seen by somebody who stands on the image at the line's start and faces its end.
+type Direction int32
+
+const (
+	// Either way.
+	Direction_DIRECTION_UNSPECIFIED Direction = 0
+	// From their left to their right. For a line drawn up the image, this is the image's left to right.
+	Direction_DIRECTION_LEFT_TO_RIGHT Direction = 1
+	// From their right to their left.
+	Direction_DIRECTION_RIGHT_TO_LEFT Direction = 2
+)
+
+// Enum value maps for Direction.
+var (
+	Direction_name = map[int32]string{
+		0: "DIRECTION_UNSPECIFIED",
+		1: "DIRECTION_LEFT_TO_RIGHT",
+		2: "DIRECTION_RIGHT_TO_LEFT",
+	}
+	Direction_value = map[string]int32{
+		"DIRECTION_UNSPECIFIED":   0,
+		"DIRECTION_LEFT_TO_RIGHT": 1,
+		"DIRECTION_RIGHT_TO_LEFT": 2,
+	}
+)
+
+func (x Direction) Enum() *Direction {
+	p := new(Direction)
+	*p = x
+	return p
+}
+
+func (x Direction) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (Direction) Descriptor() protoreflect.EnumDescriptor {
+	return file_skelwatch_v1_cameras_proto_enumTypes[1].Descriptor()
+}
+
+func (Direction) Type() protoreflect.EnumType {
+	return &file_skelwatch_v1_cameras_proto_enumTypes[1]
+}
+
+func (x Direction) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use Direction.Descriptor instead.
+func (Direction) EnumDescriptor() ([]byte, []int) {
+	return file_skelwatch_v1_cameras_proto_rawDescGZIP(), []int{1}
+}
+
 // All that is known about one camera.
 type CameraInfo struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -119,9 +225,9 @@ func (x *CameraInfo) GetFalseAlarms() int32 {
 // What an operator sets for one camera.
 type CameraSettings struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// The false alarms an hour to aim for, 0.001 to 120. 0 means the server's default.
+	// The false "unusual" events an hour to aim for, 0.001 to 120. 0 means the server's default.
 	FalseAlarmsPerHour float64 `protobuf:"fixed64,1,opt,name=false_alarms_per_hour,json=falseAlarmsPerHour,proto3" json:"false_alarms_per_hour,omitempty"`
-	// People whose middle is in one of these zones raise no alarm. Up to 32.
+	// People whose middle is in one of these raise no alarm. Only their corners count. Up to 32.
 	IgnoreZones []*Zone `protobuf:"bytes,2,rep,name=ignore_zones,json=ignoreZones,proto3" json:"ignore_zones,omitempty"`
 	// When alarms are on. Unset means always.
 	Schedule *Schedule `protobuf:"bytes,3,opt,name=schedule,proto3" json:"schedule,omitempty"`
@@ -135,6 +241,22 @@ type CameraSettings struct {
 	ResetTime *timestamppb.Timestamp `protobuf:"bytes,7,opt,name=reset_time,json=resetTime,proto3" json:"reset_time,omitempty"`
 	// The peaks of its last 64 events that were marked as real, which the alarm level leaves out. It cannot be set.
 	IncidentTimes []*timestamppb.Timestamp `protobuf:"bytes,8,rep,name=incident_times,json=incidentTimes,proto3" json:"incident_times,omitempty"`
+	// What people call the camera, in up to 100 bytes of any text. Empty means its id.
+	DisplayName string `protobuf:"bytes,9,opt,name=display_name,json=displayName,proto3" json:"display_name,omitempty"`
+	// A template for the http or https URL of the camera's video at an event's time. docs/delivery.md lists its placeholders.
+	FootageUrl string `protobuf:"bytes,10,opt,name=footage_url,json=footageUrl,proto3" json:"footage_url,omitempty"`
+	// The score at which an "unusual" event starts. 0 means that the level adapts to false_alarms_per_hour.
+	FixedLevel float32 `protobuf:"fixed32,11,opt,name=fixed_level,json=fixedLevel,proto3" json:"fixed_level,omitempty"`
+	// Settings for each kind of event, by Event.kind. A kind that is not listed is on, at normal sensitivity.
+	Kinds map[string]*KindSettings `protobuf:"bytes,12,rep,name=kinds,proto3" json:"kinds,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// Named zones with their rules. Up to 32.
+	Zones []*Zone `protobuf:"bytes,13,rep,name=zones,proto3" json:"zones,omitempty"`
+	// Lines that raise a "crossing" event. Up to 32.
+	Lines []*Line `protobuf:"bytes,14,rep,name=lines,proto3" json:"lines,omitempty"`
+	// Rises with each change that an operator makes. It cannot be set.
+	Version int64 `protobuf:"varint,15,opt,name=version,proto3" json:"version,omitempty"`
+	// The ids of the last 64 events that were closed with CloseEvent. It cannot be set.
+	ClosedEvents  []string `protobuf:"bytes,16,rep,name=closed_events,json=closedEvents,proto3" json:"closed_events,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -225,18 +347,152 @@ func (x *CameraSettings) GetIncidentTimes() []*timestamppb.Timestamp {
 	return nil
 }
 
-// A part of the image.
+func (x *CameraSettings) GetDisplayName() string {
+	if x != nil {
+		return x.DisplayName
+	}
+	return ""
+}
+
+func (x *CameraSettings) GetFootageUrl() string {
+	if x != nil {
+		return x.FootageUrl
+	}
+	return ""
+}
+
+func (x *CameraSettings) GetFixedLevel() float32 {
+	if x != nil {
+		return x.FixedLevel
+	}
+	return 0
+}
+
+func (x *CameraSettings) GetKinds() map[string]*KindSettings {
+	if x != nil {
+		return x.Kinds
+	}
+	return nil
+}
+
+func (x *CameraSettings) GetZones() []*Zone {
+	if x != nil {
+		return x.Zones
+	}
+	return nil
+}
+
+func (x *CameraSettings) GetLines() []*Line {
+	if x != nil {
+		return x.Lines
+	}
+	return nil
+}
+
+func (x *CameraSettings) GetVersion() int64 {
+	if x != nil {
+		return x.Version
+	}
+	return 0
+}
+
+func (x *CameraSettings) GetClosedEvents() []string {
+	if x != nil {
+		return x.ClosedEvents
+	}
+	return nil
+}
+
+// What an operator sets for one kind of event on one camera.
+type KindSettings struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// No events of this kind are raised.
+	Off bool `protobuf:"varint,1,opt,name=off,proto3" json:"off,omitempty"`
+	// How readily they are raised.
+	Sensitivity Sensitivity `protobuf:"varint,2,opt,name=sensitivity,proto3,enum=skelwatch.v1.Sensitivity" json:"sensitivity,omitempty"`
+	// When they are raised, within the camera's own schedule. Unset means always.
+	Schedule      *Schedule `protobuf:"bytes,3,opt,name=schedule,proto3" json:"schedule,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *KindSettings) Reset() {
+	*x = KindSettings{}
+	mi := &file_skelwatch_v1_cameras_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *KindSettings) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*KindSettings) ProtoMessage() {}
+
+func (x *KindSettings) ProtoReflect() protoreflect.Message {
+	mi := &file_skelwatch_v1_cameras_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use KindSettings.ProtoReflect.Descriptor instead.
+func (*KindSettings) Descriptor() ([]byte, []int) {
+	return file_skelwatch_v1_cameras_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *KindSettings) GetOff() bool {
+	if x != nil {
+		return x.Off
+	}
+	return false
+}
+
+func (x *KindSettings) GetSensitivity() Sensitivity {
+	if x != nil {
+		return x.Sensitivity
+	}
+	return Sensitivity_SENSITIVITY_UNSPECIFIED
+}
+
+func (x *KindSettings) GetSchedule() *Schedule {
+	if x != nil {
+		return x.Schedule
+	}
+	return nil
+}
+
+// A part of the image, and the rules that hold in it.
 type Zone struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The 3 to 64 corners of a polygon, in order.
-	Corners       []*Point `protobuf:"bytes,1,rep,name=corners,proto3" json:"corners,omitempty"`
+	Corners []*Point `protobuf:"bytes,1,rep,name=corners,proto3" json:"corners,omitempty"`
+	// Up to 100 bytes of any text, unique among the camera's zones and lines.
+	Name string `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
+	// People here raise no alarm. Such a zone has no other rule.
+	Ignore bool `protobuf:"varint,3,opt,name=ignore,proto3" json:"ignore,omitempty"`
+	// Lying here raises no "down" event, as on a bed or a lawn.
+	AllowLying bool `protobuf:"varint,4,opt,name=allow_lying,json=allowLying,proto3" json:"allow_lying,omitempty"`
+	// Anybody here raises an "intrusion" event.
+	Intrusion bool `protobuf:"varint,5,opt,name=intrusion,proto3" json:"intrusion,omitempty"`
+	// Somebody who stays here for this long raises a "loitering" event. 0 means never.
+	LoiteringSeconds float64 `protobuf:"fixed64,6,opt,name=loitering_seconds,json=loiteringSeconds,proto3" json:"loitering_seconds,omitempty"`
+	// More people than this raise a "crowd" event. 0 means never.
+	CrowdLimit int32 `protobuf:"varint,7,opt,name=crowd_limit,json=crowdLimit,proto3" json:"crowd_limit,omitempty"`
+	// When the intrusion, loitering and crowd rules hold. Unset means always.
+	Schedule      *Schedule `protobuf:"bytes,8,opt,name=schedule,proto3" json:"schedule,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Zone) Reset() {
 	*x = Zone{}
-	mi := &file_skelwatch_v1_cameras_proto_msgTypes[2]
+	mi := &file_skelwatch_v1_cameras_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -248,7 +504,7 @@ func (x *Zone) String() string {
 func (*Zone) ProtoMessage() {}
 
 func (x *Zone) ProtoReflect() protoreflect.Message {
-	mi := &file_skelwatch_v1_cameras_proto_msgTypes[2]
+	mi := &file_skelwatch_v1_cameras_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -261,12 +517,143 @@ func (x *Zone) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Zone.ProtoReflect.Descriptor instead.
 func (*Zone) Descriptor() ([]byte, []int) {
-	return file_skelwatch_v1_cameras_proto_rawDescGZIP(), []int{2}
+	return file_skelwatch_v1_cameras_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *Zone) GetCorners() []*Point {
 	if x != nil {
 		return x.Corners
+	}
+	return nil
+}
+
+func (x *Zone) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *Zone) GetIgnore() bool {
+	if x != nil {
+		return x.Ignore
+	}
+	return false
+}
+
+func (x *Zone) GetAllowLying() bool {
+	if x != nil {
+		return x.AllowLying
+	}
+	return false
+}
+
+func (x *Zone) GetIntrusion() bool {
+	if x != nil {
+		return x.Intrusion
+	}
+	return false
+}
+
+func (x *Zone) GetLoiteringSeconds() float64 {
+	if x != nil {
+		return x.LoiteringSeconds
+	}
+	return 0
+}
+
+func (x *Zone) GetCrowdLimit() int32 {
+	if x != nil {
+		return x.CrowdLimit
+	}
+	return 0
+}
+
+func (x *Zone) GetSchedule() *Schedule {
+	if x != nil {
+		return x.Schedule
+	}
+	return nil
+}
+
+// A line in the image. Somebody who crosses it raises a "crossing" event.
+type Line struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Up to 100 bytes of any text, unique among the camera's zones and lines.
+	Name string `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	// One end.
+	Start *Point `protobuf:"bytes,2,opt,name=start,proto3" json:"start,omitempty"`
+	// The other end.
+	End *Point `protobuf:"bytes,3,opt,name=end,proto3" json:"end,omitempty"`
+	// Which crossings count.
+	Direction Direction `protobuf:"varint,4,opt,name=direction,proto3,enum=skelwatch.v1.Direction" json:"direction,omitempty"`
+	// When they count. Unset means always.
+	Schedule      *Schedule `protobuf:"bytes,5,opt,name=schedule,proto3" json:"schedule,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Line) Reset() {
+	*x = Line{}
+	mi := &file_skelwatch_v1_cameras_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Line) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Line) ProtoMessage() {}
+
+func (x *Line) ProtoReflect() protoreflect.Message {
+	mi := &file_skelwatch_v1_cameras_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Line.ProtoReflect.Descriptor instead.
+func (*Line) Descriptor() ([]byte, []int) {
+	return file_skelwatch_v1_cameras_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *Line) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *Line) GetStart() *Point {
+	if x != nil {
+		return x.Start
+	}
+	return nil
+}
+
+func (x *Line) GetEnd() *Point {
+	if x != nil {
+		return x.End
+	}
+	return nil
+}
+
+func (x *Line) GetDirection() Direction {
+	if x != nil {
+		return x.Direction
+	}
+	return Direction_DIRECTION_UNSPECIFIED
+}
+
+func (x *Line) GetSchedule() *Schedule {
+	if x != nil {
+		return x.Schedule
 	}
 	return nil
 }
@@ -284,7 +671,7 @@ type Point struct {
 
 func (x *Point) Reset() {
 	*x = Point{}
-	mi := &file_skelwatch_v1_cameras_proto_msgTypes[3]
+	mi := &file_skelwatch_v1_cameras_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -296,7 +683,7 @@ func (x *Point) String() string {
 func (*Point) ProtoMessage() {}
 
 func (x *Point) ProtoReflect() protoreflect.Message {
-	mi := &file_skelwatch_v1_cameras_proto_msgTypes[3]
+	mi := &file_skelwatch_v1_cameras_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -309,7 +696,7 @@ func (x *Point) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Point.ProtoReflect.Descriptor instead.
 func (*Point) Descriptor() ([]byte, []int) {
-	return file_skelwatch_v1_cameras_proto_rawDescGZIP(), []int{3}
+	return file_skelwatch_v1_cameras_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Point) GetX() float32 {
@@ -340,7 +727,7 @@ type Schedule struct {
 
 func (x *Schedule) Reset() {
 	*x = Schedule{}
-	mi := &file_skelwatch_v1_cameras_proto_msgTypes[4]
+	mi := &file_skelwatch_v1_cameras_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -352,7 +739,7 @@ func (x *Schedule) String() string {
 func (*Schedule) ProtoMessage() {}
 
 func (x *Schedule) ProtoReflect() protoreflect.Message {
-	mi := &file_skelwatch_v1_cameras_proto_msgTypes[4]
+	mi := &file_skelwatch_v1_cameras_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -365,7 +752,7 @@ func (x *Schedule) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Schedule.ProtoReflect.Descriptor instead.
 func (*Schedule) Descriptor() ([]byte, []int) {
-	return file_skelwatch_v1_cameras_proto_rawDescGZIP(), []int{4}
+	return file_skelwatch_v1_cameras_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Schedule) GetPeriods() []string {
@@ -382,7 +769,7 @@ func (x *Schedule) GetTimeZone() string {
 	return ""
 }
 
-// A camera's state, which its replica reports every 5 seconds while frames arrive.
+// A camera's state. While frames arrive, its replica reports it every 5 seconds, and at once when something notable changes.
 type CameraStatus struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The camera has a stream open, and has sent a frame in the last 15 seconds.
@@ -407,7 +794,7 @@ type CameraStatus struct {
 	ObservedSeconds float64 `protobuf:"fixed64,10,opt,name=observed_seconds,json=observedSeconds,proto3" json:"observed_seconds,omitempty"`
 	// How far recent movement is from the calibration: 0 is not at all, 1 entirely.
 	Drift float64 `protobuf:"fixed64,11,opt,name=drift,proto3" json:"drift,omitempty"`
-	// The score at which an event starts. Unset while a camera with plain scores has seen too little to have one.
+	// The score at which an "unusual" event starts. Unset while a camera with plain scores has seen too little to have one.
 	AlarmLevel *float32 `protobuf:"fixed32,12,opt,name=alarm_level,json=alarmLevel,proto3,oneof" json:"alarm_level,omitempty"`
 	// The false alarms an hour that the level aims for.
 	FalseAlarmsPerHour float64 `protobuf:"fixed64,13,opt,name=false_alarms_per_hour,json=falseAlarmsPerHour,proto3" json:"false_alarms_per_hour,omitempty"`
@@ -418,17 +805,28 @@ type CameraStatus struct {
 	WatchedHours float64 `protobuf:"fixed64,15,opt,name=watched_hours,json=watchedHours,proto3" json:"watched_hours,omitempty"`
 	// Alarms are on: the camera is within its schedule and not muted.
 	Armed bool `protobuf:"varint,16,opt,name=armed,proto3" json:"armed,omitempty"`
-	// The id of the event that is going on, if any.
+	// The id of the first of open_events, if any.
 	OpenEvent string `protobuf:"bytes,17,opt,name=open_event,json=openEvent,proto3" json:"open_event,omitempty"`
 	// The highest frame score between one report and the next, for the last 24 reports, the oldest first.
-	RecentScores  []float32 `protobuf:"fixed32,18,rep,packed,name=recent_scores,json=recentScores,proto3" json:"recent_scores,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	RecentScores []float32 `protobuf:"fixed32,18,rep,packed,name=recent_scores,json=recentScores,proto3" json:"recent_scores,omitempty"`
+	// The camera's ordinary scores are so high that it raises more false alarms than were asked for.
+	// Its level stays where incidents still reach it.
+	Noisy bool `protobuf:"varint,19,opt,name=noisy,proto3" json:"noisy,omitempty"`
+	// The events that are going on, the oldest first, without explanations and clips.
+	OpenEvents []*Event `protobuf:"bytes,20,rep,name=open_events,json=openEvents,proto3" json:"open_events,omitempty"`
+	// How far the camera's clock is ahead of the server's. Unset when its frames carry no time.
+	ClockSkewSeconds *float64 `protobuf:"fixed64,21,opt,name=clock_skew_seconds,json=clockSkewSeconds,proto3,oneof" json:"clock_skew_seconds,omitempty"`
+	// What is wrong with the camera's input.
+	Problems []*InputProblem `protobuf:"bytes,22,rep,name=problems,proto3" json:"problems,omitempty"`
+	// The frames a second that have been arriving.
+	FramesPerSecond float64 `protobuf:"fixed64,23,opt,name=frames_per_second,json=framesPerSecond,proto3" json:"frames_per_second,omitempty"`
+	unknownFields   protoimpl.UnknownFields
+	sizeCache       protoimpl.SizeCache
 }
 
 func (x *CameraStatus) Reset() {
 	*x = CameraStatus{}
-	mi := &file_skelwatch_v1_cameras_proto_msgTypes[5]
+	mi := &file_skelwatch_v1_cameras_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -440,7 +838,7 @@ func (x *CameraStatus) String() string {
 func (*CameraStatus) ProtoMessage() {}
 
 func (x *CameraStatus) ProtoReflect() protoreflect.Message {
-	mi := &file_skelwatch_v1_cameras_proto_msgTypes[5]
+	mi := &file_skelwatch_v1_cameras_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -453,7 +851,7 @@ func (x *CameraStatus) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CameraStatus.ProtoReflect.Descriptor instead.
 func (*CameraStatus) Descriptor() ([]byte, []int) {
-	return file_skelwatch_v1_cameras_proto_rawDescGZIP(), []int{5}
+	return file_skelwatch_v1_cameras_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *CameraStatus) GetStreaming() bool {
@@ -582,6 +980,41 @@ func (x *CameraStatus) GetRecentScores() []float32 {
 	return nil
 }
 
+func (x *CameraStatus) GetNoisy() bool {
+	if x != nil {
+		return x.Noisy
+	}
+	return false
+}
+
+func (x *CameraStatus) GetOpenEvents() []*Event {
+	if x != nil {
+		return x.OpenEvents
+	}
+	return nil
+}
+
+func (x *CameraStatus) GetClockSkewSeconds() float64 {
+	if x != nil && x.ClockSkewSeconds != nil {
+		return *x.ClockSkewSeconds
+	}
+	return 0
+}
+
+func (x *CameraStatus) GetProblems() []*InputProblem {
+	if x != nil {
+		return x.Problems
+	}
+	return nil
+}
+
+func (x *CameraStatus) GetFramesPerSecond() float64 {
+	if x != nil {
+		return x.FramesPerSecond
+	}
+	return 0
+}
+
 // Which cameras to list.
 type ListCamerasRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -595,7 +1028,7 @@ type ListCamerasRequest struct {
 
 func (x *ListCamerasRequest) Reset() {
 	*x = ListCamerasRequest{}
-	mi := &file_skelwatch_v1_cameras_proto_msgTypes[6]
+	mi := &file_skelwatch_v1_cameras_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -607,7 +1040,7 @@ func (x *ListCamerasRequest) String() string {
 func (*ListCamerasRequest) ProtoMessage() {}
 
 func (x *ListCamerasRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_skelwatch_v1_cameras_proto_msgTypes[6]
+	mi := &file_skelwatch_v1_cameras_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -620,7 +1053,7 @@ func (x *ListCamerasRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListCamerasRequest.ProtoReflect.Descriptor instead.
 func (*ListCamerasRequest) Descriptor() ([]byte, []int) {
-	return file_skelwatch_v1_cameras_proto_rawDescGZIP(), []int{6}
+	return file_skelwatch_v1_cameras_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *ListCamerasRequest) GetPageSize() int32 {
@@ -650,7 +1083,7 @@ type ListCamerasResponse struct {
 
 func (x *ListCamerasResponse) Reset() {
 	*x = ListCamerasResponse{}
-	mi := &file_skelwatch_v1_cameras_proto_msgTypes[7]
+	mi := &file_skelwatch_v1_cameras_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -662,7 +1095,7 @@ func (x *ListCamerasResponse) String() string {
 func (*ListCamerasResponse) ProtoMessage() {}
 
 func (x *ListCamerasResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_skelwatch_v1_cameras_proto_msgTypes[7]
+	mi := &file_skelwatch_v1_cameras_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -675,7 +1108,7 @@ func (x *ListCamerasResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListCamerasResponse.ProtoReflect.Descriptor instead.
 func (*ListCamerasResponse) Descriptor() ([]byte, []int) {
-	return file_skelwatch_v1_cameras_proto_rawDescGZIP(), []int{7}
+	return file_skelwatch_v1_cameras_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *ListCamerasResponse) GetCameras() []*CameraInfo {
@@ -703,7 +1136,7 @@ type GetCameraRequest struct {
 
 func (x *GetCameraRequest) Reset() {
 	*x = GetCameraRequest{}
-	mi := &file_skelwatch_v1_cameras_proto_msgTypes[8]
+	mi := &file_skelwatch_v1_cameras_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -715,7 +1148,7 @@ func (x *GetCameraRequest) String() string {
 func (*GetCameraRequest) ProtoMessage() {}
 
 func (x *GetCameraRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_skelwatch_v1_cameras_proto_msgTypes[8]
+	mi := &file_skelwatch_v1_cameras_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -728,7 +1161,7 @@ func (x *GetCameraRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetCameraRequest.ProtoReflect.Descriptor instead.
 func (*GetCameraRequest) Descriptor() ([]byte, []int) {
-	return file_skelwatch_v1_cameras_proto_rawDescGZIP(), []int{8}
+	return file_skelwatch_v1_cameras_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *GetCameraRequest) GetCamera() string {
@@ -749,7 +1182,7 @@ type GetCameraResponse struct {
 
 func (x *GetCameraResponse) Reset() {
 	*x = GetCameraResponse{}
-	mi := &file_skelwatch_v1_cameras_proto_msgTypes[9]
+	mi := &file_skelwatch_v1_cameras_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -761,7 +1194,7 @@ func (x *GetCameraResponse) String() string {
 func (*GetCameraResponse) ProtoMessage() {}
 
 func (x *GetCameraResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_skelwatch_v1_cameras_proto_msgTypes[9]
+	mi := &file_skelwatch_v1_cameras_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -774,7 +1207,7 @@ func (x *GetCameraResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetCameraResponse.ProtoReflect.Descriptor instead.
 func (*GetCameraResponse) Descriptor() ([]byte, []int) {
-	return file_skelwatch_v1_cameras_proto_rawDescGZIP(), []int{9}
+	return file_skelwatch_v1_cameras_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *GetCameraResponse) GetCamera() *CameraInfo {
@@ -793,14 +1226,16 @@ type UpdateCameraRequest struct {
 	Settings *CameraSettings `protobuf:"bytes,2,opt,name=settings,proto3" json:"settings,omitempty"`
 	// The fields of settings to replace, such as "ignore_zones". One that is named here and unset there is cleared.
 	// Empty means the fields that are set.
-	UpdateMask    *fieldmaskpb.FieldMask `protobuf:"bytes,3,opt,name=update_mask,json=updateMask,proto3" json:"update_mask,omitempty"`
+	UpdateMask *fieldmaskpb.FieldMask `protobuf:"bytes,3,opt,name=update_mask,json=updateMask,proto3" json:"update_mask,omitempty"`
+	// The CameraSettings.version that the caller saw. When unset, the change is made whatever came before it.
+	Version       *int64 `protobuf:"varint,4,opt,name=version,proto3,oneof" json:"version,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *UpdateCameraRequest) Reset() {
 	*x = UpdateCameraRequest{}
-	mi := &file_skelwatch_v1_cameras_proto_msgTypes[10]
+	mi := &file_skelwatch_v1_cameras_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -812,7 +1247,7 @@ func (x *UpdateCameraRequest) String() string {
 func (*UpdateCameraRequest) ProtoMessage() {}
 
 func (x *UpdateCameraRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_skelwatch_v1_cameras_proto_msgTypes[10]
+	mi := &file_skelwatch_v1_cameras_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -825,7 +1260,7 @@ func (x *UpdateCameraRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use UpdateCameraRequest.ProtoReflect.Descriptor instead.
 func (*UpdateCameraRequest) Descriptor() ([]byte, []int) {
-	return file_skelwatch_v1_cameras_proto_rawDescGZIP(), []int{10}
+	return file_skelwatch_v1_cameras_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *UpdateCameraRequest) GetCamera() string {
@@ -849,6 +1284,13 @@ func (x *UpdateCameraRequest) GetUpdateMask() *fieldmaskpb.FieldMask {
 	return nil
 }
 
+func (x *UpdateCameraRequest) GetVersion() int64 {
+	if x != nil && x.Version != nil {
+		return *x.Version
+	}
+	return 0
+}
+
 // The outcome of a change.
 type UpdateCameraResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -860,7 +1302,7 @@ type UpdateCameraResponse struct {
 
 func (x *UpdateCameraResponse) Reset() {
 	*x = UpdateCameraResponse{}
-	mi := &file_skelwatch_v1_cameras_proto_msgTypes[11]
+	mi := &file_skelwatch_v1_cameras_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -872,7 +1314,7 @@ func (x *UpdateCameraResponse) String() string {
 func (*UpdateCameraResponse) ProtoMessage() {}
 
 func (x *UpdateCameraResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_skelwatch_v1_cameras_proto_msgTypes[11]
+	mi := &file_skelwatch_v1_cameras_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -885,10 +1327,267 @@ func (x *UpdateCameraResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use UpdateCameraResponse.ProtoReflect.Descriptor instead.
 func (*UpdateCameraResponse) Descriptor() ([]byte, []int) {
-	return file_skelwatch_v1_cameras_proto_rawDescGZIP(), []int{11}
+	return file_skelwatch_v1_cameras_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *UpdateCameraResponse) GetSettings() *CameraSettings {
+	if x != nil {
+		return x.Settings
+	}
+	return nil
+}
+
+// A change to one zone, line or kind of event.
+type EditCameraRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The camera's id.
+	Camera string `protobuf:"bytes,1,opt,name=camera,proto3" json:"camera,omitempty"`
+	// As in UpdateCameraRequest.
+	Version *int64 `protobuf:"varint,2,opt,name=version,proto3,oneof" json:"version,omitempty"`
+	// Required.
+	//
+	// Types that are valid to be assigned to Edit:
+	//
+	//	*EditCameraRequest_PutZone
+	//	*EditCameraRequest_RemoveZone
+	//	*EditCameraRequest_PutLine
+	//	*EditCameraRequest_RemoveLine
+	//	*EditCameraRequest_PutKind
+	Edit          isEditCameraRequest_Edit `protobuf_oneof:"edit"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *EditCameraRequest) Reset() {
+	*x = EditCameraRequest{}
+	mi := &file_skelwatch_v1_cameras_proto_msgTypes[14]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *EditCameraRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*EditCameraRequest) ProtoMessage() {}
+
+func (x *EditCameraRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_skelwatch_v1_cameras_proto_msgTypes[14]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use EditCameraRequest.ProtoReflect.Descriptor instead.
+func (*EditCameraRequest) Descriptor() ([]byte, []int) {
+	return file_skelwatch_v1_cameras_proto_rawDescGZIP(), []int{14}
+}
+
+func (x *EditCameraRequest) GetCamera() string {
+	if x != nil {
+		return x.Camera
+	}
+	return ""
+}
+
+func (x *EditCameraRequest) GetVersion() int64 {
+	if x != nil && x.Version != nil {
+		return *x.Version
+	}
+	return 0
+}
+
+func (x *EditCameraRequest) GetEdit() isEditCameraRequest_Edit {
+	if x != nil {
+		return x.Edit
+	}
+	return nil
+}
+
+func (x *EditCameraRequest) GetPutZone() *Zone {
+	if x != nil {
+		if x, ok := x.Edit.(*EditCameraRequest_PutZone); ok {
+			return x.PutZone
+		}
+	}
+	return nil
+}
+
+func (x *EditCameraRequest) GetRemoveZone() string {
+	if x != nil {
+		if x, ok := x.Edit.(*EditCameraRequest_RemoveZone); ok {
+			return x.RemoveZone
+		}
+	}
+	return ""
+}
+
+func (x *EditCameraRequest) GetPutLine() *Line {
+	if x != nil {
+		if x, ok := x.Edit.(*EditCameraRequest_PutLine); ok {
+			return x.PutLine
+		}
+	}
+	return nil
+}
+
+func (x *EditCameraRequest) GetRemoveLine() string {
+	if x != nil {
+		if x, ok := x.Edit.(*EditCameraRequest_RemoveLine); ok {
+			return x.RemoveLine
+		}
+	}
+	return ""
+}
+
+func (x *EditCameraRequest) GetPutKind() *KindEdit {
+	if x != nil {
+		if x, ok := x.Edit.(*EditCameraRequest_PutKind); ok {
+			return x.PutKind
+		}
+	}
+	return nil
+}
+
+type isEditCameraRequest_Edit interface {
+	isEditCameraRequest_Edit()
+}
+
+type EditCameraRequest_PutZone struct {
+	// Adds a zone, or replaces the one with its name.
+	PutZone *Zone `protobuf:"bytes,3,opt,name=put_zone,json=putZone,proto3,oneof"`
+}
+
+type EditCameraRequest_RemoveZone struct {
+	// Removes the zone with this name.
+	RemoveZone string `protobuf:"bytes,4,opt,name=remove_zone,json=removeZone,proto3,oneof"`
+}
+
+type EditCameraRequest_PutLine struct {
+	// Adds a line, or replaces the one with its name.
+	PutLine *Line `protobuf:"bytes,5,opt,name=put_line,json=putLine,proto3,oneof"`
+}
+
+type EditCameraRequest_RemoveLine struct {
+	// Removes the line with this name.
+	RemoveLine string `protobuf:"bytes,6,opt,name=remove_line,json=removeLine,proto3,oneof"`
+}
+
+type EditCameraRequest_PutKind struct {
+	// Replaces one kind's settings.
+	PutKind *KindEdit `protobuf:"bytes,7,opt,name=put_kind,json=putKind,proto3,oneof"`
+}
+
+func (*EditCameraRequest_PutZone) isEditCameraRequest_Edit() {}
+
+func (*EditCameraRequest_RemoveZone) isEditCameraRequest_Edit() {}
+
+func (*EditCameraRequest_PutLine) isEditCameraRequest_Edit() {}
+
+func (*EditCameraRequest_RemoveLine) isEditCameraRequest_Edit() {}
+
+func (*EditCameraRequest_PutKind) isEditCameraRequest_Edit() {}
+
+// New settings for one kind of event.
+type KindEdit struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// As in Event.kind.
+	Kind string `protobuf:"bytes,1,opt,name=kind,proto3" json:"kind,omitempty"`
+	// Unset or empty brings the defaults back.
+	Settings      *KindSettings `protobuf:"bytes,2,opt,name=settings,proto3" json:"settings,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *KindEdit) Reset() {
+	*x = KindEdit{}
+	mi := &file_skelwatch_v1_cameras_proto_msgTypes[15]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *KindEdit) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*KindEdit) ProtoMessage() {}
+
+func (x *KindEdit) ProtoReflect() protoreflect.Message {
+	mi := &file_skelwatch_v1_cameras_proto_msgTypes[15]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use KindEdit.ProtoReflect.Descriptor instead.
+func (*KindEdit) Descriptor() ([]byte, []int) {
+	return file_skelwatch_v1_cameras_proto_rawDescGZIP(), []int{15}
+}
+
+func (x *KindEdit) GetKind() string {
+	if x != nil {
+		return x.Kind
+	}
+	return ""
+}
+
+func (x *KindEdit) GetSettings() *KindSettings {
+	if x != nil {
+		return x.Settings
+	}
+	return nil
+}
+
+// The outcome of an edit.
+type EditCameraResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// All of the camera's settings.
+	Settings      *CameraSettings `protobuf:"bytes,1,opt,name=settings,proto3" json:"settings,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *EditCameraResponse) Reset() {
+	*x = EditCameraResponse{}
+	mi := &file_skelwatch_v1_cameras_proto_msgTypes[16]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *EditCameraResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*EditCameraResponse) ProtoMessage() {}
+
+func (x *EditCameraResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_skelwatch_v1_cameras_proto_msgTypes[16]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use EditCameraResponse.ProtoReflect.Descriptor instead.
+func (*EditCameraResponse) Descriptor() ([]byte, []int) {
+	return file_skelwatch_v1_cameras_proto_rawDescGZIP(), []int{16}
+}
+
+func (x *EditCameraResponse) GetSettings() *CameraSettings {
 	if x != nil {
 		return x.Settings
 	}
@@ -906,7 +1605,7 @@ type ResetCameraRequest struct {
 
 func (x *ResetCameraRequest) Reset() {
 	*x = ResetCameraRequest{}
-	mi := &file_skelwatch_v1_cameras_proto_msgTypes[12]
+	mi := &file_skelwatch_v1_cameras_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -918,7 +1617,7 @@ func (x *ResetCameraRequest) String() string {
 func (*ResetCameraRequest) ProtoMessage() {}
 
 func (x *ResetCameraRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_skelwatch_v1_cameras_proto_msgTypes[12]
+	mi := &file_skelwatch_v1_cameras_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -931,7 +1630,7 @@ func (x *ResetCameraRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ResetCameraRequest.ProtoReflect.Descriptor instead.
 func (*ResetCameraRequest) Descriptor() ([]byte, []int) {
-	return file_skelwatch_v1_cameras_proto_rawDescGZIP(), []int{12}
+	return file_skelwatch_v1_cameras_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *ResetCameraRequest) GetCamera() string {
@@ -950,7 +1649,7 @@ type ResetCameraResponse struct {
 
 func (x *ResetCameraResponse) Reset() {
 	*x = ResetCameraResponse{}
-	mi := &file_skelwatch_v1_cameras_proto_msgTypes[13]
+	mi := &file_skelwatch_v1_cameras_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -962,7 +1661,7 @@ func (x *ResetCameraResponse) String() string {
 func (*ResetCameraResponse) ProtoMessage() {}
 
 func (x *ResetCameraResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_skelwatch_v1_cameras_proto_msgTypes[13]
+	mi := &file_skelwatch_v1_cameras_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -975,7 +1674,7 @@ func (x *ResetCameraResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ResetCameraResponse.ProtoReflect.Descriptor instead.
 func (*ResetCameraResponse) Descriptor() ([]byte, []int) {
-	return file_skelwatch_v1_cameras_proto_rawDescGZIP(), []int{13}
+	return file_skelwatch_v1_cameras_proto_rawDescGZIP(), []int{18}
 }
 
 // Which camera to delete.
@@ -989,7 +1688,7 @@ type DeleteCameraRequest struct {
 
 func (x *DeleteCameraRequest) Reset() {
 	*x = DeleteCameraRequest{}
-	mi := &file_skelwatch_v1_cameras_proto_msgTypes[14]
+	mi := &file_skelwatch_v1_cameras_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1001,7 +1700,7 @@ func (x *DeleteCameraRequest) String() string {
 func (*DeleteCameraRequest) ProtoMessage() {}
 
 func (x *DeleteCameraRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_skelwatch_v1_cameras_proto_msgTypes[14]
+	mi := &file_skelwatch_v1_cameras_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1014,7 +1713,7 @@ func (x *DeleteCameraRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeleteCameraRequest.ProtoReflect.Descriptor instead.
 func (*DeleteCameraRequest) Descriptor() ([]byte, []int) {
-	return file_skelwatch_v1_cameras_proto_rawDescGZIP(), []int{14}
+	return file_skelwatch_v1_cameras_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *DeleteCameraRequest) GetCamera() string {
@@ -1033,7 +1732,7 @@ type DeleteCameraResponse struct {
 
 func (x *DeleteCameraResponse) Reset() {
 	*x = DeleteCameraResponse{}
-	mi := &file_skelwatch_v1_cameras_proto_msgTypes[15]
+	mi := &file_skelwatch_v1_cameras_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1045,7 +1744,7 @@ func (x *DeleteCameraResponse) String() string {
 func (*DeleteCameraResponse) ProtoMessage() {}
 
 func (x *DeleteCameraResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_skelwatch_v1_cameras_proto_msgTypes[15]
+	mi := &file_skelwatch_v1_cameras_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1058,7 +1757,7 @@ func (x *DeleteCameraResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeleteCameraResponse.ProtoReflect.Descriptor instead.
 func (*DeleteCameraResponse) Descriptor() ([]byte, []int) {
-	return file_skelwatch_v1_cameras_proto_rawDescGZIP(), []int{15}
+	return file_skelwatch_v1_cameras_proto_rawDescGZIP(), []int{20}
 }
 
 // Which recordings to export.
@@ -1076,7 +1775,7 @@ type ExportRecordingsRequest struct {
 
 func (x *ExportRecordingsRequest) Reset() {
 	*x = ExportRecordingsRequest{}
-	mi := &file_skelwatch_v1_cameras_proto_msgTypes[16]
+	mi := &file_skelwatch_v1_cameras_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1088,7 +1787,7 @@ func (x *ExportRecordingsRequest) String() string {
 func (*ExportRecordingsRequest) ProtoMessage() {}
 
 func (x *ExportRecordingsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_skelwatch_v1_cameras_proto_msgTypes[16]
+	mi := &file_skelwatch_v1_cameras_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1101,7 +1800,7 @@ func (x *ExportRecordingsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ExportRecordingsRequest.ProtoReflect.Descriptor instead.
 func (*ExportRecordingsRequest) Descriptor() ([]byte, []int) {
-	return file_skelwatch_v1_cameras_proto_rawDescGZIP(), []int{16}
+	return file_skelwatch_v1_cameras_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *ExportRecordingsRequest) GetCamera() string {
@@ -1136,7 +1835,7 @@ type ExportRecordingsResponse struct {
 
 func (x *ExportRecordingsResponse) Reset() {
 	*x = ExportRecordingsResponse{}
-	mi := &file_skelwatch_v1_cameras_proto_msgTypes[17]
+	mi := &file_skelwatch_v1_cameras_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1148,7 +1847,7 @@ func (x *ExportRecordingsResponse) String() string {
 func (*ExportRecordingsResponse) ProtoMessage() {}
 
 func (x *ExportRecordingsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_skelwatch_v1_cameras_proto_msgTypes[17]
+	mi := &file_skelwatch_v1_cameras_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1161,7 +1860,7 @@ func (x *ExportRecordingsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ExportRecordingsResponse.ProtoReflect.Descriptor instead.
 func (*ExportRecordingsResponse) Descriptor() ([]byte, []int) {
-	return file_skelwatch_v1_cameras_proto_rawDescGZIP(), []int{17}
+	return file_skelwatch_v1_cameras_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *ExportRecordingsResponse) GetData() []byte {
@@ -1175,7 +1874,7 @@ var File_skelwatch_v1_cameras_proto protoreflect.FileDescriptor
 
 const file_skelwatch_v1_cameras_proto_rawDesc = "" +
 	"\n" +
-	"\x1askelwatch/v1/cameras.proto\x12\fskelwatch.v1\x1a google/protobuf/field_mask.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xea\x01\n" +
+	"\x1askelwatch/v1/cameras.proto\x12\fskelwatch.v1\x1a google/protobuf/field_mask.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x19skelwatch/v1/events.proto\x1a\x17skelwatch/v1/pose.proto\"\xea\x01\n" +
 	"\n" +
 	"CameraInfo\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x128\n" +
@@ -1183,7 +1882,7 @@ const file_skelwatch_v1_cameras_proto_rawDesc = "" +
 	"\x06status\x18\x03 \x01(\v2\x1a.skelwatch.v1.CameraStatusR\x06status\x12\x16\n" +
 	"\x06events\x18\x04 \x01(\x05R\x06events\x12#\n" +
 	"\rmarked_events\x18\x05 \x01(\x05R\fmarkedEvents\x12!\n" +
-	"\ffalse_alarms\x18\x06 \x01(\x05R\vfalseAlarms\"\x97\x03\n" +
+	"\ffalse_alarms\x18\x06 \x01(\x05R\vfalseAlarms\"\xa4\x06\n" +
 	"\x0eCameraSettings\x121\n" +
 	"\x15false_alarms_per_hour\x18\x01 \x01(\x01R\x12falseAlarmsPerHour\x125\n" +
 	"\fignore_zones\x18\x02 \x03(\v2\x12.skelwatch.v1.ZoneR\vignoreZones\x122\n" +
@@ -1194,15 +1893,49 @@ const file_skelwatch_v1_cameras_proto_rawDesc = "" +
 	"\x06frozen\x18\x06 \x01(\bR\x06frozen\x129\n" +
 	"\n" +
 	"reset_time\x18\a \x01(\v2\x1a.google.protobuf.TimestampR\tresetTime\x12A\n" +
-	"\x0eincident_times\x18\b \x03(\v2\x1a.google.protobuf.TimestampR\rincidentTimes\"5\n" +
+	"\x0eincident_times\x18\b \x03(\v2\x1a.google.protobuf.TimestampR\rincidentTimes\x12!\n" +
+	"\fdisplay_name\x18\t \x01(\tR\vdisplayName\x12\x1f\n" +
+	"\vfootage_url\x18\n" +
+	" \x01(\tR\n" +
+	"footageUrl\x12\x1f\n" +
+	"\vfixed_level\x18\v \x01(\x02R\n" +
+	"fixedLevel\x12=\n" +
+	"\x05kinds\x18\f \x03(\v2'.skelwatch.v1.CameraSettings.KindsEntryR\x05kinds\x12(\n" +
+	"\x05zones\x18\r \x03(\v2\x12.skelwatch.v1.ZoneR\x05zones\x12(\n" +
+	"\x05lines\x18\x0e \x03(\v2\x12.skelwatch.v1.LineR\x05lines\x12\x18\n" +
+	"\aversion\x18\x0f \x01(\x03R\aversion\x12#\n" +
+	"\rclosed_events\x18\x10 \x03(\tR\fclosedEvents\x1aT\n" +
+	"\n" +
+	"KindsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x120\n" +
+	"\x05value\x18\x02 \x01(\v2\x1a.skelwatch.v1.KindSettingsR\x05value:\x028\x01\"\x91\x01\n" +
+	"\fKindSettings\x12\x10\n" +
+	"\x03off\x18\x01 \x01(\bR\x03off\x12;\n" +
+	"\vsensitivity\x18\x02 \x01(\x0e2\x19.skelwatch.v1.SensitivityR\vsensitivity\x122\n" +
+	"\bschedule\x18\x03 \x01(\v2\x16.skelwatch.v1.ScheduleR\bschedule\"\xa2\x02\n" +
 	"\x04Zone\x12-\n" +
-	"\acorners\x18\x01 \x03(\v2\x13.skelwatch.v1.PointR\acorners\"#\n" +
+	"\acorners\x18\x01 \x03(\v2\x13.skelwatch.v1.PointR\acorners\x12\x12\n" +
+	"\x04name\x18\x02 \x01(\tR\x04name\x12\x16\n" +
+	"\x06ignore\x18\x03 \x01(\bR\x06ignore\x12\x1f\n" +
+	"\vallow_lying\x18\x04 \x01(\bR\n" +
+	"allowLying\x12\x1c\n" +
+	"\tintrusion\x18\x05 \x01(\bR\tintrusion\x12+\n" +
+	"\x11loitering_seconds\x18\x06 \x01(\x01R\x10loiteringSeconds\x12\x1f\n" +
+	"\vcrowd_limit\x18\a \x01(\x05R\n" +
+	"crowdLimit\x122\n" +
+	"\bschedule\x18\b \x01(\v2\x16.skelwatch.v1.ScheduleR\bschedule\"\xd7\x01\n" +
+	"\x04Line\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12)\n" +
+	"\x05start\x18\x02 \x01(\v2\x13.skelwatch.v1.PointR\x05start\x12%\n" +
+	"\x03end\x18\x03 \x01(\v2\x13.skelwatch.v1.PointR\x03end\x125\n" +
+	"\tdirection\x18\x04 \x01(\x0e2\x17.skelwatch.v1.DirectionR\tdirection\x122\n" +
+	"\bschedule\x18\x05 \x01(\v2\x16.skelwatch.v1.ScheduleR\bschedule\"#\n" +
 	"\x05Point\x12\f\n" +
 	"\x01x\x18\x01 \x01(\x02R\x01x\x12\f\n" +
 	"\x01y\x18\x02 \x01(\x02R\x01y\"A\n" +
 	"\bSchedule\x12\x18\n" +
 	"\aperiods\x18\x01 \x03(\tR\aperiods\x12\x1b\n" +
-	"\ttime_zone\x18\x02 \x01(\tR\btimeZone\"\xc3\x05\n" +
+	"\ttime_zone\x18\x02 \x01(\tR\btimeZone\"\xbd\a\n" +
 	"\fCameraStatus\x12\x1c\n" +
 	"\tstreaming\x18\x01 \x01(\bR\tstreaming\x12;\n" +
 	"\vreport_time\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\n" +
@@ -1226,8 +1959,15 @@ const file_skelwatch_v1_cameras_proto_rawDesc = "" +
 	"\x05armed\x18\x10 \x01(\bR\x05armed\x12\x1d\n" +
 	"\n" +
 	"open_event\x18\x11 \x01(\tR\topenEvent\x12#\n" +
-	"\rrecent_scores\x18\x12 \x03(\x02R\frecentScoresB\x0e\n" +
-	"\f_alarm_level\"P\n" +
+	"\rrecent_scores\x18\x12 \x03(\x02R\frecentScores\x12\x14\n" +
+	"\x05noisy\x18\x13 \x01(\bR\x05noisy\x124\n" +
+	"\vopen_events\x18\x14 \x03(\v2\x13.skelwatch.v1.EventR\n" +
+	"openEvents\x121\n" +
+	"\x12clock_skew_seconds\x18\x15 \x01(\x01H\x01R\x10clockSkewSeconds\x88\x01\x01\x126\n" +
+	"\bproblems\x18\x16 \x03(\v2\x1a.skelwatch.v1.InputProblemR\bproblems\x12*\n" +
+	"\x11frames_per_second\x18\x17 \x01(\x01R\x0fframesPerSecondB\x0e\n" +
+	"\f_alarm_levelB\x15\n" +
+	"\x13_clock_skew_seconds\"P\n" +
 	"\x12ListCamerasRequest\x12\x1b\n" +
 	"\tpage_size\x18\x01 \x01(\x05R\bpageSize\x12\x1d\n" +
 	"\n" +
@@ -1238,13 +1978,34 @@ const file_skelwatch_v1_cameras_proto_rawDesc = "" +
 	"\x10GetCameraRequest\x12\x16\n" +
 	"\x06camera\x18\x01 \x01(\tR\x06camera\"E\n" +
 	"\x11GetCameraResponse\x120\n" +
-	"\x06camera\x18\x01 \x01(\v2\x18.skelwatch.v1.CameraInfoR\x06camera\"\xa4\x01\n" +
+	"\x06camera\x18\x01 \x01(\v2\x18.skelwatch.v1.CameraInfoR\x06camera\"\xcf\x01\n" +
 	"\x13UpdateCameraRequest\x12\x16\n" +
 	"\x06camera\x18\x01 \x01(\tR\x06camera\x128\n" +
 	"\bsettings\x18\x02 \x01(\v2\x1c.skelwatch.v1.CameraSettingsR\bsettings\x12;\n" +
 	"\vupdate_mask\x18\x03 \x01(\v2\x1a.google.protobuf.FieldMaskR\n" +
-	"updateMask\"P\n" +
+	"updateMask\x12\x1d\n" +
+	"\aversion\x18\x04 \x01(\x03H\x00R\aversion\x88\x01\x01B\n" +
+	"\n" +
+	"\b_version\"P\n" +
 	"\x14UpdateCameraResponse\x128\n" +
+	"\bsettings\x18\x01 \x01(\v2\x1c.skelwatch.v1.CameraSettingsR\bsettings\"\xbb\x02\n" +
+	"\x11EditCameraRequest\x12\x16\n" +
+	"\x06camera\x18\x01 \x01(\tR\x06camera\x12\x1d\n" +
+	"\aversion\x18\x02 \x01(\x03H\x01R\aversion\x88\x01\x01\x12/\n" +
+	"\bput_zone\x18\x03 \x01(\v2\x12.skelwatch.v1.ZoneH\x00R\aputZone\x12!\n" +
+	"\vremove_zone\x18\x04 \x01(\tH\x00R\n" +
+	"removeZone\x12/\n" +
+	"\bput_line\x18\x05 \x01(\v2\x12.skelwatch.v1.LineH\x00R\aputLine\x12!\n" +
+	"\vremove_line\x18\x06 \x01(\tH\x00R\n" +
+	"removeLine\x123\n" +
+	"\bput_kind\x18\a \x01(\v2\x16.skelwatch.v1.KindEditH\x00R\aputKindB\x06\n" +
+	"\x04editB\n" +
+	"\n" +
+	"\b_version\"V\n" +
+	"\bKindEdit\x12\x12\n" +
+	"\x04kind\x18\x01 \x01(\tR\x04kind\x126\n" +
+	"\bsettings\x18\x02 \x01(\v2\x1a.skelwatch.v1.KindSettingsR\bsettings\"N\n" +
+	"\x12EditCameraResponse\x128\n" +
 	"\bsettings\x18\x01 \x01(\v2\x1c.skelwatch.v1.CameraSettingsR\bsettings\",\n" +
 	"\x12ResetCameraRequest\x12\x16\n" +
 	"\x06camera\x18\x01 \x01(\tR\x06camera\"\x15\n" +
@@ -1257,11 +2018,21 @@ const file_skelwatch_v1_cameras_proto_rawDesc = "" +
 	"\x05since\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x05since\x120\n" +
 	"\x05until\x18\x03 \x01(\v2\x1a.google.protobuf.TimestampR\x05until\".\n" +
 	"\x18ExportRecordingsResponse\x12\x12\n" +
-	"\x04data\x18\x01 \x01(\fR\x04data2\x98\x04\n" +
+	"\x04data\x18\x01 \x01(\fR\x04data*U\n" +
+	"\vSensitivity\x12\x1b\n" +
+	"\x17SENSITIVITY_UNSPECIFIED\x10\x00\x12\x13\n" +
+	"\x0fSENSITIVITY_LOW\x10\x01\x12\x14\n" +
+	"\x10SENSITIVITY_HIGH\x10\x02*`\n" +
+	"\tDirection\x12\x19\n" +
+	"\x15DIRECTION_UNSPECIFIED\x10\x00\x12\x1b\n" +
+	"\x17DIRECTION_LEFT_TO_RIGHT\x10\x01\x12\x1b\n" +
+	"\x17DIRECTION_RIGHT_TO_LEFT\x10\x022\xe9\x04\n" +
 	"\rCameraService\x12R\n" +
 	"\vListCameras\x12 .skelwatch.v1.ListCamerasRequest\x1a!.skelwatch.v1.ListCamerasResponse\x12L\n" +
 	"\tGetCamera\x12\x1e.skelwatch.v1.GetCameraRequest\x1a\x1f.skelwatch.v1.GetCameraResponse\x12U\n" +
-	"\fUpdateCamera\x12!.skelwatch.v1.UpdateCameraRequest\x1a\".skelwatch.v1.UpdateCameraResponse\x12R\n" +
+	"\fUpdateCamera\x12!.skelwatch.v1.UpdateCameraRequest\x1a\".skelwatch.v1.UpdateCameraResponse\x12O\n" +
+	"\n" +
+	"EditCamera\x12\x1f.skelwatch.v1.EditCameraRequest\x1a .skelwatch.v1.EditCameraResponse\x12R\n" +
 	"\vResetCamera\x12 .skelwatch.v1.ResetCameraRequest\x1a!.skelwatch.v1.ResetCameraResponse\x12U\n" +
 	"\fDeleteCamera\x12!.skelwatch.v1.DeleteCameraRequest\x1a\".skelwatch.v1.DeleteCameraResponse\x12c\n" +
 	"\x10ExportRecordings\x12%.skelwatch.v1.ExportRecordingsRequest\x1a&.skelwatch.v1.ExportRecordingsResponse0\x01B0Z.github.com/skelwatch/skelwatch/api/skelwatchv1b\x06proto3"
@@ -1278,64 +2049,95 @@ func file_skelwatch_v1_cameras_proto_rawDescGZIP() []byte {
 	return file_skelwatch_v1_cameras_proto_rawDescData
 }
 
-var file_skelwatch_v1_cameras_proto_msgTypes = make([]protoimpl.MessageInfo, 18)
+var file_skelwatch_v1_cameras_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
+var file_skelwatch_v1_cameras_proto_msgTypes = make([]protoimpl.MessageInfo, 24)
 var file_skelwatch_v1_cameras_proto_goTypes = []any{
-	(*CameraInfo)(nil),               // 0: skelwatch.v1.CameraInfo
-	(*CameraSettings)(nil),           // 1: skelwatch.v1.CameraSettings
-	(*Zone)(nil),                     // 2: skelwatch.v1.Zone
-	(*Point)(nil),                    // 3: skelwatch.v1.Point
-	(*Schedule)(nil),                 // 4: skelwatch.v1.Schedule
-	(*CameraStatus)(nil),             // 5: skelwatch.v1.CameraStatus
-	(*ListCamerasRequest)(nil),       // 6: skelwatch.v1.ListCamerasRequest
-	(*ListCamerasResponse)(nil),      // 7: skelwatch.v1.ListCamerasResponse
-	(*GetCameraRequest)(nil),         // 8: skelwatch.v1.GetCameraRequest
-	(*GetCameraResponse)(nil),        // 9: skelwatch.v1.GetCameraResponse
-	(*UpdateCameraRequest)(nil),      // 10: skelwatch.v1.UpdateCameraRequest
-	(*UpdateCameraResponse)(nil),     // 11: skelwatch.v1.UpdateCameraResponse
-	(*ResetCameraRequest)(nil),       // 12: skelwatch.v1.ResetCameraRequest
-	(*ResetCameraResponse)(nil),      // 13: skelwatch.v1.ResetCameraResponse
-	(*DeleteCameraRequest)(nil),      // 14: skelwatch.v1.DeleteCameraRequest
-	(*DeleteCameraResponse)(nil),     // 15: skelwatch.v1.DeleteCameraResponse
-	(*ExportRecordingsRequest)(nil),  // 16: skelwatch.v1.ExportRecordingsRequest
-	(*ExportRecordingsResponse)(nil), // 17: skelwatch.v1.ExportRecordingsResponse
-	(*timestamppb.Timestamp)(nil),    // 18: google.protobuf.Timestamp
-	(*fieldmaskpb.FieldMask)(nil),    // 19: google.protobuf.FieldMask
+	(Sensitivity)(0),                 // 0: skelwatch.v1.Sensitivity
+	(Direction)(0),                   // 1: skelwatch.v1.Direction
+	(*CameraInfo)(nil),               // 2: skelwatch.v1.CameraInfo
+	(*CameraSettings)(nil),           // 3: skelwatch.v1.CameraSettings
+	(*KindSettings)(nil),             // 4: skelwatch.v1.KindSettings
+	(*Zone)(nil),                     // 5: skelwatch.v1.Zone
+	(*Line)(nil),                     // 6: skelwatch.v1.Line
+	(*Point)(nil),                    // 7: skelwatch.v1.Point
+	(*Schedule)(nil),                 // 8: skelwatch.v1.Schedule
+	(*CameraStatus)(nil),             // 9: skelwatch.v1.CameraStatus
+	(*ListCamerasRequest)(nil),       // 10: skelwatch.v1.ListCamerasRequest
+	(*ListCamerasResponse)(nil),      // 11: skelwatch.v1.ListCamerasResponse
+	(*GetCameraRequest)(nil),         // 12: skelwatch.v1.GetCameraRequest
+	(*GetCameraResponse)(nil),        // 13: skelwatch.v1.GetCameraResponse
+	(*UpdateCameraRequest)(nil),      // 14: skelwatch.v1.UpdateCameraRequest
+	(*UpdateCameraResponse)(nil),     // 15: skelwatch.v1.UpdateCameraResponse
+	(*EditCameraRequest)(nil),        // 16: skelwatch.v1.EditCameraRequest
+	(*KindEdit)(nil),                 // 17: skelwatch.v1.KindEdit
+	(*EditCameraResponse)(nil),       // 18: skelwatch.v1.EditCameraResponse
+	(*ResetCameraRequest)(nil),       // 19: skelwatch.v1.ResetCameraRequest
+	(*ResetCameraResponse)(nil),      // 20: skelwatch.v1.ResetCameraResponse
+	(*DeleteCameraRequest)(nil),      // 21: skelwatch.v1.DeleteCameraRequest
+	(*DeleteCameraResponse)(nil),     // 22: skelwatch.v1.DeleteCameraResponse
+	(*ExportRecordingsRequest)(nil),  // 23: skelwatch.v1.ExportRecordingsRequest
+	(*ExportRecordingsResponse)(nil), // 24: skelwatch.v1.ExportRecordingsResponse
+	nil,                              // 25: skelwatch.v1.CameraSettings.KindsEntry
+	(*timestamppb.Timestamp)(nil),    // 26: google.protobuf.Timestamp
+	(*Event)(nil),                    // 27: skelwatch.v1.Event
+	(*InputProblem)(nil),             // 28: skelwatch.v1.InputProblem
+	(*fieldmaskpb.FieldMask)(nil),    // 29: google.protobuf.FieldMask
 }
 var file_skelwatch_v1_cameras_proto_depIdxs = []int32{
-	1,  // 0: skelwatch.v1.CameraInfo.settings:type_name -> skelwatch.v1.CameraSettings
-	5,  // 1: skelwatch.v1.CameraInfo.status:type_name -> skelwatch.v1.CameraStatus
-	2,  // 2: skelwatch.v1.CameraSettings.ignore_zones:type_name -> skelwatch.v1.Zone
-	4,  // 3: skelwatch.v1.CameraSettings.schedule:type_name -> skelwatch.v1.Schedule
-	18, // 4: skelwatch.v1.CameraSettings.mute_until:type_name -> google.protobuf.Timestamp
-	18, // 5: skelwatch.v1.CameraSettings.reset_time:type_name -> google.protobuf.Timestamp
-	18, // 6: skelwatch.v1.CameraSettings.incident_times:type_name -> google.protobuf.Timestamp
-	3,  // 7: skelwatch.v1.Zone.corners:type_name -> skelwatch.v1.Point
-	18, // 8: skelwatch.v1.CameraStatus.report_time:type_name -> google.protobuf.Timestamp
-	18, // 9: skelwatch.v1.CameraStatus.last_frame_time:type_name -> google.protobuf.Timestamp
-	0,  // 10: skelwatch.v1.ListCamerasResponse.cameras:type_name -> skelwatch.v1.CameraInfo
-	0,  // 11: skelwatch.v1.GetCameraResponse.camera:type_name -> skelwatch.v1.CameraInfo
-	1,  // 12: skelwatch.v1.UpdateCameraRequest.settings:type_name -> skelwatch.v1.CameraSettings
-	19, // 13: skelwatch.v1.UpdateCameraRequest.update_mask:type_name -> google.protobuf.FieldMask
-	1,  // 14: skelwatch.v1.UpdateCameraResponse.settings:type_name -> skelwatch.v1.CameraSettings
-	18, // 15: skelwatch.v1.ExportRecordingsRequest.since:type_name -> google.protobuf.Timestamp
-	18, // 16: skelwatch.v1.ExportRecordingsRequest.until:type_name -> google.protobuf.Timestamp
-	6,  // 17: skelwatch.v1.CameraService.ListCameras:input_type -> skelwatch.v1.ListCamerasRequest
-	8,  // 18: skelwatch.v1.CameraService.GetCamera:input_type -> skelwatch.v1.GetCameraRequest
-	10, // 19: skelwatch.v1.CameraService.UpdateCamera:input_type -> skelwatch.v1.UpdateCameraRequest
-	12, // 20: skelwatch.v1.CameraService.ResetCamera:input_type -> skelwatch.v1.ResetCameraRequest
-	14, // 21: skelwatch.v1.CameraService.DeleteCamera:input_type -> skelwatch.v1.DeleteCameraRequest
-	16, // 22: skelwatch.v1.CameraService.ExportRecordings:input_type -> skelwatch.v1.ExportRecordingsRequest
-	7,  // 23: skelwatch.v1.CameraService.ListCameras:output_type -> skelwatch.v1.ListCamerasResponse
-	9,  // 24: skelwatch.v1.CameraService.GetCamera:output_type -> skelwatch.v1.GetCameraResponse
-	11, // 25: skelwatch.v1.CameraService.UpdateCamera:output_type -> skelwatch.v1.UpdateCameraResponse
-	13, // 26: skelwatch.v1.CameraService.ResetCamera:output_type -> skelwatch.v1.ResetCameraResponse
-	15, // 27: skelwatch.v1.CameraService.DeleteCamera:output_type -> skelwatch.v1.DeleteCameraResponse
-	17, // 28: skelwatch.v1.CameraService.ExportRecordings:output_type -> skelwatch.v1.ExportRecordingsResponse
-	23, // [23:29] is the sub-list for method output_type
-	17, // [17:23] is the sub-list for method input_type
-	17, // [17:17] is the sub-list for extension type_name
-	17, // [17:17] is the sub-list for extension extendee
-	0,  // [0:17] is the sub-list for field type_name
+	3,  // 0: skelwatch.v1.CameraInfo.settings:type_name -> skelwatch.v1.CameraSettings
+	9,  // 1: skelwatch.v1.CameraInfo.status:type_name -> skelwatch.v1.CameraStatus
+	5,  // 2: skelwatch.v1.CameraSettings.ignore_zones:type_name -> skelwatch.v1.Zone
+	8,  // 3: skelwatch.v1.CameraSettings.schedule:type_name -> skelwatch.v1.Schedule
+	26, // 4: skelwatch.v1.CameraSettings.mute_until:type_name -> google.protobuf.Timestamp
+	26, // 5: skelwatch.v1.CameraSettings.reset_time:type_name -> google.protobuf.Timestamp
+	26, // 6: skelwatch.v1.CameraSettings.incident_times:type_name -> google.protobuf.Timestamp
+	25, // 7: skelwatch.v1.CameraSettings.kinds:type_name -> skelwatch.v1.CameraSettings.KindsEntry
+	5,  // 8: skelwatch.v1.CameraSettings.zones:type_name -> skelwatch.v1.Zone
+	6,  // 9: skelwatch.v1.CameraSettings.lines:type_name -> skelwatch.v1.Line
+	0,  // 10: skelwatch.v1.KindSettings.sensitivity:type_name -> skelwatch.v1.Sensitivity
+	8,  // 11: skelwatch.v1.KindSettings.schedule:type_name -> skelwatch.v1.Schedule
+	7,  // 12: skelwatch.v1.Zone.corners:type_name -> skelwatch.v1.Point
+	8,  // 13: skelwatch.v1.Zone.schedule:type_name -> skelwatch.v1.Schedule
+	7,  // 14: skelwatch.v1.Line.start:type_name -> skelwatch.v1.Point
+	7,  // 15: skelwatch.v1.Line.end:type_name -> skelwatch.v1.Point
+	1,  // 16: skelwatch.v1.Line.direction:type_name -> skelwatch.v1.Direction
+	8,  // 17: skelwatch.v1.Line.schedule:type_name -> skelwatch.v1.Schedule
+	26, // 18: skelwatch.v1.CameraStatus.report_time:type_name -> google.protobuf.Timestamp
+	26, // 19: skelwatch.v1.CameraStatus.last_frame_time:type_name -> google.protobuf.Timestamp
+	27, // 20: skelwatch.v1.CameraStatus.open_events:type_name -> skelwatch.v1.Event
+	28, // 21: skelwatch.v1.CameraStatus.problems:type_name -> skelwatch.v1.InputProblem
+	2,  // 22: skelwatch.v1.ListCamerasResponse.cameras:type_name -> skelwatch.v1.CameraInfo
+	2,  // 23: skelwatch.v1.GetCameraResponse.camera:type_name -> skelwatch.v1.CameraInfo
+	3,  // 24: skelwatch.v1.UpdateCameraRequest.settings:type_name -> skelwatch.v1.CameraSettings
+	29, // 25: skelwatch.v1.UpdateCameraRequest.update_mask:type_name -> google.protobuf.FieldMask
+	3,  // 26: skelwatch.v1.UpdateCameraResponse.settings:type_name -> skelwatch.v1.CameraSettings
+	5,  // 27: skelwatch.v1.EditCameraRequest.put_zone:type_name -> skelwatch.v1.Zone
+	6,  // 28: skelwatch.v1.EditCameraRequest.put_line:type_name -> skelwatch.v1.Line
+	17, // 29: skelwatch.v1.EditCameraRequest.put_kind:type_name -> skelwatch.v1.KindEdit
+	4,  // 30: skelwatch.v1.KindEdit.settings:type_name -> skelwatch.v1.KindSettings
+	3,  // 31: skelwatch.v1.EditCameraResponse.settings:type_name -> skelwatch.v1.CameraSettings
+	26, // 32: skelwatch.v1.ExportRecordingsRequest.since:type_name -> google.protobuf.Timestamp
+	26, // 33: skelwatch.v1.ExportRecordingsRequest.until:type_name -> google.protobuf.Timestamp
+	4,  // 34: skelwatch.v1.CameraSettings.KindsEntry.value:type_name -> skelwatch.v1.KindSettings
+	10, // 35: skelwatch.v1.CameraService.ListCameras:input_type -> skelwatch.v1.ListCamerasRequest
+	12, // 36: skelwatch.v1.CameraService.GetCamera:input_type -> skelwatch.v1.GetCameraRequest
+	14, // 37: skelwatch.v1.CameraService.UpdateCamera:input_type -> skelwatch.v1.UpdateCameraRequest
+	16, // 38: skelwatch.v1.CameraService.EditCamera:input_type -> skelwatch.v1.EditCameraRequest
+	19, // 39: skelwatch.v1.CameraService.ResetCamera:input_type -> skelwatch.v1.ResetCameraRequest
+	21, // 40: skelwatch.v1.CameraService.DeleteCamera:input_type -> skelwatch.v1.DeleteCameraRequest
+	23, // 41: skelwatch.v1.CameraService.ExportRecordings:input_type -> skelwatch.v1.ExportRecordingsRequest
+	11, // 42: skelwatch.v1.CameraService.ListCameras:output_type -> skelwatch.v1.ListCamerasResponse
+	13, // 43: skelwatch.v1.CameraService.GetCamera:output_type -> skelwatch.v1.GetCameraResponse
+	15, // 44: skelwatch.v1.CameraService.UpdateCamera:output_type -> skelwatch.v1.UpdateCameraResponse
+	18, // 45: skelwatch.v1.CameraService.EditCamera:output_type -> skelwatch.v1.EditCameraResponse
+	20, // 46: skelwatch.v1.CameraService.ResetCamera:output_type -> skelwatch.v1.ResetCameraResponse
+	22, // 47: skelwatch.v1.CameraService.DeleteCamera:output_type -> skelwatch.v1.DeleteCameraResponse
+	24, // 48: skelwatch.v1.CameraService.ExportRecordings:output_type -> skelwatch.v1.ExportRecordingsResponse
+	42, // [42:49] is the sub-list for method output_type
+	35, // [35:42] is the sub-list for method input_type
+	35, // [35:35] is the sub-list for extension type_name
+	35, // [35:35] is the sub-list for extension extendee
+	0,  // [0:35] is the sub-list for field type_name
 }
 
 func init() { file_skelwatch_v1_cameras_proto_init() }
@@ -1343,19 +2145,30 @@ func file_skelwatch_v1_cameras_proto_init() {
 	if File_skelwatch_v1_cameras_proto != nil {
 		return
 	}
-	file_skelwatch_v1_cameras_proto_msgTypes[5].OneofWrappers = []any{}
+	file_skelwatch_v1_events_proto_init()
+	file_skelwatch_v1_pose_proto_init()
+	file_skelwatch_v1_cameras_proto_msgTypes[7].OneofWrappers = []any{}
+	file_skelwatch_v1_cameras_proto_msgTypes[12].OneofWrappers = []any{}
+	file_skelwatch_v1_cameras_proto_msgTypes[14].OneofWrappers = []any{
+		(*EditCameraRequest_PutZone)(nil),
+		(*EditCameraRequest_RemoveZone)(nil),
+		(*EditCameraRequest_PutLine)(nil),
+		(*EditCameraRequest_RemoveLine)(nil),
+		(*EditCameraRequest_PutKind)(nil),
+	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_skelwatch_v1_cameras_proto_rawDesc), len(file_skelwatch_v1_cameras_proto_rawDesc)),
-			NumEnums:      0,
-			NumMessages:   18,
+			NumEnums:      2,
+			NumMessages:   24,
 			NumExtensions: 0,
 			NumServices:   1,
 		},
 		GoTypes:           file_skelwatch_v1_cameras_proto_goTypes,
 		DependencyIndexes: file_skelwatch_v1_cameras_proto_depIdxs,
+		EnumInfos:         file_skelwatch_v1_cameras_proto_enumTypes,
 		MessageInfos:      file_skelwatch_v1_cameras_proto_msgTypes,
 	}.Build()
 	File_skelwatch_v1_cameras_proto = out.File

@@ -24,6 +24,7 @@ const (
 	CameraService_ListCameras_FullMethodName      = "/skelwatch.v1.CameraService/ListCameras"
 	CameraService_GetCamera_FullMethodName        = "/skelwatch.v1.CameraService/GetCamera"
 	CameraService_UpdateCamera_FullMethodName     = "/skelwatch.v1.CameraService/UpdateCamera"
+	CameraService_EditCamera_FullMethodName       = "/skelwatch.v1.CameraService/EditCamera"
 	CameraService_ResetCamera_FullMethodName      = "/skelwatch.v1.CameraService/ResetCamera"
 	CameraService_DeleteCamera_FullMethodName     = "/skelwatch.v1.CameraService/DeleteCamera"
 	CameraService_ExportRecordings_FullMethodName = "/skelwatch.v1.CameraService/ExportRecordings"
@@ -41,7 +42,13 @@ type CameraServiceClient interface {
 	// Returns one camera.
 	GetCamera(ctx context.Context, in *GetCameraRequest, opts ...grpc.CallOption) (*GetCameraResponse, error)
 	// Changes some of a camera's settings. The camera need not have streamed yet.
+	//
+	//	ABORTED    somebody else has changed the settings since the version given.
+	//	NOT_FOUND  a version was given, and the camera has been deleted.
 	UpdateCamera(ctx context.Context, in *UpdateCameraRequest, opts ...grpc.CallOption) (*UpdateCameraResponse, error)
+	// Changes one zone, line or kind of event, and leaves the others as they are. It fails as UpdateCamera does,
+	// and with NOT_FOUND when there is no such zone or line to remove.
+	EditCamera(ctx context.Context, in *EditCameraRequest, opts ...grpc.CallOption) (*EditCameraResponse, error)
 	// Forgets a camera's calibration and alarm level, and thaws it, so that it warms up anew.
 	ResetCamera(ctx context.Context, in *ResetCameraRequest, opts ...grpc.CallOption) (*ResetCameraResponse, error)
 	// Deletes all that is held about a camera: calibrations, settings, status, events, marks and recordings.
@@ -83,6 +90,16 @@ func (c *cameraServiceClient) UpdateCamera(ctx context.Context, in *UpdateCamera
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(UpdateCameraResponse)
 	err := c.cc.Invoke(ctx, CameraService_UpdateCamera_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *cameraServiceClient) EditCamera(ctx context.Context, in *EditCameraRequest, opts ...grpc.CallOption) (*EditCameraResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(EditCameraResponse)
+	err := c.cc.Invoke(ctx, CameraService_EditCamera_FullMethodName, in, out, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -140,7 +157,13 @@ type CameraServiceServer interface {
 	// Returns one camera.
 	GetCamera(context.Context, *GetCameraRequest) (*GetCameraResponse, error)
 	// Changes some of a camera's settings. The camera need not have streamed yet.
+	//
+	//	ABORTED    somebody else has changed the settings since the version given.
+	//	NOT_FOUND  a version was given, and the camera has been deleted.
 	UpdateCamera(context.Context, *UpdateCameraRequest) (*UpdateCameraResponse, error)
+	// Changes one zone, line or kind of event, and leaves the others as they are. It fails as UpdateCamera does,
+	// and with NOT_FOUND when there is no such zone or line to remove.
+	EditCamera(context.Context, *EditCameraRequest) (*EditCameraResponse, error)
 	// Forgets a camera's calibration and alarm level, and thaws it, so that it warms up anew.
 	ResetCamera(context.Context, *ResetCameraRequest) (*ResetCameraResponse, error)
 	// Deletes all that is held about a camera: calibrations, settings, status, events, marks and recordings.
@@ -166,6 +189,9 @@ func (UnimplementedCameraServiceServer) GetCamera(context.Context, *GetCameraReq
 }
 func (UnimplementedCameraServiceServer) UpdateCamera(context.Context, *UpdateCameraRequest) (*UpdateCameraResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method UpdateCamera not implemented")
+}
+func (UnimplementedCameraServiceServer) EditCamera(context.Context, *EditCameraRequest) (*EditCameraResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method EditCamera not implemented")
 }
 func (UnimplementedCameraServiceServer) ResetCamera(context.Context, *ResetCameraRequest) (*ResetCameraResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method ResetCamera not implemented")
@@ -251,6 +277,24 @@ func _CameraService_UpdateCamera_Handler(srv interface{}, ctx context.Context, d
 	return interceptor(ctx, in, info, handler)
 }
 
+func _CameraService_EditCamera_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(EditCameraRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(CameraServiceServer).EditCamera(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: CameraService_EditCamera_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(CameraServiceServer).EditCamera(ctx, req.(*EditCameraRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 func _CameraService_ResetCamera_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
 	in := new(ResetCameraRequest)
 	if err := dec(in); err != nil {
@@ -316,6 +360,10 @@ var CameraService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "UpdateCamera",
 			Handler:    _CameraService_UpdateCamera_Handler,
+		},
+		{
+			MethodName: "EditCamera",
+			Handler:    _CameraService_EditCamera_Handler,
 		},
 		{
 			MethodName: "ResetCamera",

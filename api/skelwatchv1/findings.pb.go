@@ -27,7 +27,7 @@ const (
 // as x, y and confidence, whatever layout and units were sent.
 type Explanation struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// What the score is owed to. The shares add up to 1.
+	// How MPED-RNN's error divides into "global" (where the body goes) and "local" (its posture). The shares add up to 1.
 	Factors []*Factor `protobuf:"bytes,1,rep,name=factors,proto3" json:"factors,omitempty"`
 	// How far each of the 17 joints is from where the model has it, in pixels. 0 for a missing joint.
 	JointErrors []float32 `protobuf:"fixed32,2,rep,packed,name=joint_errors,json=jointErrors,proto3" json:"joint_errors,omitempty"`
@@ -38,9 +38,15 @@ type Explanation struct {
 	// The present skeleton as the model predicted it from earlier frames. Empty when it made no prediction.
 	PredictedJoints []float32 `protobuf:"fixed32,5,rep,packed,name=predicted_joints,json=predictedJoints,proto3" json:"predicted_joints,omitempty"`
 	// The present box as the model predicted it.
-	PredictedBox  *Box `protobuf:"bytes,6,opt,name=predicted_box,json=predictedBox,proto3" json:"predicted_box,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	PredictedBox *Box `protobuf:"bytes,6,opt,name=predicted_box,json=predictedBox,proto3" json:"predicted_box,omitempty"`
+	// The factors that made the score, the largest first. The shares add up to 1.
+	ScoreFactors []*Factor `protobuf:"bytes,7,rep,name=score_factors,json=scoreFactors,proto3" json:"score_factors,omitempty"`
+	// The act that the movement looks like, named as a field of Acts. Empty when none is likely.
+	Act string `protobuf:"bytes,8,opt,name=act,proto3" json:"act,omitempty"`
+	// The probability of that act.
+	ActProbability float32 `protobuf:"fixed32,9,opt,name=act_probability,json=actProbability,proto3" json:"act_probability,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
 }
 
 func (x *Explanation) Reset() {
@@ -115,10 +121,114 @@ func (x *Explanation) GetPredictedBox() *Box {
 	return nil
 }
 
+func (x *Explanation) GetScoreFactors() []*Factor {
+	if x != nil {
+		return x.ScoreFactors
+	}
+	return nil
+}
+
+func (x *Explanation) GetAct() string {
+	if x != nil {
+		return x.Act
+	}
+	return ""
+}
+
+func (x *Explanation) GetActProbability() float32 {
+	if x != nil {
+		return x.ActProbability
+	}
+	return 0
+}
+
+// What one person seems to be doing, as probabilities from 0 to 1. Acts do not exclude each other.
+// They hold from a camera's first frames, with no warm-up.
+type Acts struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Going down without control, and the moment after landing.
+	Fall float32 `protobuf:"fixed32,1,opt,name=fall,proto3" json:"fall,omitempty"`
+	// Being on the ground, however one got there.
+	Lying float32 `protobuf:"fixed32,2,opt,name=lying,proto3" json:"lying,omitempty"`
+	// Exchanging blows with somebody within reach.
+	Fight float32 `protobuf:"fixed32,3,opt,name=fight,proto3" json:"fight,omitempty"`
+	// Running.
+	Run float32 `protobuf:"fixed32,4,opt,name=run,proto3" json:"run,omitempty"`
+	// Gliding without steps, as on a bicycle, a scooter or a skateboard.
+	Ride          float32 `protobuf:"fixed32,5,opt,name=ride,proto3" json:"ride,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Acts) Reset() {
+	*x = Acts{}
+	mi := &file_skelwatch_v1_findings_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Acts) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Acts) ProtoMessage() {}
+
+func (x *Acts) ProtoReflect() protoreflect.Message {
+	mi := &file_skelwatch_v1_findings_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Acts.ProtoReflect.Descriptor instead.
+func (*Acts) Descriptor() ([]byte, []int) {
+	return file_skelwatch_v1_findings_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *Acts) GetFall() float32 {
+	if x != nil {
+		return x.Fall
+	}
+	return 0
+}
+
+func (x *Acts) GetLying() float32 {
+	if x != nil {
+		return x.Lying
+	}
+	return 0
+}
+
+func (x *Acts) GetFight() float32 {
+	if x != nil {
+		return x.Fight
+	}
+	return 0
+}
+
+func (x *Acts) GetRun() float32 {
+	if x != nil {
+		return x.Run
+	}
+	return 0
+}
+
+func (x *Acts) GetRide() float32 {
+	if x != nil {
+		return x.Ride
+	}
+	return 0
+}
+
 // One part of a score.
 type Factor struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// Such as "global" (where the body goes) or "local" (its posture).
+	// The part's name.
 	Name string `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
 	// Its share of the score, 0 to 1.
 	Share         float32 `protobuf:"fixed32,2,opt,name=share,proto3" json:"share,omitempty"`
@@ -128,7 +238,7 @@ type Factor struct {
 
 func (x *Factor) Reset() {
 	*x = Factor{}
-	mi := &file_skelwatch_v1_findings_proto_msgTypes[1]
+	mi := &file_skelwatch_v1_findings_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -140,7 +250,7 @@ func (x *Factor) String() string {
 func (*Factor) ProtoMessage() {}
 
 func (x *Factor) ProtoReflect() protoreflect.Message {
-	mi := &file_skelwatch_v1_findings_proto_msgTypes[1]
+	mi := &file_skelwatch_v1_findings_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -153,7 +263,7 @@ func (x *Factor) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Factor.ProtoReflect.Descriptor instead.
 func (*Factor) Descriptor() ([]byte, []int) {
-	return file_skelwatch_v1_findings_proto_rawDescGZIP(), []int{1}
+	return file_skelwatch_v1_findings_proto_rawDescGZIP(), []int{2}
 }
 
 func (x *Factor) GetName() string {
@@ -183,7 +293,7 @@ type Classification struct {
 
 func (x *Classification) Reset() {
 	*x = Classification{}
-	mi := &file_skelwatch_v1_findings_proto_msgTypes[2]
+	mi := &file_skelwatch_v1_findings_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -195,7 +305,7 @@ func (x *Classification) String() string {
 func (*Classification) ProtoMessage() {}
 
 func (x *Classification) ProtoReflect() protoreflect.Message {
-	mi := &file_skelwatch_v1_findings_proto_msgTypes[2]
+	mi := &file_skelwatch_v1_findings_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -208,7 +318,7 @@ func (x *Classification) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Classification.ProtoReflect.Descriptor instead.
 func (*Classification) Descriptor() ([]byte, []int) {
-	return file_skelwatch_v1_findings_proto_rawDescGZIP(), []int{2}
+	return file_skelwatch_v1_findings_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *Classification) GetLabel() string {
@@ -238,7 +348,7 @@ type ClassProbability struct {
 
 func (x *ClassProbability) Reset() {
 	*x = ClassProbability{}
-	mi := &file_skelwatch_v1_findings_proto_msgTypes[3]
+	mi := &file_skelwatch_v1_findings_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -250,7 +360,7 @@ func (x *ClassProbability) String() string {
 func (*ClassProbability) ProtoMessage() {}
 
 func (x *ClassProbability) ProtoReflect() protoreflect.Message {
-	mi := &file_skelwatch_v1_findings_proto_msgTypes[3]
+	mi := &file_skelwatch_v1_findings_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -263,7 +373,7 @@ func (x *ClassProbability) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ClassProbability.ProtoReflect.Descriptor instead.
 func (*ClassProbability) Descriptor() ([]byte, []int) {
-	return file_skelwatch_v1_findings_proto_rawDescGZIP(), []int{3}
+	return file_skelwatch_v1_findings_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *ClassProbability) GetName() string {
@@ -284,14 +394,23 @@ var File_skelwatch_v1_findings_proto protoreflect.FileDescriptor
 
 const file_skelwatch_v1_findings_proto_rawDesc = "" +
 	"\n" +
-	"\x1bskelwatch/v1/findings.proto\x12\fskelwatch.v1\x1a\x17skelwatch/v1/pose.proto\"\xb6\x02\n" +
+	"\x1bskelwatch/v1/findings.proto\x12\fskelwatch.v1\x1a\x17skelwatch/v1/pose.proto\"\xac\x03\n" +
 	"\vExplanation\x12.\n" +
 	"\afactors\x18\x01 \x03(\v2\x14.skelwatch.v1.FactorR\afactors\x12!\n" +
 	"\fjoint_errors\x18\x02 \x03(\x02R\vjointErrors\x121\n" +
 	"\x14reconstructed_joints\x18\x03 \x03(\x02R\x13reconstructedJoints\x12>\n" +
 	"\x11reconstructed_box\x18\x04 \x01(\v2\x11.skelwatch.v1.BoxR\x10reconstructedBox\x12)\n" +
 	"\x10predicted_joints\x18\x05 \x03(\x02R\x0fpredictedJoints\x126\n" +
-	"\rpredicted_box\x18\x06 \x01(\v2\x11.skelwatch.v1.BoxR\fpredictedBox\"2\n" +
+	"\rpredicted_box\x18\x06 \x01(\v2\x11.skelwatch.v1.BoxR\fpredictedBox\x129\n" +
+	"\rscore_factors\x18\a \x03(\v2\x14.skelwatch.v1.FactorR\fscoreFactors\x12\x10\n" +
+	"\x03act\x18\b \x01(\tR\x03act\x12'\n" +
+	"\x0fact_probability\x18\t \x01(\x02R\x0eactProbability\"l\n" +
+	"\x04Acts\x12\x12\n" +
+	"\x04fall\x18\x01 \x01(\x02R\x04fall\x12\x14\n" +
+	"\x05lying\x18\x02 \x01(\x02R\x05lying\x12\x14\n" +
+	"\x05fight\x18\x03 \x01(\x02R\x05fight\x12\x10\n" +
+	"\x03run\x18\x04 \x01(\x02R\x03run\x12\x12\n" +
+	"\x04ride\x18\x05 \x01(\x02R\x04ride\"2\n" +
 	"\x06Factor\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n" +
 	"\x05share\x18\x02 \x01(\x02R\x05share\"X\n" +
@@ -314,24 +433,26 @@ func file_skelwatch_v1_findings_proto_rawDescGZIP() []byte {
 	return file_skelwatch_v1_findings_proto_rawDescData
 }
 
-var file_skelwatch_v1_findings_proto_msgTypes = make([]protoimpl.MessageInfo, 4)
+var file_skelwatch_v1_findings_proto_msgTypes = make([]protoimpl.MessageInfo, 5)
 var file_skelwatch_v1_findings_proto_goTypes = []any{
 	(*Explanation)(nil),      // 0: skelwatch.v1.Explanation
-	(*Factor)(nil),           // 1: skelwatch.v1.Factor
-	(*Classification)(nil),   // 2: skelwatch.v1.Classification
-	(*ClassProbability)(nil), // 3: skelwatch.v1.ClassProbability
-	(*Box)(nil),              // 4: skelwatch.v1.Box
+	(*Acts)(nil),             // 1: skelwatch.v1.Acts
+	(*Factor)(nil),           // 2: skelwatch.v1.Factor
+	(*Classification)(nil),   // 3: skelwatch.v1.Classification
+	(*ClassProbability)(nil), // 4: skelwatch.v1.ClassProbability
+	(*Box)(nil),              // 5: skelwatch.v1.Box
 }
 var file_skelwatch_v1_findings_proto_depIdxs = []int32{
-	1, // 0: skelwatch.v1.Explanation.factors:type_name -> skelwatch.v1.Factor
-	4, // 1: skelwatch.v1.Explanation.reconstructed_box:type_name -> skelwatch.v1.Box
-	4, // 2: skelwatch.v1.Explanation.predicted_box:type_name -> skelwatch.v1.Box
-	3, // 3: skelwatch.v1.Classification.top:type_name -> skelwatch.v1.ClassProbability
-	4, // [4:4] is the sub-list for method output_type
-	4, // [4:4] is the sub-list for method input_type
-	4, // [4:4] is the sub-list for extension type_name
-	4, // [4:4] is the sub-list for extension extendee
-	0, // [0:4] is the sub-list for field type_name
+	2, // 0: skelwatch.v1.Explanation.factors:type_name -> skelwatch.v1.Factor
+	5, // 1: skelwatch.v1.Explanation.reconstructed_box:type_name -> skelwatch.v1.Box
+	5, // 2: skelwatch.v1.Explanation.predicted_box:type_name -> skelwatch.v1.Box
+	2, // 3: skelwatch.v1.Explanation.score_factors:type_name -> skelwatch.v1.Factor
+	4, // 4: skelwatch.v1.Classification.top:type_name -> skelwatch.v1.ClassProbability
+	5, // [5:5] is the sub-list for method output_type
+	5, // [5:5] is the sub-list for method input_type
+	5, // [5:5] is the sub-list for extension type_name
+	5, // [5:5] is the sub-list for extension extendee
+	0, // [0:5] is the sub-list for field type_name
 }
 
 func init() { file_skelwatch_v1_findings_proto_init() }
@@ -346,7 +467,7 @@ func file_skelwatch_v1_findings_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_skelwatch_v1_findings_proto_rawDesc), len(file_skelwatch_v1_findings_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   4,
+			NumMessages:   5,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

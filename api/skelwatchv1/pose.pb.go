@@ -48,6 +48,9 @@ type Camera struct {
 	// Joints with less confidence than this count as missing. Set it, to about 0.3,
 	// for an estimator that guesses at the joints it cannot see and never reports 0.
 	MinConfidence float32 `protobuf:"fixed32,8,opt,name=min_confidence,json=minConfidence,proto3" json:"min_confidence,omitempty"`
+	// The order of each joint's coordinates: "xy", or "yx" as MoveNet gives them.
+	// Empty means "xy", unless the skeletons leave no doubt that it is the other.
+	Axes          string `protobuf:"bytes,9,opt,name=axes,proto3" json:"axes,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -138,6 +141,87 @@ func (x *Camera) GetMinConfidence() float32 {
 	return 0
 }
 
+func (x *Camera) GetAxes() string {
+	if x != nil {
+		return x.Axes
+	}
+	return ""
+}
+
+// Something wrong with what a camera sends, which makes its scores wrong or absent.
+type InputProblem struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// A short, stable name for the kind of problem. It is also the label in metrics.
+	Code string `protobuf:"bytes,1,opt,name=code,proto3" json:"code,omitempty"`
+	// What was found, for a person to read.
+	Cause string `protobuf:"bytes,2,opt,name=cause,proto3" json:"cause,omitempty"`
+	// What the sender should change.
+	Remedy string `protobuf:"bytes,3,opt,name=remedy,proto3" json:"remedy,omitempty"`
+	// "mended": the server has made up for it, and the scores hold. "degraded": some people have
+	// doubtful scores or none. "unusable": the camera raises no alarms and learns nothing.
+	Severity      string `protobuf:"bytes,4,opt,name=severity,proto3" json:"severity,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *InputProblem) Reset() {
+	*x = InputProblem{}
+	mi := &file_skelwatch_v1_pose_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *InputProblem) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*InputProblem) ProtoMessage() {}
+
+func (x *InputProblem) ProtoReflect() protoreflect.Message {
+	mi := &file_skelwatch_v1_pose_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use InputProblem.ProtoReflect.Descriptor instead.
+func (*InputProblem) Descriptor() ([]byte, []int) {
+	return file_skelwatch_v1_pose_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *InputProblem) GetCode() string {
+	if x != nil {
+		return x.Code
+	}
+	return ""
+}
+
+func (x *InputProblem) GetCause() string {
+	if x != nil {
+		return x.Cause
+	}
+	return ""
+}
+
+func (x *InputProblem) GetRemedy() string {
+	if x != nil {
+		return x.Remedy
+	}
+	return ""
+}
+
+func (x *InputProblem) GetSeverity() string {
+	if x != nil {
+		return x.Severity
+	}
+	return ""
+}
+
 // One person in one frame.
 type Detection struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -156,7 +240,7 @@ type Detection struct {
 
 func (x *Detection) Reset() {
 	*x = Detection{}
-	mi := &file_skelwatch_v1_pose_proto_msgTypes[1]
+	mi := &file_skelwatch_v1_pose_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -168,7 +252,7 @@ func (x *Detection) String() string {
 func (*Detection) ProtoMessage() {}
 
 func (x *Detection) ProtoReflect() protoreflect.Message {
-	mi := &file_skelwatch_v1_pose_proto_msgTypes[1]
+	mi := &file_skelwatch_v1_pose_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -181,7 +265,7 @@ func (x *Detection) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Detection.ProtoReflect.Descriptor instead.
 func (*Detection) Descriptor() ([]byte, []int) {
-	return file_skelwatch_v1_pose_proto_rawDescGZIP(), []int{1}
+	return file_skelwatch_v1_pose_proto_rawDescGZIP(), []int{2}
 }
 
 func (x *Detection) GetJoints() []float32 {
@@ -221,7 +305,7 @@ type Frame struct {
 
 func (x *Frame) Reset() {
 	*x = Frame{}
-	mi := &file_skelwatch_v1_pose_proto_msgTypes[2]
+	mi := &file_skelwatch_v1_pose_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -233,7 +317,7 @@ func (x *Frame) String() string {
 func (*Frame) ProtoMessage() {}
 
 func (x *Frame) ProtoReflect() protoreflect.Message {
-	mi := &file_skelwatch_v1_pose_proto_msgTypes[2]
+	mi := &file_skelwatch_v1_pose_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -246,7 +330,7 @@ func (x *Frame) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Frame.ProtoReflect.Descriptor instead.
 func (*Frame) Descriptor() ([]byte, []int) {
-	return file_skelwatch_v1_pose_proto_rawDescGZIP(), []int{2}
+	return file_skelwatch_v1_pose_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *Frame) GetNumber() int64 {
@@ -285,7 +369,7 @@ type Trajectory struct {
 
 func (x *Trajectory) Reset() {
 	*x = Trajectory{}
-	mi := &file_skelwatch_v1_pose_proto_msgTypes[3]
+	mi := &file_skelwatch_v1_pose_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -297,7 +381,7 @@ func (x *Trajectory) String() string {
 func (*Trajectory) ProtoMessage() {}
 
 func (x *Trajectory) ProtoReflect() protoreflect.Message {
-	mi := &file_skelwatch_v1_pose_proto_msgTypes[3]
+	mi := &file_skelwatch_v1_pose_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -310,7 +394,7 @@ func (x *Trajectory) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Trajectory.ProtoReflect.Descriptor instead.
 func (*Trajectory) Descriptor() ([]byte, []int) {
-	return file_skelwatch_v1_pose_proto_rawDescGZIP(), []int{3}
+	return file_skelwatch_v1_pose_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Trajectory) GetTrack() int64 {
@@ -351,7 +435,7 @@ type Box struct {
 
 func (x *Box) Reset() {
 	*x = Box{}
-	mi := &file_skelwatch_v1_pose_proto_msgTypes[4]
+	mi := &file_skelwatch_v1_pose_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -363,7 +447,7 @@ func (x *Box) String() string {
 func (*Box) ProtoMessage() {}
 
 func (x *Box) ProtoReflect() protoreflect.Message {
-	mi := &file_skelwatch_v1_pose_proto_msgTypes[4]
+	mi := &file_skelwatch_v1_pose_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -376,7 +460,7 @@ func (x *Box) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Box.ProtoReflect.Descriptor instead.
 func (*Box) Descriptor() ([]byte, []int) {
-	return file_skelwatch_v1_pose_proto_rawDescGZIP(), []int{4}
+	return file_skelwatch_v1_pose_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Box) GetLeft() float32 {
@@ -411,7 +495,7 @@ var File_skelwatch_v1_pose_proto protoreflect.FileDescriptor
 
 const file_skelwatch_v1_pose_proto_rawDesc = "" +
 	"\n" +
-	"\x17skelwatch/v1/pose.proto\x12\fskelwatch.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\xd6\x01\n" +
+	"\x17skelwatch/v1/pose.proto\x12\fskelwatch.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\xea\x01\n" +
 	"\x06Camera\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x14\n" +
 	"\x05width\x18\x02 \x01(\x05R\x05width\x12\x16\n" +
@@ -421,7 +505,13 @@ const file_skelwatch_v1_pose_proto_rawDesc = "" +
 	"\vjoint_names\x18\x06 \x03(\tR\n" +
 	"jointNames\x12\x1c\n" +
 	"\tfractions\x18\a \x01(\bR\tfractions\x12%\n" +
-	"\x0emin_confidence\x18\b \x01(\x02R\rminConfidence\"\\\n" +
+	"\x0emin_confidence\x18\b \x01(\x02R\rminConfidence\x12\x12\n" +
+	"\x04axes\x18\t \x01(\tR\x04axes\"l\n" +
+	"\fInputProblem\x12\x12\n" +
+	"\x04code\x18\x01 \x01(\tR\x04code\x12\x14\n" +
+	"\x05cause\x18\x02 \x01(\tR\x05cause\x12\x16\n" +
+	"\x06remedy\x18\x03 \x01(\tR\x06remedy\x12\x1a\n" +
+	"\bseverity\x18\x04 \x01(\tR\bseverity\"\\\n" +
 	"\tDetection\x12\x16\n" +
 	"\x06joints\x18\x01 \x03(\x02R\x06joints\x12\x19\n" +
 	"\x05track\x18\x02 \x01(\x03H\x00R\x05track\x88\x01\x01\x12\x12\n" +
@@ -457,18 +547,19 @@ func file_skelwatch_v1_pose_proto_rawDescGZIP() []byte {
 	return file_skelwatch_v1_pose_proto_rawDescData
 }
 
-var file_skelwatch_v1_pose_proto_msgTypes = make([]protoimpl.MessageInfo, 5)
+var file_skelwatch_v1_pose_proto_msgTypes = make([]protoimpl.MessageInfo, 6)
 var file_skelwatch_v1_pose_proto_goTypes = []any{
 	(*Camera)(nil),                // 0: skelwatch.v1.Camera
-	(*Detection)(nil),             // 1: skelwatch.v1.Detection
-	(*Frame)(nil),                 // 2: skelwatch.v1.Frame
-	(*Trajectory)(nil),            // 3: skelwatch.v1.Trajectory
-	(*Box)(nil),                   // 4: skelwatch.v1.Box
-	(*timestamppb.Timestamp)(nil), // 5: google.protobuf.Timestamp
+	(*InputProblem)(nil),          // 1: skelwatch.v1.InputProblem
+	(*Detection)(nil),             // 2: skelwatch.v1.Detection
+	(*Frame)(nil),                 // 3: skelwatch.v1.Frame
+	(*Trajectory)(nil),            // 4: skelwatch.v1.Trajectory
+	(*Box)(nil),                   // 5: skelwatch.v1.Box
+	(*timestamppb.Timestamp)(nil), // 6: google.protobuf.Timestamp
 }
 var file_skelwatch_v1_pose_proto_depIdxs = []int32{
-	5, // 0: skelwatch.v1.Frame.time:type_name -> google.protobuf.Timestamp
-	1, // 1: skelwatch.v1.Frame.detections:type_name -> skelwatch.v1.Detection
+	6, // 0: skelwatch.v1.Frame.time:type_name -> google.protobuf.Timestamp
+	2, // 1: skelwatch.v1.Frame.detections:type_name -> skelwatch.v1.Detection
 	2, // [2:2] is the sub-list for method output_type
 	2, // [2:2] is the sub-list for method input_type
 	2, // [2:2] is the sub-list for extension type_name
@@ -481,15 +572,15 @@ func file_skelwatch_v1_pose_proto_init() {
 	if File_skelwatch_v1_pose_proto != nil {
 		return
 	}
-	file_skelwatch_v1_pose_proto_msgTypes[1].OneofWrappers = []any{}
 	file_skelwatch_v1_pose_proto_msgTypes[2].OneofWrappers = []any{}
+	file_skelwatch_v1_pose_proto_msgTypes[3].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_skelwatch_v1_pose_proto_rawDesc), len(file_skelwatch_v1_pose_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   5,
+			NumMessages:   6,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -255,7 +255,9 @@ type StreamResponse struct {
 	Refusal *Refusal `protobuf:"bytes,6,opt,name=refusal,proto3" json:"refusal,omitempty"`
 	// The camera's events that began, changed or ended, once they are safely stored: usually a frame
 	// or two after the fact. Those that end with the stream come only from EventService. A replay has none.
-	Events        []*Event `protobuf:"bytes,7,rep,name=events,proto3" json:"events,omitempty"`
+	Events []*Event `protobuf:"bytes,7,rep,name=events,proto3" json:"events,omitempty"`
+	// What is wrong with the camera's input. Every reply lists a problem for as long as it lasts.
+	Problems      []*InputProblem `protobuf:"bytes,8,rep,name=problems,proto3" json:"problems,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -339,6 +341,13 @@ func (x *StreamResponse) GetEvents() []*Event {
 	return nil
 }
 
+func (x *StreamResponse) GetProblems() []*InputProblem {
+	if x != nil {
+		return x.Problems
+	}
+	return nil
+}
+
 // What became of one detection.
 type DetectionScore struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -349,7 +358,9 @@ type DetectionScore struct {
 	// Set on request, for a detection that has a score.
 	Explanation *Explanation `protobuf:"bytes,3,opt,name=explanation,proto3" json:"explanation,omitempty"`
 	// The skeleton never moves, like a poster or a mannequin, so it does not count towards the frame's score.
-	Motionless    bool `protobuf:"varint,4,opt,name=motionless,proto3" json:"motionless,omitempty"`
+	Motionless bool `protobuf:"varint,4,opt,name=motionless,proto3" json:"motionless,omitempty"`
+	// What the person seems to be doing. Set for every detection that has a track.
+	Acts          *Acts `protobuf:"bytes,5,opt,name=acts,proto3" json:"acts,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -410,6 +421,13 @@ func (x *DetectionScore) GetMotionless() bool {
 		return x.Motionless
 	}
 	return false
+}
+
+func (x *DetectionScore) GetActs() *Acts {
+	if x != nil {
+		return x.Acts
+	}
+	return nil
 }
 
 // Why a frame was not scored.
@@ -564,7 +582,9 @@ type ScoreClipResponse struct {
 	// One for each frame sent, in the same order.
 	Frames []*FrameScore `protobuf:"bytes,1,rep,name=frames,proto3" json:"frames,omitempty"`
 	// The id of the model that scored them.
-	Model         string `protobuf:"bytes,2,opt,name=model,proto3" json:"model,omitempty"`
+	Model string `protobuf:"bytes,2,opt,name=model,proto3" json:"model,omitempty"`
+	// What is wrong with the input.
+	Problems      []*InputProblem `protobuf:"bytes,3,rep,name=problems,proto3" json:"problems,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -611,6 +631,13 @@ func (x *ScoreClipResponse) GetModel() string {
 		return x.Model
 	}
 	return ""
+}
+
+func (x *ScoreClipResponse) GetProblems() []*InputProblem {
+	if x != nil {
+		return x.Problems
+	}
+	return nil
 }
 
 // The scores in one frame of a clip.
@@ -761,7 +788,9 @@ type ScoreTrajectoriesResponse struct {
 	// The highest score in each of those frames.
 	Scores []float32 `protobuf:"fixed32,3,rep,packed,name=scores,proto3" json:"scores,omitempty"`
 	// The id of the model that scored them.
-	Model         string `protobuf:"bytes,4,opt,name=model,proto3" json:"model,omitempty"`
+	Model string `protobuf:"bytes,4,opt,name=model,proto3" json:"model,omitempty"`
+	// What is wrong with the input.
+	Problems      []*InputProblem `protobuf:"bytes,5,rep,name=problems,proto3" json:"problems,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -824,6 +853,13 @@ func (x *ScoreTrajectoriesResponse) GetModel() string {
 	return ""
 }
 
+func (x *ScoreTrajectoriesResponse) GetProblems() []*InputProblem {
+	if x != nil {
+		return x.Problems
+	}
+	return nil
+}
+
 // One person's scores over time.
 type TrajectoryScores struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -832,7 +868,9 @@ type TrajectoryScores struct {
 	// The numbers of the frames in which the person has a score. A very short trajectory has none.
 	Frames []int64 `protobuf:"varint,2,rep,packed,name=frames,proto3" json:"frames,omitempty"`
 	// The score in each of those frames.
-	Scores        []float32 `protobuf:"fixed32,3,rep,packed,name=scores,proto3" json:"scores,omitempty"`
+	Scores []float32 `protobuf:"fixed32,3,rep,packed,name=scores,proto3" json:"scores,omitempty"`
+	// What the person seems to be doing in each of those frames.
+	Acts          []*Acts `protobuf:"bytes,4,rep,name=acts,proto3" json:"acts,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -884,6 +922,13 @@ func (x *TrajectoryScores) GetFrames() []int64 {
 func (x *TrajectoryScores) GetScores() []float32 {
 	if x != nil {
 		return x.Scores
+	}
+	return nil
+}
+
+func (x *TrajectoryScores) GetActs() []*Acts {
+	if x != nil {
+		return x.Acts
 	}
 	return nil
 }
@@ -953,7 +998,9 @@ type GetModelResponse struct {
 	// The server's version.
 	ServerVersion string `protobuf:"bytes,12,opt,name=server_version,json=serverVersion,proto3" json:"server_version,omitempty"`
 	// The names that Camera.layout takes.
-	Layouts       []string `protobuf:"bytes,13,rep,name=layouts,proto3" json:"layouts,omitempty"`
+	Layouts []string `protobuf:"bytes,13,rep,name=layouts,proto3" json:"layouts,omitempty"`
+	// The kinds of event that the server raises.
+	EventKinds    []string `protobuf:"bytes,14,rep,name=event_kinds,json=eventKinds,proto3" json:"event_kinds,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1079,6 +1126,13 @@ func (x *GetModelResponse) GetLayouts() []string {
 	return nil
 }
 
+func (x *GetModelResponse) GetEventKinds() []string {
+	if x != nil {
+		return x.EventKinds
+	}
+	return nil
+}
+
 var File_skelwatch_v1_scoring_proto protoreflect.FileDescriptor
 
 const file_skelwatch_v1_scoring_proto_rawDesc = "" +
@@ -1091,7 +1145,7 @@ const file_skelwatch_v1_scoring_proto_rawDesc = "" +
 	"\n" +
 	"score_kind\x18\x04 \x01(\x0e2\x17.skelwatch.v1.ScoreKindR\tscoreKind\x12\x16\n" +
 	"\x06sender\x18\x05 \x01(\tR\x06sender\x12\x16\n" +
-	"\x06replay\x18\x06 \x01(\bR\x06replay\"\x9c\x02\n" +
+	"\x06replay\x18\x06 \x01(\bR\x06replay\"\xd4\x02\n" +
 	"\x0eStreamResponse\x12\x14\n" +
 	"\x05frame\x18\x01 \x01(\x03R\x05frame\x12\x19\n" +
 	"\x05score\x18\x02 \x01(\x02H\x00R\x05score\x88\x01\x01\x12<\n" +
@@ -1102,15 +1156,17 @@ const file_skelwatch_v1_scoring_proto_rawDesc = "" +
 	"warming_up\x18\x04 \x01(\bR\twarmingUp\x12\x14\n" +
 	"\x05model\x18\x05 \x01(\tR\x05model\x12/\n" +
 	"\arefusal\x18\x06 \x01(\v2\x15.skelwatch.v1.RefusalR\arefusal\x12+\n" +
-	"\x06events\x18\a \x03(\v2\x13.skelwatch.v1.EventR\x06eventsB\b\n" +
-	"\x06_score\"\xb7\x01\n" +
+	"\x06events\x18\a \x03(\v2\x13.skelwatch.v1.EventR\x06events\x126\n" +
+	"\bproblems\x18\b \x03(\v2\x1a.skelwatch.v1.InputProblemR\bproblemsB\b\n" +
+	"\x06_score\"\xdf\x01\n" +
 	"\x0eDetectionScore\x12\x19\n" +
 	"\x05track\x18\x01 \x01(\x03H\x00R\x05track\x88\x01\x01\x12\x19\n" +
 	"\x05score\x18\x02 \x01(\x02H\x01R\x05score\x88\x01\x01\x12;\n" +
 	"\vexplanation\x18\x03 \x01(\v2\x19.skelwatch.v1.ExplanationR\vexplanation\x12\x1e\n" +
 	"\n" +
 	"motionless\x18\x04 \x01(\bR\n" +
-	"motionlessB\b\n" +
+	"motionless\x12&\n" +
+	"\x04acts\x18\x05 \x01(\v2\x12.skelwatch.v1.ActsR\x04actsB\b\n" +
 	"\x06_trackB\b\n" +
 	"\x06_score\"n\n" +
 	"\aRefusal\x123\n" +
@@ -1123,10 +1179,11 @@ const file_skelwatch_v1_scoring_proto_rawDesc = "" +
 	"\x06stride\x18\x03 \x01(\x05R\x06stride\x126\n" +
 	"\n" +
 	"score_kind\x18\x04 \x01(\x0e2\x17.skelwatch.v1.ScoreKindR\tscoreKind\x12\x18\n" +
-	"\aexplain\x18\x05 \x01(\bR\aexplain\"[\n" +
+	"\aexplain\x18\x05 \x01(\bR\aexplain\"\x93\x01\n" +
 	"\x11ScoreClipResponse\x120\n" +
 	"\x06frames\x18\x01 \x03(\v2\x18.skelwatch.v1.FrameScoreR\x06frames\x12\x14\n" +
-	"\x05model\x18\x02 \x01(\tR\x05model\"\x85\x01\n" +
+	"\x05model\x18\x02 \x01(\tR\x05model\x126\n" +
+	"\bproblems\x18\x03 \x03(\v2\x1a.skelwatch.v1.InputProblemR\bproblems\"\x85\x01\n" +
 	"\n" +
 	"FrameScore\x12\x14\n" +
 	"\x05frame\x18\x01 \x01(\x03R\x05frame\x12\x19\n" +
@@ -1140,17 +1197,19 @@ const file_skelwatch_v1_scoring_proto_rawDesc = "" +
 	"\ftrajectories\x18\x02 \x03(\v2\x18.skelwatch.v1.TrajectoryR\ftrajectories\x12\x16\n" +
 	"\x06stride\x18\x03 \x01(\x05R\x06stride\x126\n" +
 	"\n" +
-	"score_kind\x18\x04 \x01(\x0e2\x17.skelwatch.v1.ScoreKindR\tscoreKind\"\xa5\x01\n" +
+	"score_kind\x18\x04 \x01(\x0e2\x17.skelwatch.v1.ScoreKindR\tscoreKind\"\xdd\x01\n" +
 	"\x19ScoreTrajectoriesResponse\x12B\n" +
 	"\ftrajectories\x18\x01 \x03(\v2\x1e.skelwatch.v1.TrajectoryScoresR\ftrajectories\x12\x16\n" +
 	"\x06frames\x18\x02 \x03(\x03R\x06frames\x12\x16\n" +
 	"\x06scores\x18\x03 \x03(\x02R\x06scores\x12\x14\n" +
-	"\x05model\x18\x04 \x01(\tR\x05model\"X\n" +
+	"\x05model\x18\x04 \x01(\tR\x05model\x126\n" +
+	"\bproblems\x18\x05 \x03(\v2\x1a.skelwatch.v1.InputProblemR\bproblems\"\x80\x01\n" +
 	"\x10TrajectoryScores\x12\x14\n" +
 	"\x05track\x18\x01 \x01(\x03R\x05track\x12\x16\n" +
 	"\x06frames\x18\x02 \x03(\x03R\x06frames\x12\x16\n" +
-	"\x06scores\x18\x03 \x03(\x02R\x06scores\"\x11\n" +
-	"\x0fGetModelRequest\"\x88\x03\n" +
+	"\x06scores\x18\x03 \x03(\x02R\x06scores\x12&\n" +
+	"\x04acts\x18\x04 \x03(\v2\x12.skelwatch.v1.ActsR\x04acts\"\x11\n" +
+	"\x0fGetModelRequest\"\xa9\x03\n" +
 	"\x10GetModelResponse\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x16\n" +
 	"\x06window\x18\x02 \x01(\x05R\x06window\x12\x18\n" +
@@ -1165,7 +1224,9 @@ const file_skelwatch_v1_scoring_proto_rawDesc = "" +
 	" \x01(\v2\x1a.google.protobuf.TimestampR\bloadTime\x12\x16\n" +
 	"\x06kernel\x18\v \x01(\tR\x06kernel\x12%\n" +
 	"\x0eserver_version\x18\f \x01(\tR\rserverVersion\x12\x18\n" +
-	"\alayouts\x18\r \x03(\tR\alayouts*X\n" +
+	"\alayouts\x18\r \x03(\tR\alayouts\x12\x1f\n" +
+	"\vevent_kinds\x18\x0e \x03(\tR\n" +
+	"eventKinds*X\n" +
 	"\tScoreKind\x12\x1a\n" +
 	"\x16SCORE_KIND_UNSPECIFIED\x10\x00\x12\x19\n" +
 	"\x15SCORE_KIND_CALIBRATED\x10\x01\x12\x14\n" +
@@ -1215,9 +1276,11 @@ var file_skelwatch_v1_scoring_proto_goTypes = []any{
 	(*Camera)(nil),                    // 14: skelwatch.v1.Camera
 	(*Frame)(nil),                     // 15: skelwatch.v1.Frame
 	(*Event)(nil),                     // 16: skelwatch.v1.Event
-	(*Explanation)(nil),               // 17: skelwatch.v1.Explanation
-	(*Trajectory)(nil),                // 18: skelwatch.v1.Trajectory
-	(*timestamppb.Timestamp)(nil),     // 19: google.protobuf.Timestamp
+	(*InputProblem)(nil),              // 17: skelwatch.v1.InputProblem
+	(*Explanation)(nil),               // 18: skelwatch.v1.Explanation
+	(*Acts)(nil),                      // 19: skelwatch.v1.Acts
+	(*Trajectory)(nil),                // 20: skelwatch.v1.Trajectory
+	(*timestamppb.Timestamp)(nil),     // 21: google.protobuf.Timestamp
 }
 var file_skelwatch_v1_scoring_proto_depIdxs = []int32{
 	14, // 0: skelwatch.v1.StreamRequest.camera:type_name -> skelwatch.v1.Camera
@@ -1226,31 +1289,36 @@ var file_skelwatch_v1_scoring_proto_depIdxs = []int32{
 	4,  // 3: skelwatch.v1.StreamResponse.detections:type_name -> skelwatch.v1.DetectionScore
 	5,  // 4: skelwatch.v1.StreamResponse.refusal:type_name -> skelwatch.v1.Refusal
 	16, // 5: skelwatch.v1.StreamResponse.events:type_name -> skelwatch.v1.Event
-	17, // 6: skelwatch.v1.DetectionScore.explanation:type_name -> skelwatch.v1.Explanation
-	1,  // 7: skelwatch.v1.Refusal.reason:type_name -> skelwatch.v1.RefusalReason
-	14, // 8: skelwatch.v1.ScoreClipRequest.camera:type_name -> skelwatch.v1.Camera
-	15, // 9: skelwatch.v1.ScoreClipRequest.frames:type_name -> skelwatch.v1.Frame
-	0,  // 10: skelwatch.v1.ScoreClipRequest.score_kind:type_name -> skelwatch.v1.ScoreKind
-	8,  // 11: skelwatch.v1.ScoreClipResponse.frames:type_name -> skelwatch.v1.FrameScore
-	4,  // 12: skelwatch.v1.FrameScore.detections:type_name -> skelwatch.v1.DetectionScore
-	14, // 13: skelwatch.v1.ScoreTrajectoriesRequest.camera:type_name -> skelwatch.v1.Camera
-	18, // 14: skelwatch.v1.ScoreTrajectoriesRequest.trajectories:type_name -> skelwatch.v1.Trajectory
-	0,  // 15: skelwatch.v1.ScoreTrajectoriesRequest.score_kind:type_name -> skelwatch.v1.ScoreKind
-	11, // 16: skelwatch.v1.ScoreTrajectoriesResponse.trajectories:type_name -> skelwatch.v1.TrajectoryScores
-	19, // 17: skelwatch.v1.GetModelResponse.load_time:type_name -> google.protobuf.Timestamp
-	2,  // 18: skelwatch.v1.ScoringService.Stream:input_type -> skelwatch.v1.StreamRequest
-	6,  // 19: skelwatch.v1.ScoringService.ScoreClip:input_type -> skelwatch.v1.ScoreClipRequest
-	9,  // 20: skelwatch.v1.ScoringService.ScoreTrajectories:input_type -> skelwatch.v1.ScoreTrajectoriesRequest
-	12, // 21: skelwatch.v1.ScoringService.GetModel:input_type -> skelwatch.v1.GetModelRequest
-	3,  // 22: skelwatch.v1.ScoringService.Stream:output_type -> skelwatch.v1.StreamResponse
-	7,  // 23: skelwatch.v1.ScoringService.ScoreClip:output_type -> skelwatch.v1.ScoreClipResponse
-	10, // 24: skelwatch.v1.ScoringService.ScoreTrajectories:output_type -> skelwatch.v1.ScoreTrajectoriesResponse
-	13, // 25: skelwatch.v1.ScoringService.GetModel:output_type -> skelwatch.v1.GetModelResponse
-	22, // [22:26] is the sub-list for method output_type
-	18, // [18:22] is the sub-list for method input_type
-	18, // [18:18] is the sub-list for extension type_name
-	18, // [18:18] is the sub-list for extension extendee
-	0,  // [0:18] is the sub-list for field type_name
+	17, // 6: skelwatch.v1.StreamResponse.problems:type_name -> skelwatch.v1.InputProblem
+	18, // 7: skelwatch.v1.DetectionScore.explanation:type_name -> skelwatch.v1.Explanation
+	19, // 8: skelwatch.v1.DetectionScore.acts:type_name -> skelwatch.v1.Acts
+	1,  // 9: skelwatch.v1.Refusal.reason:type_name -> skelwatch.v1.RefusalReason
+	14, // 10: skelwatch.v1.ScoreClipRequest.camera:type_name -> skelwatch.v1.Camera
+	15, // 11: skelwatch.v1.ScoreClipRequest.frames:type_name -> skelwatch.v1.Frame
+	0,  // 12: skelwatch.v1.ScoreClipRequest.score_kind:type_name -> skelwatch.v1.ScoreKind
+	8,  // 13: skelwatch.v1.ScoreClipResponse.frames:type_name -> skelwatch.v1.FrameScore
+	17, // 14: skelwatch.v1.ScoreClipResponse.problems:type_name -> skelwatch.v1.InputProblem
+	4,  // 15: skelwatch.v1.FrameScore.detections:type_name -> skelwatch.v1.DetectionScore
+	14, // 16: skelwatch.v1.ScoreTrajectoriesRequest.camera:type_name -> skelwatch.v1.Camera
+	20, // 17: skelwatch.v1.ScoreTrajectoriesRequest.trajectories:type_name -> skelwatch.v1.Trajectory
+	0,  // 18: skelwatch.v1.ScoreTrajectoriesRequest.score_kind:type_name -> skelwatch.v1.ScoreKind
+	11, // 19: skelwatch.v1.ScoreTrajectoriesResponse.trajectories:type_name -> skelwatch.v1.TrajectoryScores
+	17, // 20: skelwatch.v1.ScoreTrajectoriesResponse.problems:type_name -> skelwatch.v1.InputProblem
+	19, // 21: skelwatch.v1.TrajectoryScores.acts:type_name -> skelwatch.v1.Acts
+	21, // 22: skelwatch.v1.GetModelResponse.load_time:type_name -> google.protobuf.Timestamp
+	2,  // 23: skelwatch.v1.ScoringService.Stream:input_type -> skelwatch.v1.StreamRequest
+	6,  // 24: skelwatch.v1.ScoringService.ScoreClip:input_type -> skelwatch.v1.ScoreClipRequest
+	9,  // 25: skelwatch.v1.ScoringService.ScoreTrajectories:input_type -> skelwatch.v1.ScoreTrajectoriesRequest
+	12, // 26: skelwatch.v1.ScoringService.GetModel:input_type -> skelwatch.v1.GetModelRequest
+	3,  // 27: skelwatch.v1.ScoringService.Stream:output_type -> skelwatch.v1.StreamResponse
+	7,  // 28: skelwatch.v1.ScoringService.ScoreClip:output_type -> skelwatch.v1.ScoreClipResponse
+	10, // 29: skelwatch.v1.ScoringService.ScoreTrajectories:output_type -> skelwatch.v1.ScoreTrajectoriesResponse
+	13, // 30: skelwatch.v1.ScoringService.GetModel:output_type -> skelwatch.v1.GetModelResponse
+	27, // [27:31] is the sub-list for method output_type
+	23, // [23:27] is the sub-list for method input_type
+	23, // [23:23] is the sub-list for extension type_name
+	23, // [23:23] is the sub-list for extension extendee
+	0,  // [0:23] is the sub-list for field type_name
 }
 
 func init() { file_skelwatch_v1_scoring_proto_init() }

@@ -13,6 +13,8 @@ plugins:
     types:
       - skelwatch.v1.StreamRequest
       - skelwatch.v1.StreamResponse
+      - skelwatch.v1.StreamCamerasRequest
+      - skelwatch.v1.StreamCamerasResponse
       - skelwatch.v1.ScoreClipRequest
       - skelwatch.v1.ScoreClipResponse
       - skelwatch.v1.ScoreTrajectoriesRequest
@@ -24,3 +26,5 @@ plugins:
       - pool=github.com/skelwatch/skelwatch/api/skelwatchv1.Frame
       - pool=github.com/skelwatch/skelwatch/api/skelwatchv1.Detection
       - pool=github.com/skelwatch/skelwatch/api/skelwatchv1.StreamRequest
+      - pool=github.com/skelwatch/skelwatch/api/skelwatchv1.ChannelRequest
+      - pool=github.com/skelwatch/skelwatch/api/skelwatchv1.StreamCamerasRequest

@@ -160,7 +160,9 @@ type Event struct {
 	ActProbability float32 `protobuf:"fixed32,35,opt,name=act_probability,json=actProbability,proto3" json:"act_probability,omitempty"`
 	// Somebody should be told of this event: it opens its incident, or is graver than the incident was so far.
 	// It is the same in all of an event's messages.
-	Alarm         bool `protobuf:"varint,36,opt,name=alarm,proto3" json:"alarm,omitempty"`
+	Alarm bool `protobuf:"varint,36,opt,name=alarm,proto3" json:"alarm,omitempty"`
+	// The kinds that its incident had before this event.
+	EarlierKinds  []string `protobuf:"bytes,37,rep,name=earlier_kinds,json=earlierKinds,proto3" json:"earlier_kinds,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -445,6 +447,13 @@ func (x *Event) GetAlarm() bool {
 		return x.Alarm
 	}
 	return false
+}
+
+func (x *Event) GetEarlierKinds() []string {
+	if x != nil {
+		return x.EarlierKinds
+	}
+	return nil
 }
 
 // The URLs that go with an event. Any of them may be empty.
@@ -1709,7 +1718,7 @@ var File_skelwatch_v1_events_proto protoreflect.FileDescriptor
 
 const file_skelwatch_v1_events_proto_rawDesc = "" +
 	"\n" +
-	"\x19skelwatch/v1/events.proto\x12\fskelwatch.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1bskelwatch/v1/findings.proto\"\xb4\n" +
+	"\x19skelwatch/v1/events.proto\x12\fskelwatch.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1bskelwatch/v1/findings.proto\"\xd9\n" +
 	"\n" +
 	"\x05Event\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x1a\n" +
@@ -1754,7 +1763,8 @@ const file_skelwatch_v1_events_proto_rawDesc = "" +
 	"\fmark_version\x18! \x01(\x03R\vmarkVersion\x12\x12\n" +
 	"\x04test\x18\" \x01(\bR\x04test\x12'\n" +
 	"\x0fact_probability\x18# \x01(\x02R\x0eactProbability\x12\x14\n" +
-	"\x05alarm\x18$ \x01(\bR\x05alarm\"T\n" +
+	"\x05alarm\x18$ \x01(\bR\x05alarm\x12#\n" +
+	"\rearlier_kinds\x18% \x03(\tR\fearlierKinds\"T\n" +
 	"\n" +
 	"EventLinks\x12\x12\n" +
 	"\x04page\x18\x01 \x01(\tR\x04page\x12\x18\n" +

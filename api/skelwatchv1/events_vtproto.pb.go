@@ -52,6 +52,17 @@ func (m *Event) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 		i -= len(m.unknownFields)
 		copy(dAtA[i:], m.unknownFields)
 	}
+	if len(m.EarlierKinds) > 0 {
+		for iNdEx := len(m.EarlierKinds) - 1; iNdEx >= 0; iNdEx-- {
+			i -= len(m.EarlierKinds[iNdEx])
+			copy(dAtA[i:], m.EarlierKinds[iNdEx])
+			i = protohelpers.EncodeVarint(dAtA, i, uint64(len(m.EarlierKinds[iNdEx])))
+			i--
+			dAtA[i] = 0x2
+			i--
+			dAtA[i] = 0xaa
+		}
+	}
 	if m.Alarm {
 		i--
 		if m.Alarm {
@@ -863,6 +874,12 @@ func (m *Event) SizeVT() (n int) {
 	}
 	if m.Alarm {
 		n += 3
+	}
+	if len(m.EarlierKinds) > 0 {
+		for _, s := range m.EarlierKinds {
+			l = len(s)
+			n += 2 + l + protohelpers.SizeOfVarint(uint64(l))
+		}
 	}
 	n += len(m.unknownFields)
 	return n
@@ -2050,6 +2067,38 @@ func (m *Event) UnmarshalVT(dAtA []byte) error {
 				}
 			}
 			m.Alarm = bool(v != 0)
+		case 37:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field EarlierKinds", wireType)
+			}
+			var stringLen uint64
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return protohelpers.ErrIntOverflow
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				stringLen |= uint64(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
+			intStringLen := int(stringLen)
+			if intStringLen < 0 {
+				return protohelpers.ErrInvalidLength
+			}
+			postIndex := iNdEx + intStringLen
+			if postIndex < 0 {
+				return protohelpers.ErrInvalidLength
+			}
+			if postIndex > l {
+				return io.ErrUnexpectedEOF
+			}
+			m.EarlierKinds = append(m.EarlierKinds, string(dAtA[iNdEx:postIndex]))
+			iNdEx = postIndex
 		default:
 			iNdEx = preIndex
 			skippy, err := protohelpers.Skip(dAtA[iNdEx:])

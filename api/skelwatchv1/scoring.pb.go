@@ -348,6 +348,282 @@ func (x *StreamResponse) GetProblems() []*InputProblem {
 	return nil
 }
 
+// Frames of any number of cameras.
+type StreamCamerasRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// They are taken in order. A channel may appear more than once, or not at all.
+	Channels      []*ChannelRequest `protobuf:"bytes,1,rep,name=channels,proto3" json:"channels,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *StreamCamerasRequest) Reset() {
+	*x = StreamCamerasRequest{}
+	mi := &file_skelwatch_v1_scoring_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *StreamCamerasRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*StreamCamerasRequest) ProtoMessage() {}
+
+func (x *StreamCamerasRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_skelwatch_v1_scoring_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use StreamCamerasRequest.ProtoReflect.Descriptor instead.
+func (*StreamCamerasRequest) Descriptor() ([]byte, []int) {
+	return file_skelwatch_v1_scoring_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *StreamCamerasRequest) GetChannels() []*ChannelRequest {
+	if x != nil {
+		return x.Channels
+	}
+	return nil
+}
+
+// One message of one camera.
+type ChannelRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Any number that the sender chooses for the camera. It holds for this call, until the channel ends.
+	Channel uint32 `protobuf:"varint,1,opt,name=channel,proto3" json:"channel,omitempty"`
+	// As on a Stream call: the channel's first has the camera.
+	Request *StreamRequest `protobuf:"bytes,2,opt,name=request,proto3" json:"request,omitempty"`
+	// Ends the channel and frees the camera's id, after the request if there is one.
+	Close         bool `protobuf:"varint,3,opt,name=close,proto3" json:"close,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ChannelRequest) Reset() {
+	*x = ChannelRequest{}
+	mi := &file_skelwatch_v1_scoring_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ChannelRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ChannelRequest) ProtoMessage() {}
+
+func (x *ChannelRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_skelwatch_v1_scoring_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ChannelRequest.ProtoReflect.Descriptor instead.
+func (*ChannelRequest) Descriptor() ([]byte, []int) {
+	return file_skelwatch_v1_scoring_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *ChannelRequest) GetChannel() uint32 {
+	if x != nil {
+		return x.Channel
+	}
+	return 0
+}
+
+func (x *ChannelRequest) GetRequest() *StreamRequest {
+	if x != nil {
+		return x.Request
+	}
+	return nil
+}
+
+func (x *ChannelRequest) GetClose() bool {
+	if x != nil {
+		return x.Close
+	}
+	return false
+}
+
+// The reply to one StreamCamerasRequest.
+type StreamCamerasResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// One for each ChannelRequest, in the same order.
+	Channels      []*ChannelResponse `protobuf:"bytes,1,rep,name=channels,proto3" json:"channels,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *StreamCamerasResponse) Reset() {
+	*x = StreamCamerasResponse{}
+	mi := &file_skelwatch_v1_scoring_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *StreamCamerasResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*StreamCamerasResponse) ProtoMessage() {}
+
+func (x *StreamCamerasResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_skelwatch_v1_scoring_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use StreamCamerasResponse.ProtoReflect.Descriptor instead.
+func (*StreamCamerasResponse) Descriptor() ([]byte, []int) {
+	return file_skelwatch_v1_scoring_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *StreamCamerasResponse) GetChannels() []*ChannelResponse {
+	if x != nil {
+		return x.Channels
+	}
+	return nil
+}
+
+// The reply to one ChannelRequest.
+type ChannelResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The channel's number.
+	Channel uint32 `protobuf:"varint,1,opt,name=channel,proto3" json:"channel,omitempty"`
+	// Unset when the request had no frame, or the channel has ended.
+	Response *StreamResponse `protobuf:"bytes,2,opt,name=response,proto3" json:"response,omitempty"`
+	// Set when the server has ended the channel, and so did not take this request. To go on, send the camera again.
+	// Requests that were already on their way get the same error.
+	Error         *ChannelError `protobuf:"bytes,3,opt,name=error,proto3" json:"error,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ChannelResponse) Reset() {
+	*x = ChannelResponse{}
+	mi := &file_skelwatch_v1_scoring_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ChannelResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ChannelResponse) ProtoMessage() {}
+
+func (x *ChannelResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_skelwatch_v1_scoring_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ChannelResponse.ProtoReflect.Descriptor instead.
+func (*ChannelResponse) Descriptor() ([]byte, []int) {
+	return file_skelwatch_v1_scoring_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *ChannelResponse) GetChannel() uint32 {
+	if x != nil {
+		return x.Channel
+	}
+	return 0
+}
+
+func (x *ChannelResponse) GetResponse() *StreamResponse {
+	if x != nil {
+		return x.Response
+	}
+	return nil
+}
+
+func (x *ChannelResponse) GetError() *ChannelError {
+	if x != nil {
+		return x.Error
+	}
+	return nil
+}
+
+// Why the server ended a channel.
+type ChannelError struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The number of the gRPC status with which a Stream call would have ended.
+	Code int32 `protobuf:"varint,1,opt,name=code,proto3" json:"code,omitempty"`
+	// The cause, for a person to read.
+	Message       string `protobuf:"bytes,2,opt,name=message,proto3" json:"message,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ChannelError) Reset() {
+	*x = ChannelError{}
+	mi := &file_skelwatch_v1_scoring_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ChannelError) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ChannelError) ProtoMessage() {}
+
+func (x *ChannelError) ProtoReflect() protoreflect.Message {
+	mi := &file_skelwatch_v1_scoring_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ChannelError.ProtoReflect.Descriptor instead.
+func (*ChannelError) Descriptor() ([]byte, []int) {
+	return file_skelwatch_v1_scoring_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *ChannelError) GetCode() int32 {
+	if x != nil {
+		return x.Code
+	}
+	return 0
+}
+
+func (x *ChannelError) GetMessage() string {
+	if x != nil {
+		return x.Message
+	}
+	return ""
+}
+
 // What became of one detection.
 type DetectionScore struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -367,7 +643,7 @@ type DetectionScore struct {
 
 func (x *DetectionScore) Reset() {
 	*x = DetectionScore{}
-	mi := &file_skelwatch_v1_scoring_proto_msgTypes[2]
+	mi := &file_skelwatch_v1_scoring_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -379,7 +655,7 @@ func (x *DetectionScore) String() string {
 func (*DetectionScore) ProtoMessage() {}
 
 func (x *DetectionScore) ProtoReflect() protoreflect.Message {
-	mi := &file_skelwatch_v1_scoring_proto_msgTypes[2]
+	mi := &file_skelwatch_v1_scoring_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -392,7 +668,7 @@ func (x *DetectionScore) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DetectionScore.ProtoReflect.Descriptor instead.
 func (*DetectionScore) Descriptor() ([]byte, []int) {
-	return file_skelwatch_v1_scoring_proto_rawDescGZIP(), []int{2}
+	return file_skelwatch_v1_scoring_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *DetectionScore) GetTrack() int64 {
@@ -445,7 +721,7 @@ type Refusal struct {
 
 func (x *Refusal) Reset() {
 	*x = Refusal{}
-	mi := &file_skelwatch_v1_scoring_proto_msgTypes[3]
+	mi := &file_skelwatch_v1_scoring_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -457,7 +733,7 @@ func (x *Refusal) String() string {
 func (*Refusal) ProtoMessage() {}
 
 func (x *Refusal) ProtoReflect() protoreflect.Message {
-	mi := &file_skelwatch_v1_scoring_proto_msgTypes[3]
+	mi := &file_skelwatch_v1_scoring_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -470,7 +746,7 @@ func (x *Refusal) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Refusal.ProtoReflect.Descriptor instead.
 func (*Refusal) Descriptor() ([]byte, []int) {
-	return file_skelwatch_v1_scoring_proto_rawDescGZIP(), []int{3}
+	return file_skelwatch_v1_scoring_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Refusal) GetReason() RefusalReason {
@@ -513,7 +789,7 @@ type ScoreClipRequest struct {
 
 func (x *ScoreClipRequest) Reset() {
 	*x = ScoreClipRequest{}
-	mi := &file_skelwatch_v1_scoring_proto_msgTypes[4]
+	mi := &file_skelwatch_v1_scoring_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -525,7 +801,7 @@ func (x *ScoreClipRequest) String() string {
 func (*ScoreClipRequest) ProtoMessage() {}
 
 func (x *ScoreClipRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_skelwatch_v1_scoring_proto_msgTypes[4]
+	mi := &file_skelwatch_v1_scoring_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -538,7 +814,7 @@ func (x *ScoreClipRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ScoreClipRequest.ProtoReflect.Descriptor instead.
 func (*ScoreClipRequest) Descriptor() ([]byte, []int) {
-	return file_skelwatch_v1_scoring_proto_rawDescGZIP(), []int{4}
+	return file_skelwatch_v1_scoring_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *ScoreClipRequest) GetCamera() *Camera {
@@ -591,7 +867,7 @@ type ScoreClipResponse struct {
 
 func (x *ScoreClipResponse) Reset() {
 	*x = ScoreClipResponse{}
-	mi := &file_skelwatch_v1_scoring_proto_msgTypes[5]
+	mi := &file_skelwatch_v1_scoring_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -603,7 +879,7 @@ func (x *ScoreClipResponse) String() string {
 func (*ScoreClipResponse) ProtoMessage() {}
 
 func (x *ScoreClipResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_skelwatch_v1_scoring_proto_msgTypes[5]
+	mi := &file_skelwatch_v1_scoring_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -616,7 +892,7 @@ func (x *ScoreClipResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ScoreClipResponse.ProtoReflect.Descriptor instead.
 func (*ScoreClipResponse) Descriptor() ([]byte, []int) {
-	return file_skelwatch_v1_scoring_proto_rawDescGZIP(), []int{5}
+	return file_skelwatch_v1_scoring_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *ScoreClipResponse) GetFrames() []*FrameScore {
@@ -656,7 +932,7 @@ type FrameScore struct {
 
 func (x *FrameScore) Reset() {
 	*x = FrameScore{}
-	mi := &file_skelwatch_v1_scoring_proto_msgTypes[6]
+	mi := &file_skelwatch_v1_scoring_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -668,7 +944,7 @@ func (x *FrameScore) String() string {
 func (*FrameScore) ProtoMessage() {}
 
 func (x *FrameScore) ProtoReflect() protoreflect.Message {
-	mi := &file_skelwatch_v1_scoring_proto_msgTypes[6]
+	mi := &file_skelwatch_v1_scoring_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -681,7 +957,7 @@ func (x *FrameScore) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FrameScore.ProtoReflect.Descriptor instead.
 func (*FrameScore) Descriptor() ([]byte, []int) {
-	return file_skelwatch_v1_scoring_proto_rawDescGZIP(), []int{6}
+	return file_skelwatch_v1_scoring_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *FrameScore) GetFrame() int64 {
@@ -722,7 +998,7 @@ type ScoreTrajectoriesRequest struct {
 
 func (x *ScoreTrajectoriesRequest) Reset() {
 	*x = ScoreTrajectoriesRequest{}
-	mi := &file_skelwatch_v1_scoring_proto_msgTypes[7]
+	mi := &file_skelwatch_v1_scoring_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -734,7 +1010,7 @@ func (x *ScoreTrajectoriesRequest) String() string {
 func (*ScoreTrajectoriesRequest) ProtoMessage() {}
 
 func (x *ScoreTrajectoriesRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_skelwatch_v1_scoring_proto_msgTypes[7]
+	mi := &file_skelwatch_v1_scoring_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -747,7 +1023,7 @@ func (x *ScoreTrajectoriesRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ScoreTrajectoriesRequest.ProtoReflect.Descriptor instead.
 func (*ScoreTrajectoriesRequest) Descriptor() ([]byte, []int) {
-	return file_skelwatch_v1_scoring_proto_rawDescGZIP(), []int{7}
+	return file_skelwatch_v1_scoring_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *ScoreTrajectoriesRequest) GetCamera() *Camera {
@@ -797,7 +1073,7 @@ type ScoreTrajectoriesResponse struct {
 
 func (x *ScoreTrajectoriesResponse) Reset() {
 	*x = ScoreTrajectoriesResponse{}
-	mi := &file_skelwatch_v1_scoring_proto_msgTypes[8]
+	mi := &file_skelwatch_v1_scoring_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -809,7 +1085,7 @@ func (x *ScoreTrajectoriesResponse) String() string {
 func (*ScoreTrajectoriesResponse) ProtoMessage() {}
 
 func (x *ScoreTrajectoriesResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_skelwatch_v1_scoring_proto_msgTypes[8]
+	mi := &file_skelwatch_v1_scoring_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -822,7 +1098,7 @@ func (x *ScoreTrajectoriesResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ScoreTrajectoriesResponse.ProtoReflect.Descriptor instead.
 func (*ScoreTrajectoriesResponse) Descriptor() ([]byte, []int) {
-	return file_skelwatch_v1_scoring_proto_rawDescGZIP(), []int{8}
+	return file_skelwatch_v1_scoring_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *ScoreTrajectoriesResponse) GetTrajectories() []*TrajectoryScores {
@@ -877,7 +1153,7 @@ type TrajectoryScores struct {
 
 func (x *TrajectoryScores) Reset() {
 	*x = TrajectoryScores{}
-	mi := &file_skelwatch_v1_scoring_proto_msgTypes[9]
+	mi := &file_skelwatch_v1_scoring_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -889,7 +1165,7 @@ func (x *TrajectoryScores) String() string {
 func (*TrajectoryScores) ProtoMessage() {}
 
 func (x *TrajectoryScores) ProtoReflect() protoreflect.Message {
-	mi := &file_skelwatch_v1_scoring_proto_msgTypes[9]
+	mi := &file_skelwatch_v1_scoring_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -902,7 +1178,7 @@ func (x *TrajectoryScores) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TrajectoryScores.ProtoReflect.Descriptor instead.
 func (*TrajectoryScores) Descriptor() ([]byte, []int) {
-	return file_skelwatch_v1_scoring_proto_rawDescGZIP(), []int{9}
+	return file_skelwatch_v1_scoring_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *TrajectoryScores) GetTrack() int64 {
@@ -942,7 +1218,7 @@ type GetModelRequest struct {
 
 func (x *GetModelRequest) Reset() {
 	*x = GetModelRequest{}
-	mi := &file_skelwatch_v1_scoring_proto_msgTypes[10]
+	mi := &file_skelwatch_v1_scoring_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -954,7 +1230,7 @@ func (x *GetModelRequest) String() string {
 func (*GetModelRequest) ProtoMessage() {}
 
 func (x *GetModelRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_skelwatch_v1_scoring_proto_msgTypes[10]
+	mi := &file_skelwatch_v1_scoring_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -967,7 +1243,7 @@ func (x *GetModelRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetModelRequest.ProtoReflect.Descriptor instead.
 func (*GetModelRequest) Descriptor() ([]byte, []int) {
-	return file_skelwatch_v1_scoring_proto_rawDescGZIP(), []int{10}
+	return file_skelwatch_v1_scoring_proto_rawDescGZIP(), []int{15}
 }
 
 // The model in use, and what the server takes.
@@ -1007,7 +1283,7 @@ type GetModelResponse struct {
 
 func (x *GetModelResponse) Reset() {
 	*x = GetModelResponse{}
-	mi := &file_skelwatch_v1_scoring_proto_msgTypes[11]
+	mi := &file_skelwatch_v1_scoring_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1019,7 +1295,7 @@ func (x *GetModelResponse) String() string {
 func (*GetModelResponse) ProtoMessage() {}
 
 func (x *GetModelResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_skelwatch_v1_scoring_proto_msgTypes[11]
+	mi := &file_skelwatch_v1_scoring_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1032,7 +1308,7 @@ func (x *GetModelResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetModelResponse.ProtoReflect.Descriptor instead.
 func (*GetModelResponse) Descriptor() ([]byte, []int) {
-	return file_skelwatch_v1_scoring_proto_rawDescGZIP(), []int{11}
+	return file_skelwatch_v1_scoring_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *GetModelResponse) GetId() string {
@@ -1158,7 +1434,22 @@ const file_skelwatch_v1_scoring_proto_rawDesc = "" +
 	"\arefusal\x18\x06 \x01(\v2\x15.skelwatch.v1.RefusalR\arefusal\x12+\n" +
 	"\x06events\x18\a \x03(\v2\x13.skelwatch.v1.EventR\x06events\x126\n" +
 	"\bproblems\x18\b \x03(\v2\x1a.skelwatch.v1.InputProblemR\bproblemsB\b\n" +
-	"\x06_score\"\xdf\x01\n" +
+	"\x06_score\"P\n" +
+	"\x14StreamCamerasRequest\x128\n" +
+	"\bchannels\x18\x01 \x03(\v2\x1c.skelwatch.v1.ChannelRequestR\bchannels\"w\n" +
+	"\x0eChannelRequest\x12\x18\n" +
+	"\achannel\x18\x01 \x01(\rR\achannel\x125\n" +
+	"\arequest\x18\x02 \x01(\v2\x1b.skelwatch.v1.StreamRequestR\arequest\x12\x14\n" +
+	"\x05close\x18\x03 \x01(\bR\x05close\"R\n" +
+	"\x15StreamCamerasResponse\x129\n" +
+	"\bchannels\x18\x01 \x03(\v2\x1d.skelwatch.v1.ChannelResponseR\bchannels\"\x97\x01\n" +
+	"\x0fChannelResponse\x12\x18\n" +
+	"\achannel\x18\x01 \x01(\rR\achannel\x128\n" +
+	"\bresponse\x18\x02 \x01(\v2\x1c.skelwatch.v1.StreamResponseR\bresponse\x120\n" +
+	"\x05error\x18\x03 \x01(\v2\x1a.skelwatch.v1.ChannelErrorR\x05error\"<\n" +
+	"\fChannelError\x12\x12\n" +
+	"\x04code\x18\x01 \x01(\x05R\x04code\x12\x18\n" +
+	"\amessage\x18\x02 \x01(\tR\amessage\"\xdf\x01\n" +
 	"\x0eDetectionScore\x12\x19\n" +
 	"\x05track\x18\x01 \x01(\x03H\x00R\x05track\x88\x01\x01\x12\x19\n" +
 	"\x05score\x18\x02 \x01(\x02H\x01R\x05score\x88\x01\x01\x12;\n" +
@@ -1237,9 +1528,10 @@ const file_skelwatch_v1_scoring_proto_rawDesc = "" +
 	"\x18REFUSAL_REASON_BAD_VALUE\x10\x02\x12\x1f\n" +
 	"\x1bREFUSAL_REASON_OUT_OF_ORDER\x10\x03\x12\"\n" +
 	"\x1eREFUSAL_REASON_DUPLICATE_TRACK\x10\x04\x12\"\n" +
-	"\x1eREFUSAL_REASON_TOO_MANY_PEOPLE\x10\x052\xd8\x02\n" +
+	"\x1eREFUSAL_REASON_TOO_MANY_PEOPLE\x10\x052\xb6\x03\n" +
 	"\x0eScoringService\x12G\n" +
-	"\x06Stream\x12\x1b.skelwatch.v1.StreamRequest\x1a\x1c.skelwatch.v1.StreamResponse(\x010\x01\x12L\n" +
+	"\x06Stream\x12\x1b.skelwatch.v1.StreamRequest\x1a\x1c.skelwatch.v1.StreamResponse(\x010\x01\x12\\\n" +
+	"\rStreamCameras\x12\".skelwatch.v1.StreamCamerasRequest\x1a#.skelwatch.v1.StreamCamerasResponse(\x010\x01\x12L\n" +
 	"\tScoreClip\x12\x1e.skelwatch.v1.ScoreClipRequest\x1a\x1f.skelwatch.v1.ScoreClipResponse\x12d\n" +
 	"\x11ScoreTrajectories\x12&.skelwatch.v1.ScoreTrajectoriesRequest\x1a'.skelwatch.v1.ScoreTrajectoriesResponse\x12I\n" +
 	"\bGetModel\x12\x1d.skelwatch.v1.GetModelRequest\x1a\x1e.skelwatch.v1.GetModelResponseB0Z.github.com/skelwatch/skelwatch/api/skelwatchv1b\x06proto3"
@@ -1257,68 +1549,80 @@ func file_skelwatch_v1_scoring_proto_rawDescGZIP() []byte {
 }
 
 var file_skelwatch_v1_scoring_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_skelwatch_v1_scoring_proto_msgTypes = make([]protoimpl.MessageInfo, 12)
+var file_skelwatch_v1_scoring_proto_msgTypes = make([]protoimpl.MessageInfo, 17)
 var file_skelwatch_v1_scoring_proto_goTypes = []any{
 	(ScoreKind)(0),                    // 0: skelwatch.v1.ScoreKind
 	(RefusalReason)(0),                // 1: skelwatch.v1.RefusalReason
 	(*StreamRequest)(nil),             // 2: skelwatch.v1.StreamRequest
 	(*StreamResponse)(nil),            // 3: skelwatch.v1.StreamResponse
-	(*DetectionScore)(nil),            // 4: skelwatch.v1.DetectionScore
-	(*Refusal)(nil),                   // 5: skelwatch.v1.Refusal
-	(*ScoreClipRequest)(nil),          // 6: skelwatch.v1.ScoreClipRequest
-	(*ScoreClipResponse)(nil),         // 7: skelwatch.v1.ScoreClipResponse
-	(*FrameScore)(nil),                // 8: skelwatch.v1.FrameScore
-	(*ScoreTrajectoriesRequest)(nil),  // 9: skelwatch.v1.ScoreTrajectoriesRequest
-	(*ScoreTrajectoriesResponse)(nil), // 10: skelwatch.v1.ScoreTrajectoriesResponse
-	(*TrajectoryScores)(nil),          // 11: skelwatch.v1.TrajectoryScores
-	(*GetModelRequest)(nil),           // 12: skelwatch.v1.GetModelRequest
-	(*GetModelResponse)(nil),          // 13: skelwatch.v1.GetModelResponse
-	(*Camera)(nil),                    // 14: skelwatch.v1.Camera
-	(*Frame)(nil),                     // 15: skelwatch.v1.Frame
-	(*Event)(nil),                     // 16: skelwatch.v1.Event
-	(*InputProblem)(nil),              // 17: skelwatch.v1.InputProblem
-	(*Explanation)(nil),               // 18: skelwatch.v1.Explanation
-	(*Acts)(nil),                      // 19: skelwatch.v1.Acts
-	(*Trajectory)(nil),                // 20: skelwatch.v1.Trajectory
-	(*timestamppb.Timestamp)(nil),     // 21: google.protobuf.Timestamp
+	(*StreamCamerasRequest)(nil),      // 4: skelwatch.v1.StreamCamerasRequest
+	(*ChannelRequest)(nil),            // 5: skelwatch.v1.ChannelRequest
+	(*StreamCamerasResponse)(nil),     // 6: skelwatch.v1.StreamCamerasResponse
+	(*ChannelResponse)(nil),           // 7: skelwatch.v1.ChannelResponse
+	(*ChannelError)(nil),              // 8: skelwatch.v1.ChannelError
+	(*DetectionScore)(nil),            // 9: skelwatch.v1.DetectionScore
+	(*Refusal)(nil),                   // 10: skelwatch.v1.Refusal
+	(*ScoreClipRequest)(nil),          // 11: skelwatch.v1.ScoreClipRequest
+	(*ScoreClipResponse)(nil),         // 12: skelwatch.v1.ScoreClipResponse
+	(*FrameScore)(nil),                // 13: skelwatch.v1.FrameScore
+	(*ScoreTrajectoriesRequest)(nil),  // 14: skelwatch.v1.ScoreTrajectoriesRequest
+	(*ScoreTrajectoriesResponse)(nil), // 15: skelwatch.v1.ScoreTrajectoriesResponse
+	(*TrajectoryScores)(nil),          // 16: skelwatch.v1.TrajectoryScores
+	(*GetModelRequest)(nil),           // 17: skelwatch.v1.GetModelRequest
+	(*GetModelResponse)(nil),          // 18: skelwatch.v1.GetModelResponse
+	(*Camera)(nil),                    // 19: skelwatch.v1.Camera
+	(*Frame)(nil),                     // 20: skelwatch.v1.Frame
+	(*Event)(nil),                     // 21: skelwatch.v1.Event
+	(*InputProblem)(nil),              // 22: skelwatch.v1.InputProblem
+	(*Explanation)(nil),               // 23: skelwatch.v1.Explanation
+	(*Acts)(nil),                      // 24: skelwatch.v1.Acts
+	(*Trajectory)(nil),                // 25: skelwatch.v1.Trajectory
+	(*timestamppb.Timestamp)(nil),     // 26: google.protobuf.Timestamp
 }
 var file_skelwatch_v1_scoring_proto_depIdxs = []int32{
-	14, // 0: skelwatch.v1.StreamRequest.camera:type_name -> skelwatch.v1.Camera
-	15, // 1: skelwatch.v1.StreamRequest.frame:type_name -> skelwatch.v1.Frame
+	19, // 0: skelwatch.v1.StreamRequest.camera:type_name -> skelwatch.v1.Camera
+	20, // 1: skelwatch.v1.StreamRequest.frame:type_name -> skelwatch.v1.Frame
 	0,  // 2: skelwatch.v1.StreamRequest.score_kind:type_name -> skelwatch.v1.ScoreKind
-	4,  // 3: skelwatch.v1.StreamResponse.detections:type_name -> skelwatch.v1.DetectionScore
-	5,  // 4: skelwatch.v1.StreamResponse.refusal:type_name -> skelwatch.v1.Refusal
-	16, // 5: skelwatch.v1.StreamResponse.events:type_name -> skelwatch.v1.Event
-	17, // 6: skelwatch.v1.StreamResponse.problems:type_name -> skelwatch.v1.InputProblem
-	18, // 7: skelwatch.v1.DetectionScore.explanation:type_name -> skelwatch.v1.Explanation
-	19, // 8: skelwatch.v1.DetectionScore.acts:type_name -> skelwatch.v1.Acts
-	1,  // 9: skelwatch.v1.Refusal.reason:type_name -> skelwatch.v1.RefusalReason
-	14, // 10: skelwatch.v1.ScoreClipRequest.camera:type_name -> skelwatch.v1.Camera
-	15, // 11: skelwatch.v1.ScoreClipRequest.frames:type_name -> skelwatch.v1.Frame
-	0,  // 12: skelwatch.v1.ScoreClipRequest.score_kind:type_name -> skelwatch.v1.ScoreKind
-	8,  // 13: skelwatch.v1.ScoreClipResponse.frames:type_name -> skelwatch.v1.FrameScore
-	17, // 14: skelwatch.v1.ScoreClipResponse.problems:type_name -> skelwatch.v1.InputProblem
-	4,  // 15: skelwatch.v1.FrameScore.detections:type_name -> skelwatch.v1.DetectionScore
-	14, // 16: skelwatch.v1.ScoreTrajectoriesRequest.camera:type_name -> skelwatch.v1.Camera
-	20, // 17: skelwatch.v1.ScoreTrajectoriesRequest.trajectories:type_name -> skelwatch.v1.Trajectory
-	0,  // 18: skelwatch.v1.ScoreTrajectoriesRequest.score_kind:type_name -> skelwatch.v1.ScoreKind
-	11, // 19: skelwatch.v1.ScoreTrajectoriesResponse.trajectories:type_name -> skelwatch.v1.TrajectoryScores
-	17, // 20: skelwatch.v1.ScoreTrajectoriesResponse.problems:type_name -> skelwatch.v1.InputProblem
-	19, // 21: skelwatch.v1.TrajectoryScores.acts:type_name -> skelwatch.v1.Acts
-	21, // 22: skelwatch.v1.GetModelResponse.load_time:type_name -> google.protobuf.Timestamp
-	2,  // 23: skelwatch.v1.ScoringService.Stream:input_type -> skelwatch.v1.StreamRequest
-	6,  // 24: skelwatch.v1.ScoringService.ScoreClip:input_type -> skelwatch.v1.ScoreClipRequest
-	9,  // 25: skelwatch.v1.ScoringService.ScoreTrajectories:input_type -> skelwatch.v1.ScoreTrajectoriesRequest
-	12, // 26: skelwatch.v1.ScoringService.GetModel:input_type -> skelwatch.v1.GetModelRequest
-	3,  // 27: skelwatch.v1.ScoringService.Stream:output_type -> skelwatch.v1.StreamResponse
-	7,  // 28: skelwatch.v1.ScoringService.ScoreClip:output_type -> skelwatch.v1.ScoreClipResponse
-	10, // 29: skelwatch.v1.ScoringService.ScoreTrajectories:output_type -> skelwatch.v1.ScoreTrajectoriesResponse
-	13, // 30: skelwatch.v1.ScoringService.GetModel:output_type -> skelwatch.v1.GetModelResponse
-	27, // [27:31] is the sub-list for method output_type
-	23, // [23:27] is the sub-list for method input_type
-	23, // [23:23] is the sub-list for extension type_name
-	23, // [23:23] is the sub-list for extension extendee
-	0,  // [0:23] is the sub-list for field type_name
+	9,  // 3: skelwatch.v1.StreamResponse.detections:type_name -> skelwatch.v1.DetectionScore
+	10, // 4: skelwatch.v1.StreamResponse.refusal:type_name -> skelwatch.v1.Refusal
+	21, // 5: skelwatch.v1.StreamResponse.events:type_name -> skelwatch.v1.Event
+	22, // 6: skelwatch.v1.StreamResponse.problems:type_name -> skelwatch.v1.InputProblem
+	5,  // 7: skelwatch.v1.StreamCamerasRequest.channels:type_name -> skelwatch.v1.ChannelRequest
+	2,  // 8: skelwatch.v1.ChannelRequest.request:type_name -> skelwatch.v1.StreamRequest
+	7,  // 9: skelwatch.v1.StreamCamerasResponse.channels:type_name -> skelwatch.v1.ChannelResponse
+	3,  // 10: skelwatch.v1.ChannelResponse.response:type_name -> skelwatch.v1.StreamResponse
+	8,  // 11: skelwatch.v1.ChannelResponse.error:type_name -> skelwatch.v1.ChannelError
+	23, // 12: skelwatch.v1.DetectionScore.explanation:type_name -> skelwatch.v1.Explanation
+	24, // 13: skelwatch.v1.DetectionScore.acts:type_name -> skelwatch.v1.Acts
+	1,  // 14: skelwatch.v1.Refusal.reason:type_name -> skelwatch.v1.RefusalReason
+	19, // 15: skelwatch.v1.ScoreClipRequest.camera:type_name -> skelwatch.v1.Camera
+	20, // 16: skelwatch.v1.ScoreClipRequest.frames:type_name -> skelwatch.v1.Frame
+	0,  // 17: skelwatch.v1.ScoreClipRequest.score_kind:type_name -> skelwatch.v1.ScoreKind
+	13, // 18: skelwatch.v1.ScoreClipResponse.frames:type_name -> skelwatch.v1.FrameScore
+	22, // 19: skelwatch.v1.ScoreClipResponse.problems:type_name -> skelwatch.v1.InputProblem
+	9,  // 20: skelwatch.v1.FrameScore.detections:type_name -> skelwatch.v1.DetectionScore
+	19, // 21: skelwatch.v1.ScoreTrajectoriesRequest.camera:type_name -> skelwatch.v1.Camera
+	25, // 22: skelwatch.v1.ScoreTrajectoriesRequest.trajectories:type_name -> skelwatch.v1.Trajectory
+	0,  // 23: skelwatch.v1.ScoreTrajectoriesRequest.score_kind:type_name -> skelwatch.v1.ScoreKind
+	16, // 24: skelwatch.v1.ScoreTrajectoriesResponse.trajectories:type_name -> skelwatch.v1.TrajectoryScores
+	22, // 25: skelwatch.v1.ScoreTrajectoriesResponse.problems:type_name -> skelwatch.v1.InputProblem
+	24, // 26: skelwatch.v1.TrajectoryScores.acts:type_name -> skelwatch.v1.Acts
+	26, // 27: skelwatch.v1.GetModelResponse.load_time:type_name -> google.protobuf.Timestamp
+	2,  // 28: skelwatch.v1.ScoringService.Stream:input_type -> skelwatch.v1.StreamRequest
+	4,  // 29: skelwatch.v1.ScoringService.StreamCameras:input_type -> skelwatch.v1.StreamCamerasRequest
+	11, // 30: skelwatch.v1.ScoringService.ScoreClip:input_type -> skelwatch.v1.ScoreClipRequest
+	14, // 31: skelwatch.v1.ScoringService.ScoreTrajectories:input_type -> skelwatch.v1.ScoreTrajectoriesRequest
+	17, // 32: skelwatch.v1.ScoringService.GetModel:input_type -> skelwatch.v1.GetModelRequest
+	3,  // 33: skelwatch.v1.ScoringService.Stream:output_type -> skelwatch.v1.StreamResponse
+	6,  // 34: skelwatch.v1.ScoringService.StreamCameras:output_type -> skelwatch.v1.StreamCamerasResponse
+	12, // 35: skelwatch.v1.ScoringService.ScoreClip:output_type -> skelwatch.v1.ScoreClipResponse
+	15, // 36: skelwatch.v1.ScoringService.ScoreTrajectories:output_type -> skelwatch.v1.ScoreTrajectoriesResponse
+	18, // 37: skelwatch.v1.ScoringService.GetModel:output_type -> skelwatch.v1.GetModelResponse
+	33, // [33:38] is the sub-list for method output_type
+	28, // [28:33] is the sub-list for method input_type
+	28, // [28:28] is the sub-list for extension type_name
+	28, // [28:28] is the sub-list for extension extendee
+	0,  // [0:28] is the sub-list for field type_name
 }
 
 func init() { file_skelwatch_v1_scoring_proto_init() }
@@ -1330,15 +1634,15 @@ func file_skelwatch_v1_scoring_proto_init() {
 	file_skelwatch_v1_findings_proto_init()
 	file_skelwatch_v1_pose_proto_init()
 	file_skelwatch_v1_scoring_proto_msgTypes[1].OneofWrappers = []any{}
-	file_skelwatch_v1_scoring_proto_msgTypes[2].OneofWrappers = []any{}
-	file_skelwatch_v1_scoring_proto_msgTypes[6].OneofWrappers = []any{}
+	file_skelwatch_v1_scoring_proto_msgTypes[7].OneofWrappers = []any{}
+	file_skelwatch_v1_scoring_proto_msgTypes[11].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_skelwatch_v1_scoring_proto_rawDesc), len(file_skelwatch_v1_scoring_proto_rawDesc)),
 			NumEnums:      2,
-			NumMessages:   12,
+			NumMessages:   17,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

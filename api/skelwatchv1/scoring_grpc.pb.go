@@ -22,6 +22,7 @@ const _ = grpc.SupportPackageIsVersion9
 
 const (
 	ScoringService_Stream_FullMethodName            = "/skelwatch.v1.ScoringService/Stream"
+	ScoringService_StreamCameras_FullMethodName     = "/skelwatch.v1.ScoringService/StreamCameras"
 	ScoringService_ScoreClip_FullMethodName         = "/skelwatch.v1.ScoringService/ScoreClip"
 	ScoringService_ScoreTrajectories_FullMethodName = "/skelwatch.v1.ScoringService/ScoreTrajectories"
 	ScoringService_GetModel_FullMethodName          = "/skelwatch.v1.ScoringService/GetModel"
@@ -48,6 +49,15 @@ type ScoringServiceClient interface {
 	//	DEADLINE_EXCEEDED   nothing was sent for the server's idle time.
 	//	UNAVAILABLE         the server is stopping. Frames without a reply were not scored: reconnect and send them again.
 	Stream(ctx context.Context, opts ...grpc.CallOption) (grpc.BidiStreamingClient[StreamRequest, StreamResponse], error)
+	// Scores many cameras live, for a pipeline that has their frames at once. Each camera has a channel, which
+	// behaves as a Stream call of its own does. Every message gets one reply, in order.
+	//
+	// What would end a camera's Stream call ends only its channel. These end the whole call:
+	//
+	//	RESOURCE_EXHAUSTED  a message is too large.
+	//	DEADLINE_EXCEEDED   nothing was sent for the server's idle time.
+	//	UNAVAILABLE         the server is stopping. Messages without a reply were not scored.
+	StreamCameras(ctx context.Context, opts ...grpc.CallOption) (grpc.BidiStreamingClient[StreamCamerasRequest, StreamCamerasResponse], error)
 	// Scores a whole clip, tracking the detections that have no id. A frame's score draws on
 	// later frames too. It reads the camera's calibration and changes nothing.
 	ScoreClip(ctx context.Context, in *ScoreClipRequest, opts ...grpc.CallOption) (*ScoreClipResponse, error)
@@ -77,6 +87,19 @@ func (c *scoringServiceClient) Stream(ctx context.Context, opts ...grpc.CallOpti
 
 // This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
 type ScoringService_StreamClient = grpc.BidiStreamingClient[StreamRequest, StreamResponse]
+
+func (c *scoringServiceClient) StreamCameras(ctx context.Context, opts ...grpc.CallOption) (grpc.BidiStreamingClient[StreamCamerasRequest, StreamCamerasResponse], error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	stream, err := c.cc.NewStream(ctx, &ScoringService_ServiceDesc.Streams[1], ScoringService_StreamCameras_FullMethodName, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	x := &grpc.GenericClientStream[StreamCamerasRequest, StreamCamerasResponse]{ClientStream: stream}
+	return x, nil
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type ScoringService_StreamCamerasClient = grpc.BidiStreamingClient[StreamCamerasRequest, StreamCamerasResponse]
 
 func (c *scoringServiceClient) ScoreClip(ctx context.Context, in *ScoreClipRequest, opts ...grpc.CallOption) (*ScoreClipResponse, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
@@ -129,6 +152,15 @@ type ScoringServiceServer interface {
 	//	DEADLINE_EXCEEDED   nothing was sent for the server's idle time.
 	//	UNAVAILABLE         the server is stopping. Frames without a reply were not scored: reconnect and send them again.
 	Stream(grpc.BidiStreamingServer[StreamRequest, StreamResponse]) error
+	// Scores many cameras live, for a pipeline that has their frames at once. Each camera has a channel, which
+	// behaves as a Stream call of its own does. Every message gets one reply, in order.
+	//
+	// What would end a camera's Stream call ends only its channel. These end the whole call:
+	//
+	//	RESOURCE_EXHAUSTED  a message is too large.
+	//	DEADLINE_EXCEEDED   nothing was sent for the server's idle time.
+	//	UNAVAILABLE         the server is stopping. Messages without a reply were not scored.
+	StreamCameras(grpc.BidiStreamingServer[StreamCamerasRequest, StreamCamerasResponse]) error
 	// Scores a whole clip, tracking the detections that have no id. A frame's score draws on
 	// later frames too. It reads the camera's calibration and changes nothing.
 	ScoreClip(context.Context, *ScoreClipRequest) (*ScoreClipResponse, error)
@@ -148,6 +180,9 @@ type UnimplementedScoringServiceServer struct{}
 
 func (UnimplementedScoringServiceServer) Stream(grpc.BidiStreamingServer[StreamRequest, StreamResponse]) error {
 	return status.Error(codes.Unimplemented, "method Stream not implemented")
+}
+func (UnimplementedScoringServiceServer) StreamCameras(grpc.BidiStreamingServer[StreamCamerasRequest, StreamCamerasResponse]) error {
+	return status.Error(codes.Unimplemented, "method StreamCameras not implemented")
 }
 func (UnimplementedScoringServiceServer) ScoreClip(context.Context, *ScoreClipRequest) (*ScoreClipResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method ScoreClip not implemented")
@@ -185,6 +220,13 @@ func _ScoringService_Stream_Handler(srv interface{}, stream grpc.ServerStream) e
 
 // This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
 type ScoringService_StreamServer = grpc.BidiStreamingServer[StreamRequest, StreamResponse]
+
+func _ScoringService_StreamCameras_Handler(srv interface{}, stream grpc.ServerStream) error {
+	return srv.(ScoringServiceServer).StreamCameras(&grpc.GenericServerStream[StreamCamerasRequest, StreamCamerasResponse]{ServerStream: stream})
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type ScoringService_StreamCamerasServer = grpc.BidiStreamingServer[StreamCamerasRequest, StreamCamerasResponse]
 
 func _ScoringService_ScoreClip_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
 	in := new(ScoreClipRequest)
@@ -264,6 +306,12 @@ var ScoringService_ServiceDesc = grpc.ServiceDesc{
 		{
 			StreamName:    "Stream",
 			Handler:       _ScoringService_Stream_Handler,
+			ServerStreams: true,
+			ClientStreams: true,
+		},
+		{
+			StreamName:    "StreamCameras",
+			Handler:       _ScoringService_StreamCameras_Handler,
 			ServerStreams: true,
 			ClientStreams: true,
 		},

@@ -88,12 +88,12 @@ func TestSegmentsAreAtTheModelsRateAndSize(t *testing.T) {
 func TestCalibratedScoresAreRarities(t *testing.T) {
 	m, config := untrained(1), camera
 	config.Camera, config.FPS = "gate", 12.5
-	street := func(seed uint64) []pose.Frame {
+	passers := func(seed uint64) []pose.Frame {
 		return withIDs(film(scene.Config{Seed: seed, Walkers: 20, FPS: config.FPS}, 25))
 	}
 	var recordings []pipeline.Recording
 	for seed := range uint64(15) {
-		recordings = append(recordings, pipeline.Recording{Config: config, Frames: sequence(street(seed))})
+		recordings = append(recordings, pipeline.Recording{Config: config, Frames: sequence(passers(seed))})
 	}
 	if err := pipeline.Calibrate(t.Context(), m, recordings); err != nil {
 		t.Fatal(err)
@@ -101,7 +101,7 @@ func TestCalibratedScoresAreRarities(t *testing.T) {
 	var all, rare float64
 	scorer := must(pipeline.New(m))
 	for seed := range uint64(10) {
-		for _, r := range live(scorer, config, street(100+seed))[1:] {
+		for _, r := range live(scorer, config, passers(100+seed))[1:] {
 			for _, p := range r.People {
 				if all++; p.Score > 1 || r.WarmingUp {
 					rare++
@@ -116,7 +116,7 @@ func TestCalibratedScoresAreRarities(t *testing.T) {
 	if err := pipeline.ForgetCameras(m); err != nil {
 		t.Fatal(err)
 	}
-	if !live(must(pipeline.New(m)), config, street(0))[0].WarmingUp {
+	if !live(must(pipeline.New(m)), config, passers(0))[0].WarmingUp {
 		t.Error("a forgotten camera does not warm up")
 	}
 	m.Sections["calibration"] = []byte(`{"format":1,"general":{}}`)

@@ -64,6 +64,9 @@ type Status struct {
 	Frozen   bool
 	// Drift is 0 while the last minutes look like what was learned, and nears 1 when nobody does.
 	Drift float64
+	// Restarts counts the warm-ups that the camera began by itself, and RestartCause says why it began the last.
+	Restarts     int
+	RestartCause string
 }
 
 // Status describes the calibration as it is now.

@@ -20,6 +20,11 @@ const (
 type Explanation struct {
 	// Factors are Global and Local. Their shares sum to 1.
 	Factors []Factor
+	// ScoreFactors are the factors that made the default score, the largest first. Their shares sum to 1.
+	ScoreFactors []Factor
+	// Act names the act that the movement looks like, or is empty if none is likely.
+	Act            string
+	ActProbability float32
 	// JointErrors is each joint's distance from where it was predicted, or from where it was
 	// reconstructed if the model does not predict. A missing joint has 0.
 	JointErrors [pose.Joints]float32

@@ -47,7 +47,7 @@ type slot struct {
 }
 
 // intake validates one camera's frames, times them and says who is in them. It knows nothing of the model.
-type intake struct {
+type gate struct {
 	config Config
 	gap    time.Duration
 
@@ -67,9 +67,9 @@ type intake struct {
 	sightings []sighting
 }
 
-func newIntake(config Config) *intake {
+func newIntake(config Config) *gate {
 	gap := min(max(seconds(gapFrames/config.FPS), shortestGap), longestGap)
-	return &intake{config: config, gap: gap, number: -1, clock: pose.Clock{FPS: config.FPS}}
+	return &gate{config: config, gap: gap, number: -1, clock: pose.Clock{FPS: config.FPS}}
 }
 
 // seconds stops at a day, so that no frame rate overflows it.
@@ -78,7 +78,7 @@ func seconds(n float64) time.Duration {
 }
 
 // admit returns one sighting for each detection, valid until the next call. An error is a *pose.FieldError, and changes nothing.
-func (in *intake) admit(frame *pose.Frame) ([]sighting, error) {
+func (in *gate) admit(frame *pose.Frame) ([]sighting, error) {
 	if err := frame.ValidateAfter(in.number); err != nil {
 		return nil, err
 	}
@@ -98,7 +98,7 @@ func (in *intake) admit(frame *pose.Frame) ([]sighting, error) {
 }
 
 // identify gives each detection its sender's id or the tracker's. Those that are kept get slot 0 for now.
-func (in *intake) identify(detections []pose.Detection) {
+func (in *gate) identify(detections []pose.Detection) {
 	sent := func(d *pose.Detection) bool { return d.Tracked && !in.config.Retrack }
 	withIDs := 0
 	for i := range detections {
@@ -152,7 +152,7 @@ func hasJoints(s *pose.Skeleton) bool {
 }
 
 // seat finds each sighting's slot. People who have one go first, so that no newcomer takes it.
-func (in *intake) seat() {
+func (in *gate) seat() {
 	for i := range in.slots {
 		if in.keys[i] != vacant && in.now-in.slots[i].seenAt > in.gap {
 			in.release(i)
@@ -178,7 +178,7 @@ func (in *intake) seat() {
 }
 
 // vacancy returns a free slot. At the limit, that is the one of whoever was unseen the longest.
-func (in *intake) vacancy() int {
+func (in *gate) vacancy() int {
 	if len(in.free) == 0 && len(in.slots) < in.config.MaxTracks {
 		in.slots, in.keys = append(in.slots, slot{}), append(in.keys, vacant)
 		return len(in.slots) - 1
@@ -197,7 +197,7 @@ func (in *intake) vacancy() int {
 	return i
 }
 
-func (in *intake) release(i int) {
+func (in *gate) release(i int) {
 	in.keys[i], in.free = vacant, append(in.free, i)
 	in.spots.remember(&in.slots[i].still, in.now)
 }

@@ -41,8 +41,9 @@ func (s *Scorer) newLane(config *Config, known *calibration.Camera) *lane {
 	return l
 }
 
-func (l *lane) prepare(frame *pose.Frame, in *intake, sightings []sighting) {
+func (l *lane) prepare(frame *pose.Frame, in *gate, sightings []sighting) {
 	r := &l.result
+	r.Admitted = frame
 	r.Frame, r.Time, r.People, l.inView = frame.Number, in.now, r.People[:0], emptied(l.inView)
 	l.gain, l.waiting = gainOver(in.elapsed.Seconds(), calibration.Memory.Seconds()), true
 	for len(l.tracks) < len(in.slots) {

@@ -4,7 +4,9 @@ import (
 	"slices"
 	"time"
 
+	"github.com/skelwatch/skelwatch/internal/score/intake"
 	"github.com/skelwatch/skelwatch/model/acts"
+	"github.com/skelwatch/skelwatch/pose"
 )
 
 // Result is the answer to one frame.
@@ -22,6 +24,12 @@ type Result struct {
 	Model string
 	// People has one entry for each detection, in the frame's order.
 	People []Person
+	// Admitted is the frame as it was scored, with what could be mended in it mended. Only a stream sets it.
+	Admitted *pose.Frame
+	// Problems lists what is wrong with the camera's input, gravest first. The slice never changes.
+	Problems []intake.Problem
+	// WithholdAlarms says that a problem makes the scores meaningless.
+	WithholdAlarms bool
 
 	// live is the lane that can still explain the people, or nil.
 	live *lane
@@ -61,5 +69,6 @@ func (r *Result) ExplainAll() {
 func (r *Result) Clone() Result {
 	clone := *r
 	clone.People, clone.live = slices.Clone(r.People), nil
+	clone.Admitted = nil
 	return clone
 }

@@ -32,6 +32,8 @@ type Config struct {
 	Resolution pose.Resolution
 	// FPS times the frames that have no timestamp. Zero means the model's rate.
 	FPS float64
+	// AxesDeclared says that the sender stated the order of x and y.
+	AxesDeclared bool
 	// Plain asks for the paper's score.
 	Plain bool
 	// Retrack ignores the ids that come with detections.

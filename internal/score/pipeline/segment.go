@@ -19,7 +19,7 @@ type appearance struct {
 
 // segmenter sorts a clip's detections into segments: one person's appearances with no long gap between.
 type segmenter struct {
-	intake *intake
+	intake *gate
 	open   [][]appearance // by slot
 	// finish is given each segment once it is complete, and must not keep it.
 	finish func([]appearance) error

@@ -10,7 +10,7 @@ import (
 // Stream scores one camera's frames as they come. One goroutine at a time may use it.
 // Once warm, it does not allocate.
 type Stream struct {
-	intake *intake
+	intake *gate
 	lane   *lane
 	// next runs beside lane, since nextSince, until it can take over.
 	next      *lane

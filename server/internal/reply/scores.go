@@ -6,6 +6,7 @@ import (
 	"github.com/skelwatch/skelwatch/api/skelwatchv1"
 	"github.com/skelwatch/skelwatch/api/wire"
 	"github.com/skelwatch/skelwatch/internal/score/pipeline"
+	"github.com/skelwatch/skelwatch/model/acts"
 	"github.com/skelwatch/skelwatch/pose"
 )
 
@@ -18,29 +19,58 @@ func Score(result *pipeline.Result) *float32 {
 }
 
 // Detections is reusable memory for the messages about one frame's people.
-type Detections struct{ messages []*skelwatchv1.DetectionScore }
+type Detections struct {
+	messages []*skelwatchv1.DetectionScore
+	acts     []skelwatchv1.Acts
+}
 
 // Fill returns messages that point into people, and are valid until the next Fill.
 func (d *Detections) Fill(people []pipeline.Person) []*skelwatchv1.DetectionScore {
 	if len(people) > len(d.messages) {
 		block := make([]skelwatchv1.DetectionScore, len(people))
 		d.messages = make([]*skelwatchv1.DetectionScore, len(people))
+		d.acts = make([]skelwatchv1.Acts, len(people))
 		for i := range block {
 			d.messages[i] = &block[i]
 		}
 	}
 	for i := range people {
 		person, message := &people[i], d.messages[i]
-		message.Track, message.Score = nil, nil
+		message.Track, message.Score, message.Acts = nil, nil, nil
 		if person.Tracked {
 			message.Track = &person.Track
+			message.Acts = &d.acts[i]
+			fillActs(message.Acts, &person.Acts)
 		}
 		if person.Scored {
 			message.Score = &person.Score
 		}
-		message.Motionless, message.Explanation = person.Static, Explanation(person.Explanation)
+		message.Motionless = person.Static
+		message.Explanation = Explanation(person.Explanation)
 	}
 	return d.messages[:len(people)]
+}
+
+// Acts encodes the probabilities of one person's acts.
+func Acts(p *acts.Probabilities) *skelwatchv1.Acts {
+	message := &skelwatchv1.Acts{}
+	fillActs(message, p)
+	return message
+}
+
+func fillActs(message *skelwatchv1.Acts, p *acts.Probabilities) {
+	message.Fall = p[acts.Fall]
+	message.Lying = p[acts.Lying]
+	message.Fight = p[acts.Fight]
+	message.Run = p[acts.Run]
+	message.Ride = p[acts.Ride]
+}
+
+func factors(list []pipeline.Factor) (messages []*skelwatchv1.Factor) {
+	for _, factor := range list {
+		messages = append(messages, &skelwatchv1.Factor{Name: factor.Name, Share: factor.Share})
+	}
+	return messages
 }
 
 // Explanation encodes an explanation, which may be nil. The message shares no memory with it.
@@ -49,9 +79,12 @@ func Explanation(e *pipeline.Explanation) *skelwatchv1.Explanation {
 		return nil
 	}
 	jointErrors := e.JointErrors
-	message := &skelwatchv1.Explanation{JointErrors: jointErrors[:]}
-	for _, factor := range e.Factors {
-		message.Factors = append(message.Factors, &skelwatchv1.Factor{Name: factor.Name, Share: factor.Share})
+	message := &skelwatchv1.Explanation{
+		Factors:        factors(e.Factors),
+		ScoreFactors:   factors(e.ScoreFactors),
+		Act:            e.Act,
+		ActProbability: e.ActProbability,
+		JointErrors:    jointErrors[:],
 	}
 	if expected := &e.Reconstructed; expected.Known {
 		message.ReconstructedJoints, message.ReconstructedBox = wire.Joints(expected.Skeleton), wire.Box(expected.Box)

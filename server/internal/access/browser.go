@@ -1,6 +1,7 @@
 package access
 
 import (
+	"context"
 	"net/http"
 	"net/netip"
 	"net/url"
@@ -14,11 +15,13 @@ import (
 
 var crossOrigin = http.NewCrossOriginProtection()
 
-// CheckHTTP is Check for an HTTP request. It also refuses whatever another web site had a browser send.
-func (g *Guard) CheckHTTP(r *http.Request) error {
+// AdmitHTTP is Admit for an HTTP request. It also refuses whatever another web site had a browser send.
+func (g *Guard) AdmitHTTP(r *http.Request) (context.Context, error) {
+	ctx := r.Context()
 	// A site can point its own name at this machine (DNS rebinding), and is then of the same origin as the server.
-	if host := (&url.URL{Host: r.Host}).Hostname(); !g.authenticates() && !g.ownName(strings.ToLower(host)) {
-		return status.Errorf(codes.PermissionDenied, "host name %q is not among --allowed-hosts", host)
+	host := (&url.URL{Host: r.Host}).Hostname()
+	if !g.authenticates() && !g.isTrustedHost(strings.ToLower(host)) {
+		return ctx, status.Errorf(codes.PermissionDenied, "host name %q is not among --allowed-hosts", host)
 	}
 	// CrossOriginProtection lets every GET through. Only following a link should be.
 	strict := *r
@@ -26,18 +29,18 @@ func (g *Guard) CheckHTTP(r *http.Request) error {
 		strict.Method = http.MethodPost
 	}
 	if crossOrigin.Check(&strict) != nil {
-		return status.Error(codes.PermissionDenied, "requests from other web sites are refused")
+		return ctx, status.Error(codes.PermissionDenied, "requests from other web sites are refused")
 	}
 	target := r.URL.Path
 	if strings.HasPrefix(path.Clean(target), "/grpc.") {
 		// Health and reflection are gRPC's. Here such a path leads to the web page.
 		target = "/"
 	}
-	return g.Check(target, r.Header.Get("Authorization"), r.TLS)
+	return g.Admit(ctx, target, r.Header.Get("Authorization"), r.TLS)
 }
 
-// ownName reports whether no stranger can decide where host leads.
-func (g *Guard) ownName(host string) bool {
+// isTrustedHost reports whether host is a name that no stranger can point at this machine.
+func (g *Guard) isTrustedHost(host string) bool {
 	if _, err := netip.ParseAddr(host); err == nil || host == "localhost" {
 		return true
 	}

@@ -3,11 +3,14 @@
 package access
 
 import (
+	"context"
 	"crypto/tls"
 	"errors"
 	"fmt"
 	"net"
+	"net/http"
 	"sync/atomic"
+	"time"
 
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
@@ -18,7 +21,7 @@ type Options struct {
 	Cert                 string   `name:"tls-cert" placeholder:"FILE" help:"Serve TLS with this PEM certificate chain."`
 	Key                  string   `name:"tls-key" placeholder:"FILE" help:"The certificate's key."`
 	ClientCA             string   `name:"tls-client-ca" placeholder:"FILE" help:"Require client certificates from these authorities."`
-	Tokens               string   `placeholder:"FILE" help:"Require a bearer token. Each line has one, then its rights: stream, watch, admin."`
+	Tokens               string   `placeholder:"FILE" help:"Require a bearer token. Each line has one, then its rights (stream, watch, respond, admin), then any camera=ID that it is limited to."`
 	AllowUnauthenticated bool     `help:"Listen beyond loopback with neither tokens nor client certificates."`
 	AllowedHosts         []string `placeholder:"NAME" help:"Without authentication: more host names that HTTP answers to."`
 }
@@ -45,17 +48,34 @@ func New(options Options) (*Guard, error) {
 		if err := g.ReloadTokens(); err != nil {
 			return nil, err
 		}
+		if len(*g.tokens.Load()) == 0 {
+			return nil, fmt.Errorf("tokens: %s holds no token", options.Tokens)
+		}
 	}
 	return g, nil
 }
 
-// ReloadTokens reads the token file for the calls to come. After an error the old tokens stay.
+// rewriteTime is how long an empty token file is given to be written again, before every token counts as removed.
+const rewriteTime = 500 * time.Millisecond
+
+// ReloadTokens reads the token file, and ends the calls of the tokens that were removed or changed.
+// After an error the old tokens stay. Calls to it must not overlap.
 func (g *Guard) ReloadTokens() error {
-	known, err := readTokens(g.options.Tokens)
+	next, err := readTokens(g.options.Tokens)
+	if err == nil && len(next) == 0 {
+		time.Sleep(rewriteTime)
+		next, err = readTokens(g.options.Tokens)
+	}
 	if err != nil {
 		return fmt.Errorf("tokens: %w", err)
 	}
-	g.tokens.Store(&known)
+	var previous tokens
+	if loaded := g.tokens.Load(); loaded != nil {
+		previous = *loaded
+	}
+	next.inherit(previous)
+	g.tokens.Store(&next)
+	previous.revokeReplaced(next)
 	return nil
 }
 
@@ -66,34 +86,55 @@ func (g *Guard) Listen(address string) (net.Listener, error) {
 		return nil, err
 	}
 	if !resolved.IP.IsLoopback() && !g.authenticates() && !g.options.AllowUnauthenticated {
-		return nil, fmt.Errorf("%s is open to other machines: set --tokens or --tls-client-ca, or else --allow-unauthenticated", address)
+		const advice = "set --tokens or --tls-client-ca, or else --allow-unauthenticated"
+		return nil, fmt.Errorf("%s is open to other machines: %s", address, advice)
 	}
 	return net.Listen("tcp", resolved.String())
 }
 
 func (g *Guard) authenticates() bool { return g.options.Tokens != "" || g.options.ClientCA != "" }
 
-// Check returns UNAUTHENTICATED or PERMISSION_DENIED unless the caller may use a gRPC method or HTTP path.
-// The connection is nil without TLS.
-func (g *Guard) Check(path, authorization string, connection *tls.ConnectionState) error {
-	need := needed(path)
-	if need == 0 {
-		return nil
+// Admit returns UNAUTHENTICATED or PERMISSION_DENIED unless the caller may use a gRPC method or HTTP path.
+// The context that it returns carries the Caller, and ends when the token is removed or changed.
+// ctx must end with the call. The connection is nil without TLS.
+func (g *Guard) Admit(
+	ctx context.Context, path, authorization string, connection *tls.ConnectionState,
+) (context.Context, error) {
+	need := requirementOf(path)
+	if need.anyOf == 0 {
+		return ctx, nil
 	}
 	if g.options.ClientCA != "" && (connection == nil || len(connection.VerifiedChains) == 0) {
-		return status.Error(codes.Unauthenticated, "this server requires a client certificate")
+		return ctx, status.Error(codes.Unauthenticated, "this server requires a client certificate")
 	}
 	known := g.tokens.Load()
 	if known == nil {
-		return nil
+		return ctx, nil
 	}
-	switch held := known.rights(authorization); {
+	caller := known.lookUp(authorization)
+	switch {
 	case authorization == "":
-		return status.Error(codes.Unauthenticated, "this server requires a bearer token")
-	case held == 0:
-		return status.Error(codes.Unauthenticated, "the token is not known")
-	case held&need == 0:
-		return status.Errorf(codes.PermissionDenied, "the token lacks the %v right", need)
+		return ctx, status.Error(codes.Unauthenticated, "this server requires a bearer token")
+	case caller == nil:
+		return ctx, status.Error(codes.Unauthenticated, "the token is not known")
+	case !caller.Has(need.anyOf):
+		return ctx, status.Errorf(codes.PermissionDenied, "the token lacks the %v right", need.anyOf)
+	case need.allCameras && caller.Limited():
+		return ctx, status.Error(codes.PermissionDenied, "this call needs a token that is not limited to some cameras")
 	}
-	return nil
+	return caller.attach(ctx), nil
+}
+
+// Check is Admit without the context.
+func (g *Guard) Check(path, authorization string, connection *tls.ConnectionState) error {
+	ctx, cancel := context.WithCancel(context.Background())
+	defer cancel()
+	_, err := g.Admit(ctx, path, authorization, connection)
+	return err
+}
+
+// CheckHTTP is AdmitHTTP without the context.
+func (g *Guard) CheckHTTP(r *http.Request) error {
+	_, err := g.AdmitHTTP(r)
+	return err
 }

@@ -19,8 +19,9 @@ func (g *Guard) ReloadCertificates() error {
 		if err != nil {
 			return fmt.Errorf("client authorities: %w", err)
 		}
-		// Check requires the certificate, not the handshake, so that health probes get through.
-		config.ClientAuth, config.ClientCAs = tls.VerifyClientCertIfGiven, x509.NewCertPool()
+		// Admit requires the certificate, not the handshake, so that health probes get through.
+		config.ClientAuth = tls.VerifyClientCertIfGiven
+		config.ClientCAs = x509.NewCertPool()
 		if !config.ClientCAs.AppendCertsFromPEM(pem) {
 			return fmt.Errorf("client authorities: %s holds no PEM certificate", path)
 		}
@@ -34,5 +35,6 @@ func (g *Guard) TLS() *tls.Config {
 	if g.tls.Load() == nil {
 		return nil
 	}
-	return &tls.Config{GetConfigForClient: func(*tls.ClientHelloInfo) (*tls.Config, error) { return g.tls.Load(), nil }}
+	current := func(*tls.ClientHelloInfo) (*tls.Config, error) { return g.tls.Load(), nil }
+	return &tls.Config{GetConfigForClient: current}
 }

@@ -2,8 +2,10 @@ package nn
 
 import (
 	"runtime"
+	"slices"
 	"sync"
 
+	"gonum.org/v1/gonum/blas/blas32"
 	"gorgonia.org/gorgonia"
 	"gorgonia.org/tensor"
 
@@ -22,7 +24,13 @@ type Objective struct {
 	// Weights are the nodes to learn, and Values is the one slice that backs them, end to end.
 	Weights []*Node
 	Values  []float32
+	// Carry, if set, is a recurrent state at the end of a record. Each run writes it to the start of that record,
+	// so that a long sequence can be learned piece by piece: truncated backpropagation through time.
+	Carry *Node
 }
+
+// sequenceLanes is the width of a tile of long sequences, all of whose steps are kept for the backward pass.
+const sequenceLanes = 96
 
 // Learner trains a graph with Gorgonia's Adam, spreading each batch over the processor's cores.
 // The same calls give the same weights as long as the kernels and the number of cores are the same.
@@ -44,15 +52,21 @@ func NewLearner(o Objective) *Learner {
 		seeds[i] = o.Graph.Input(1)
 	}
 	gradients := o.Graph.Gradients(o.Losses, seeds, o.Weights)
+	// Wider tiles spend less on summing across lanes, and narrower ones stay in cache (BenchmarkStep).
+	lanes := 8 * kernel.Current().Width
+	outputs := slices.Clone(o.Losses)
+	if o.Carry != nil {
+		outputs = append(outputs, o.Carry)
+		lanes = sequenceLanes
+	}
 	return &Learner{
 		objective: o,
 		seeds:     seeds,
-		training:  Program{Fields: o.Fields, Outputs: o.Losses, Totals: gradients},
-		testing:   Program{Fields: o.Fields, Outputs: o.Losses},
+		training:  Program{Fields: o.Fields, Outputs: outputs, Totals: gradients},
+		testing:   Program{Fields: o.Fields, Outputs: outputs},
 		trainers:  make([]*Machine, cores),
 		testers:   make([]*Machine, cores),
-		// Wider tiles spend less on summing across lanes, and narrower ones stay in cache (BenchmarkStep).
-		lanes: 8 * kernel.Current().Width,
+		lanes:     lanes,
 		parameters: parameters{
 			values:   tensor.New(tensor.WithBacking(o.Values)),
 			gradient: tensor.New(tensor.WithBacking(make([]float32, len(o.Values)))),
@@ -72,6 +86,19 @@ func (l *Learner) Start(rate, decay float64) {
 // Step moves the weights once, and returns the batch's mean loss before the move.
 func (l *Learner) Step(batch [][]float32) (float64, error) {
 	loss, _ := l.Gradient(batch)
+	return loss, l.solver.Step([]gorgonia.ValueGrad{l.parameters})
+}
+
+// StepAdamW is Step at a learning rate of its own, with decoupled weight decay, and with the gradient's
+// norm clipped at 1. Start must have been given no decay.
+func (l *Learner) StepAdamW(batch [][]float32, rate, decay float64) (float64, error) {
+	loss, gradient := l.Gradient(batch)
+	vector := func(values []float32) blas32.Vector { return blas32.Vector{N: len(values), Inc: 1, Data: values} }
+	if norm := blas32.Nrm2(vector(gradient)); norm > 1 {
+		blas32.Scal(1/norm, vector(gradient))
+	}
+	blas32.Scal(float32(1-rate*decay), vector(l.objective.Values))
+	gorgonia.WithLearnRate(rate)(l.solver)
 	return loss, l.solver.Step([]gorgonia.ValueGrad{l.parameters})
 }
 
@@ -135,6 +162,13 @@ func (l *Learner) runTile(m *Machine, records [][]float32, share float32) (loss 
 	for i := range o.Losses {
 		for lane, record := range records {
 			loss += float64(share * o.Importance(record, i) * m.Output(i)[lane])
+		}
+	}
+	if o.Carry != nil {
+		for row := range Rows(o.Carry) {
+			for lane, record := range records {
+				record[row] = m.Output(len(o.Losses) + row)[lane]
+			}
 		}
 	}
 	return loss

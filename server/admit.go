@@ -11,6 +11,16 @@ import (
 	"github.com/skelwatch/skelwatch/server/internal/reply"
 )
 
+func (s *Server) outOfMemory() error {
+	s.metrics.Reject(metrics.OutOfMemory)
+	return reply.OutOfMemory(s.budget)
+}
+
+func isBatchCall(path string) bool {
+	return strings.HasPrefix(path, "/skelwatch.v1.ScoringService/Score") ||
+		strings.HasPrefix(path, "/skelwatch.v1.ClassifyService/")
+}
+
 // admit decides on a call from its headers, before any of its body takes memory. denied is the
 // guard's verdict. A batch call counts against the limit until the returned context ends.
 func (s *Server) admit(ctx context.Context, path string, denied error) (context.Context, error) {
@@ -22,7 +32,7 @@ func (s *Server) admit(ctx context.Context, path string, denied error) (context.
 		s.metrics.Reject(reason)
 		return ctx, denied
 	}
-	if !strings.HasPrefix(path, "/skelwatch.v1.ScoringService/Score") && !strings.HasPrefix(path, "/skelwatch.v1.ClassifyService/") {
+	if !isBatchCall(path) {
 		return ctx, nil
 	}
 	select {

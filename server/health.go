@@ -16,6 +16,11 @@ import (
 // to take a replica out of service, because scoring goes on without it.
 const storeService = "skelwatch.store"
 
+// storeServices cannot do their work while the store fails.
+var storeServices = []string{
+	storeService, skelwatchv1.EventService_ServiceDesc.ServiceName, skelwatchv1.CameraService_ServiceDesc.ServiceName,
+}
+
 // healthService is the stock one, but its watches end with the server's streams and do not hold up a drain.
 type healthService struct {
 	*health.Server
@@ -24,7 +29,6 @@ type healthService struct {
 
 func newHealth(stopped context.Context) healthService {
 	h := healthService{health.NewServer(), stopped}
-	h.SetServingStatus(skelwatchv1.ScoringService_ServiceDesc.ServiceName, grpc_health_v1.HealthCheckResponse_SERVING)
 	h.SetServingStatus(storeService, grpc_health_v1.HealthCheckResponse_SERVING)
 	return h
 }
@@ -51,7 +55,9 @@ func (s *Server) watchStore(ctx context.Context) {
 			if s.monitor.Health() != nil {
 				state = grpc_health_v1.HealthCheckResponse_NOT_SERVING
 			}
-			s.health.SetServingStatus(storeService, state)
+			for _, service := range storeServices {
+				s.health.SetServingStatus(service, state)
+			}
 		case <-ctx.Done():
 			return
 		}

@@ -3,14 +3,16 @@ package server
 import (
 	"encoding/json"
 	"fmt"
+	"io"
 	"log/slog"
 	"net/http"
 	"time"
 
-	"github.com/prometheus/client_golang/prometheus/promhttp"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
+	"github.com/skelwatch/skelwatch/server/internal/access"
+	"github.com/skelwatch/skelwatch/server/internal/memory"
 	"github.com/skelwatch/skelwatch/server/internal/metrics"
 	"github.com/skelwatch/skelwatch/server/internal/reply"
 )
@@ -31,7 +33,7 @@ func (s *Server) newHTTP(page http.Handler) (*http.Server, error) {
 	for service := range s.behindHTTP.GetServiceInfo() {
 		mux.Handle("/"+service+"/", api)
 	}
-	mux.Handle("GET /metrics", promhttp.HandlerFor(s.registry, promhttp.HandlerOpts{}))
+	mux.Handle("GET /metrics", access.MetricsHandler(s.registry))
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "alive") })
 	mux.HandleFunc("GET /readyz", s.ready)
 	return &http.Server{
@@ -47,25 +49,67 @@ func (s *Server) newHTTP(page http.Handler) (*http.Server, error) {
 
 func (s *Server) admitHTTP(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		ctx, err := s.admit(r.Context(), r.URL.Path, s.guard.CheckHTTP(r))
-		if err == nil && r.ContentLength > int64(s.settings.MaxMessageMB)<<20 {
-			s.metrics.Reject(metrics.MessageTooLarge)
-			err = reply.Exhausted("max-message-mb", s.settings.MaxMessageMB)
-		}
-		if err == nil {
-			next.ServeHTTP(w, r.WithContext(ctx))
+		ctx, denied := s.guard.AdmitHTTP(r)
+		ctx, err := s.admit(ctx, r.URL.Path, denied)
+		if err != nil {
+			refuseStatus(w, r, err)
 			return
 		}
-		refusal, code, name := status.Convert(err), http.StatusForbidden, "permission_denied"
-		switch refusal.Code() {
-		case codes.Unauthenticated:
-			code, name = http.StatusUnauthorized, "unauthenticated"
-			w.Header().Set("WWW-Authenticate", `Basic realm="skelwatch: any user name, and a token as the password"`)
-		case codes.ResourceExhausted:
-			code, name = http.StatusTooManyRequests, "resource_exhausted"
+		body := &budgetedBody{ReadCloser: r.Body, server: s, memory: s.budget.NewReservation()}
+		defer body.memory.Release()
+		if err := body.admit(r.ContentLength); err != nil {
+			refuseStatus(w, r, err)
+			return
 		}
-		refuse(w, code, name, refusal.Message())
+		r = r.WithContext(ctx)
+		if r.ContentLength < 0 {
+			r.Body = body
+		}
+		next.ServeHTTP(w, r)
 	})
+}
+
+// budgetedBody admits a request's body. One of unknown length is admitted as it is read.
+type budgetedBody struct {
+	io.ReadCloser
+	server *Server
+	memory *memory.Reservation
+	read   int64
+}
+
+func (b *budgetedBody) admit(size int64) error {
+	if limit := b.server.settings.MaxMessageMB; size > int64(limit)<<20 {
+		b.server.metrics.Reject(metrics.MessageTooLarge)
+		return reply.Exhausted("max-message-mb", limit)
+	}
+	if size > smallMessage && !b.memory.Resize(size*decodingCost, memory.Batch) {
+		return b.server.outOfMemory()
+	}
+	return nil
+}
+
+func (b *budgetedBody) Read(data []byte) (int, error) {
+	n, err := b.ReadCloser.Read(data)
+	// The body may be a stream of many messages. The transcoder limits each, and holds one at a time.
+	b.read = min(b.read+int64(n), int64(b.server.settings.MaxMessageMB)<<20)
+	if refusal := b.admit(b.read); refusal != nil {
+		return 0, refusal
+	}
+	return n, err
+}
+
+// refuseStatus answers a request that was not admitted.
+func refuseStatus(w http.ResponseWriter, r *http.Request, err error) {
+	refusal := status.Convert(err)
+	code, name := http.StatusForbidden, "permission_denied"
+	switch refusal.Code() {
+	case codes.Unauthenticated:
+		code, name = http.StatusUnauthorized, "unauthenticated"
+		w.Header().Set("WWW-Authenticate", `Basic realm="skelwatch: any user name, and a token as the password"`)
+	case codes.ResourceExhausted:
+		code, name = http.StatusTooManyRequests, "resource_exhausted"
+	}
+	refuse(w, code, name, refusal.Message())
 }
 
 // refuse writes an error as the JSON API does.

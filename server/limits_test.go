@@ -74,7 +74,7 @@ func TestMessageAndBatchLimits(t *testing.T) {
 		_, err = client.ScoreTrajectories(t.Context(), &pb.ScoreTrajectoriesRequest{Trajectories: []*pb.Trajectory{{Joints: make([]float32, 300_000)}}})
 		return !strings.Contains(err.Error(), "max-batches")
 	})
-	wantCode(t, err, codes.ResourceExhausted, "larger than max")
+	wantExhausted(t, err, "max-message-mb")
 	eventually(t, "it is counted", func() bool { return metric(t, s, `rejections_total{reason="message_too_large"}`) == 1 })
 }
 
@@ -229,5 +229,16 @@ func TestDrainTurnsHealthAndAnswersEveryAcceptedFrame(t *testing.T) {
 	}
 	if accepted != float64(answered.Load()) {
 		t.Errorf("%v frames were accepted and %d answered", accepted, answered.Load())
+	}
+}
+
+func TestHealthKnowsEveryService(t *testing.T) {
+	health := grpc_health_v1.NewHealthClient(servertest.Start(t, server.Settings{}).Conn)
+	for _, name := range []string{"ScoringService", "ClassifyService", "EventService", "CameraService"} {
+		eventually(t, name+" is serving", func() bool {
+			got, err := health.Check(t.Context(), &grpc_health_v1.HealthCheckRequest{Service: "skelwatch.v1." + name})
+			must(t, err)
+			return got.Status == grpc_health_v1.HealthCheckResponse_SERVING
+		})
 	}
 }

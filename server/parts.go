@@ -1,44 +1,18 @@
 package server
 
 import (
-	"google.golang.org/grpc/mem"
 	"google.golang.org/protobuf/encoding/protowire"
-	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
-
-	"github.com/skelwatch/skelwatch/api/wire"
 )
 
-// partsPerMiB bounds the frames, detections and other parts of a request, for each MiB of --max-message-mb.
-// Size alone is no bound on memory: an empty part takes two bytes to send and a hundred to hold.
-// A real detection takes 200 bytes, so a MiB has room for 5,000.
-const partsPerMiB = 1 << 14
-
-// bounded is a request that codec leaves undecoded if it has more parts than limit.
-// An error from a codec would reach the client as INTERNAL.
-type bounded struct {
-	request  proto.Message
-	limit    int
-	exceeded bool
-}
-
-type codec struct{ wire.Codec }
-
-func (c codec) Unmarshal(data mem.BufferSlice, v any) error {
-	b, ok := v.(*bounded)
-	if !ok {
-		return c.Codec.Unmarshal(data, v)
-	}
-	if data.Len() > 2*b.limit {
-		whole := data.MaterializeToBuffer(mem.DefaultBufferPool())
-		defer whole.Free()
-		if b.exceeded = countParts(whole.ReadOnlyData(), b.request.ProtoReflect().Descriptor()) > b.limit; b.exceeded {
-			return nil
-		}
-		data = mem.BufferSlice{whole}
-	}
-	return c.Codec.Unmarshal(data, b.request)
-}
+// Size alone is no bound on a message's memory: an empty frame or detection takes two bytes to send and a hundred
+// to hold. So a limit on size also allows only one such part for every bytesPerPart. A COCO-17 detection takes 210.
+const (
+	bytesPerPart = 64
+	partsPerMiB  = 1 << 20 / bytesPerPart
+	// bytesPerPerson has room for a whole-body skeleton of 200 joints with optical flow.
+	bytesPerPerson = 4 << 10
+)
 
 // countParts counts the fields of an encoded message and of those within it, as far as it is well formed.
 // Numbers are left out: they take little more room decoded.

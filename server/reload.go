@@ -23,13 +23,18 @@ func (s *Server) reloadables() []*reloadable {
 	access := s.settings.Access
 	all := []*reloadable{
 		{what: "model", paths: []string{s.settings.Model}, load: s.loadModel},
-		{what: "certificates", paths: []string{access.Cert, access.Key, access.ClientCA}, load: func() error { return s.guard.ReloadCertificates() }},
+		{
+			what:  "certificates",
+			paths: []string{access.Cert, access.Key, access.ClientCA},
+			load:  func() error { return s.guard.ReloadCertificates() },
+		},
 		{what: "tokens", paths: []string{access.Tokens}, load: func() error { return s.guard.ReloadTokens() }},
 	}
-	return slices.DeleteFunc(all, func(r *reloadable) bool {
-		r.changed()
-		return r.paths[0] == ""
-	})
+	inUse := slices.DeleteFunc(all, func(r *reloadable) bool { return r.paths[0] == "" })
+	for _, file := range inUse {
+		file.changed()
+	}
+	return inUse
 }
 
 func (s *Server) loadModel() error {

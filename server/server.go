@@ -21,6 +21,7 @@ import (
 	"google.golang.org/grpc"
 
 	"github.com/skelwatch/skelwatch/server/internal/access"
+	"github.com/skelwatch/skelwatch/server/internal/memory"
 	"github.com/skelwatch/skelwatch/server/internal/metrics"
 	"github.com/skelwatch/skelwatch/server/internal/monitor"
 	"github.com/skelwatch/skelwatch/server/internal/scoring"
@@ -42,6 +43,7 @@ type Server struct {
 	monitor  *monitor.Monitor
 	scoring  *scoring.Service
 	health   healthService
+	budget   *memory.Budget
 	batches  chan struct{}
 
 	grpcListener, httpListener net.Listener
@@ -64,7 +66,13 @@ func Start(settings Settings, log *slog.Logger) (*Server, error) {
 	if err := settings.complete(); err != nil {
 		return nil, err
 	}
-	s := &Server{settings: settings, log: log, batches: make(chan struct{}, settings.MaxBatches), failed: make(chan error, 2)}
+	s := &Server{
+		settings: settings,
+		log:      log,
+		budget:   memory.NewBudget(int64(settings.MemoryMB) << 20),
+		batches:  make(chan struct{}, settings.MaxBatches),
+		failed:   make(chan error, 2),
+	}
 	s.stop = sync.OnceValue(s.drain)
 	s.serving, s.stopServing = context.WithCancel(context.Background())
 	s.health = newHealth(s.serving)
@@ -104,7 +112,7 @@ func (s *Server) assemble() (err error) {
 	registry := prometheus.NewRegistry()
 	s.registry = registry
 	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
-	s.metrics = metrics.New(registry, s.settings.MaxCameraLabels)
+	s.metrics = metrics.New(registry, s.settings.MaxCameraLabels, s.budget)
 	for _, file := range s.files {
 		s.metrics.ReloadFailed.WithLabelValues(file.what)
 	}

@@ -19,6 +19,7 @@ type Settings struct {
 	HTTP         string `default:"127.0.0.1:7421" help:"The address of the web page, the JSON API, metrics and health checks."`
 	OTLPEndpoint string `name:"otlp-endpoint" placeholder:"URL" help:"Send traces to this OTLP/gRPC collector, such as http://localhost:4317."`
 
+	MemoryMB        int           `group:"Limits" placeholder:"MIB" help:"The memory to stay within. The default is 90% of the container's limit, or else of the machine's memory."`
 	MaxMessageMB    int           `group:"Limits" default:"32" help:"The size of a request, in MiB."`
 	MaxBatches      int           `group:"Limits" default:"16" help:"Score and Classify calls in progress or waiting."`
 	BatchTime       time.Duration `group:"Limits" default:"2m" help:"How long one of those calls may take."`
@@ -37,6 +38,8 @@ func (s *Settings) complete() error {
 		return err
 	}
 	switch {
+	case s.MemoryMB != 0 && (s.MemoryMB < 64 || s.MemoryMB > 1<<30):
+		return errors.New("memory-mb must be 64 or more, in MiB")
 	case s.MaxMessageMB < 1 || s.MaxMessageMB > 1024:
 		return errors.New("max-message-mb must be 1 to 1024")
 	case min(s.MaxBatches, s.MaxCameraLabels) < 1 || min(s.BatchTime, s.DrainDelay, s.DrainTime) < 0:

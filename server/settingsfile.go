@@ -44,7 +44,8 @@ func (f *settingsFile) Validate(app *kong.Application) error {
 // Resolve returns a value as text, which kong then reads just as it does a flag's.
 func (f *settingsFile) Resolve(_ *kong.Context, _ *kong.Path, flag *kong.Flag) (any, error) {
 	node, ok := f.Flags[flag.Name]
-	if !ok || node.Tag == "!!null" || slices.ContainsFunc(flag.Envs, func(name string) bool { return os.Getenv(name) != "" }) {
+	inEnvironment := slices.ContainsFunc(flag.Envs, func(name string) bool { return os.Getenv(name) != "" })
+	if !ok || node.Tag == "!!null" || inEnvironment {
 		return nil, nil
 	}
 	if node.Kind == yaml.SequenceNode {

@@ -19,12 +19,15 @@ import (
 
 // newTracer exports spans to an OTLP collector. The standard OTEL_ variables set sampling, headers and attributes.
 func newTracer(endpoint string) (*trace.TracerProvider, error) {
-	if parsed, err := url.Parse(endpoint); err != nil || parsed.Host == "" || parsed.Scheme != "http" && parsed.Scheme != "https" {
+	parsed, err := url.Parse(endpoint)
+	if err != nil || parsed.Host == "" || parsed.Scheme != "http" && parsed.Scheme != "https" {
 		return nil, fmt.Errorf("otlp-endpoint %q: want a URL such as http://localhost:4317", endpoint)
 	}
 	ctx := context.Background()
 	service, err := resource.New(ctx,
-		resource.WithAttributes(attribute.String("service.name", "skelwatchd"), attribute.String("service.version", version.String())),
+		resource.WithAttributes(
+			attribute.String("service.name", "skelwatchd"),
+			attribute.String("service.version", version.String())),
 		resource.WithFromEnv())
 	if err != nil {
 		return nil, fmt.Errorf("traces: %w", err)

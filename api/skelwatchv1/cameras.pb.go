@@ -1828,7 +1828,9 @@ func (x *ExportRecordingsRequest) GetUntil() *timestamppb.Timestamp {
 type ExportRecordingsResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The file's next bytes.
-	Data          []byte `protobuf:"bytes,1,opt,name=data,proto3" json:"data,omitempty"`
+	Data []byte `protobuf:"bytes,1,opt,name=data,proto3" json:"data,omitempty"`
+	// What was left out, and why, for a person to read. Only the last piece has any.
+	Notes         []string `protobuf:"bytes,2,rep,name=notes,proto3" json:"notes,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1866,6 +1868,13 @@ func (*ExportRecordingsResponse) Descriptor() ([]byte, []int) {
 func (x *ExportRecordingsResponse) GetData() []byte {
 	if x != nil {
 		return x.Data
+	}
+	return nil
+}
+
+func (x *ExportRecordingsResponse) GetNotes() []string {
+	if x != nil {
+		return x.Notes
 	}
 	return nil
 }
@@ -2016,9 +2025,10 @@ const file_skelwatch_v1_cameras_proto_rawDesc = "" +
 	"\x17ExportRecordingsRequest\x12\x16\n" +
 	"\x06camera\x18\x01 \x01(\tR\x06camera\x120\n" +
 	"\x05since\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x05since\x120\n" +
-	"\x05until\x18\x03 \x01(\v2\x1a.google.protobuf.TimestampR\x05until\".\n" +
+	"\x05until\x18\x03 \x01(\v2\x1a.google.protobuf.TimestampR\x05until\"D\n" +
 	"\x18ExportRecordingsResponse\x12\x12\n" +
-	"\x04data\x18\x01 \x01(\fR\x04data*U\n" +
+	"\x04data\x18\x01 \x01(\fR\x04data\x12\x14\n" +
+	"\x05notes\x18\x02 \x03(\tR\x05notes*U\n" +
 	"\vSensitivity\x12\x1b\n" +
 	"\x17SENSITIVITY_UNSPECIFIED\x10\x00\x12\x13\n" +
 	"\x0fSENSITIVITY_LOW\x10\x01\x12\x14\n" +

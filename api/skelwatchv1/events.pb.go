@@ -1672,7 +1672,9 @@ func (x *ExportEventsRequest) GetByClass() bool {
 type ExportEventsResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The file's next bytes.
-	Data          []byte `protobuf:"bytes,1,opt,name=data,proto3" json:"data,omitempty"`
+	Data []byte `protobuf:"bytes,1,opt,name=data,proto3" json:"data,omitempty"`
+	// What was left out, and why, for a person to read. Only the last piece has any.
+	Notes         []string `protobuf:"bytes,2,rep,name=notes,proto3" json:"notes,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1710,6 +1712,13 @@ func (*ExportEventsResponse) Descriptor() ([]byte, []int) {
 func (x *ExportEventsResponse) GetData() []byte {
 	if x != nil {
 		return x.Data
+	}
+	return nil
+}
+
+func (x *ExportEventsResponse) GetNotes() []string {
+	if x != nil {
+		return x.Notes
 	}
 	return nil
 }
@@ -1840,9 +1849,10 @@ const file_skelwatch_v1_events_proto_rawDesc = "" +
 	"\x06labels\x18\x01 \x03(\tR\x06labels\"H\n" +
 	"\x13ExportEventsRequest\x12\x16\n" +
 	"\x06camera\x18\x01 \x01(\tR\x06camera\x12\x19\n" +
-	"\bby_class\x18\x02 \x01(\bR\abyClass\"*\n" +
+	"\bby_class\x18\x02 \x01(\bR\abyClass\"@\n" +
 	"\x14ExportEventsResponse\x12\x12\n" +
-	"\x04data\x18\x01 \x01(\fR\x04data*m\n" +
+	"\x04data\x18\x01 \x01(\fR\x04data\x12\x14\n" +
+	"\x05notes\x18\x02 \x03(\tR\x05notes*m\n" +
 	"\n" +
 	"EventPhase\x12\x1b\n" +
 	"\x17EVENT_PHASE_UNSPECIFIED\x10\x00\x12\x15\n" +

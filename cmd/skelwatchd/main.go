@@ -43,7 +43,7 @@ func (c *command) Run(ctx context.Context) error {
 			return err
 		}
 	}
-	go paceGC(ctx)
+	limitMemory(ctx, c.Settings.MemoryMB, log)
 	hangUp := make(chan os.Signal, 1)
 	signal.Notify(hangUp, syscall.SIGHUP)
 	s, err := server.Start(c.Settings, log)

@@ -19,12 +19,14 @@ type Server struct {
 	Conn *grpc.ClientConn
 }
 
-// Start serves until the test ends. Unless settings say otherwise, it takes free loopback ports and a temporary state folder.
+// Start serves until the test ends. Unless settings say otherwise, it takes free loopback ports
+// and a temporary state folder.
 func Start(t testing.TB, settings server.Settings) *Server {
 	t.Helper()
 	settings.Listen, settings.HTTP = cmp.Or(settings.Listen, "127.0.0.1:0"), cmp.Or(settings.HTTP, "127.0.0.1:0")
 	settings.Monitor.Store.Dir = cmp.Or(settings.Monitor.Store.Dir, t.TempDir())
-	s, err := server.Start(settings, slog.New(slog.NewTextHandler(t.Output(), &slog.HandlerOptions{Level: slog.LevelWarn})))
+	log := slog.New(slog.NewTextHandler(t.Output(), &slog.HandlerOptions{Level: slog.LevelWarn}))
+	s, err := server.Start(settings, log)
 	if err != nil {
 		t.Fatalf("start the server: %v", err)
 	}

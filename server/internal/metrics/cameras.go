@@ -5,7 +5,6 @@ import (
 	"sync"
 
 	"github.com/prometheus/client_golang/prometheus"
-	"github.com/prometheus/client_golang/prometheus/promauto"
 )
 
 // Cameras hands out a capped number of per-camera series. They outlast the stream, so that an
@@ -30,7 +29,7 @@ type Camera struct {
 	id string
 }
 
-func newCameras(with promauto.Factory, limit int) *Cameras {
+func newCameras(with factory, limit int) *Cameras {
 	gauge := func(name, help string) *prometheus.GaugeVec {
 		return with.NewGaugeVec(prometheus.GaugeOpts{Name: "camera_" + name, Help: help}, []string{"camera"})
 	}

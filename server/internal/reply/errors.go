@@ -11,6 +11,7 @@ import (
 	"google.golang.org/protobuf/protoadapt"
 
 	"github.com/skelwatch/skelwatch/pose"
+	"github.com/skelwatch/skelwatch/server/internal/memory"
 )
 
 // Invalid is INVALID_ARGUMENT for a fault in the request's field, which may be empty.
@@ -18,14 +19,21 @@ import (
 func Invalid(field string, err error) error {
 	field, cause := locate(field, err)
 	violation := &errdetails.BadRequest_FieldViolation{Field: field, Description: cause}
-	return detailed(codes.InvalidArgument, field+": "+cause, &errdetails.BadRequest{FieldViolations: []*errdetails.BadRequest_FieldViolation{violation}})
+	detail := &errdetails.BadRequest{FieldViolations: []*errdetails.BadRequest_FieldViolation{violation}}
+	return detailed(codes.InvalidArgument, field+": "+cause, detail)
 }
 
 // Exhausted is RESOURCE_EXHAUSTED for the limit that the named setting sets.
 func Exhausted(setting string, limit any) error {
 	cause := fmt.Sprintf("this would pass the server's limit of %v (--%s)", limit, setting)
 	violation := &errdetails.QuotaFailure_Violation{Subject: setting, Description: cause}
-	return detailed(codes.ResourceExhausted, cause, &errdetails.QuotaFailure{Violations: []*errdetails.QuotaFailure_Violation{violation}})
+	detail := &errdetails.QuotaFailure{Violations: []*errdetails.QuotaFailure_Violation{violation}}
+	return detailed(codes.ResourceExhausted, cause, detail)
+}
+
+// OutOfMemory is RESOURCE_EXHAUSTED for work that the budget has no room for.
+func OutOfMemory(budget *memory.Budget) error {
+	return Exhausted("memory-mb", fmt.Sprintf("%d MiB of memory", budget.Limit()>>20))
 }
 
 func locate(field string, err error) (path, cause string) {

@@ -60,6 +60,15 @@ func (c CameraSettings) check() error {
 	return nil
 }
 
+// MostPeople is the largest max-people of any camera.
+func (s *Settings) MostPeople() int {
+	most := s.MaxPeople
+	for _, camera := range s.Cameras {
+		most = max(most, camera.MaxPeople)
+	}
+	return most
+}
+
 func (s *Settings) of(camera string) CameraSettings {
 	own := s.Cameras[camera]
 	return CameraSettings{

@@ -11,7 +11,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 )
 
 // Input is an open file, folder or zip.
@@ -27,10 +26,6 @@ type Input struct {
 	options Options
 	single  bool
 	closer  io.Closer
-	upright struct {
-		sync.Once
-		found bool
-	}
 }
 
 // Open finds the videos in a file, a folder or a zip, or on standard input when name is "-".

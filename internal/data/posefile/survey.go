@@ -173,17 +173,9 @@ func (s *survey) judge(v *Video, strict bool) (problems []error) {
 	if s.units == fractions && options.Units == "" && s.negative*3 > s.joints {
 		problem("the coordinates lie around zero, as 3-D or body-centred ones do. Only image coordinates can be scored; if they run from -1 to 1 across the image, pass --units signed")
 	}
-	// Few bodies tell little, and people do lie down, so another video of the input with upright people clears this one.
-	mostly := func(n int) bool {
-		return n*10 >= s.torsos*8 && s.torsos >= 3 && (alone || !strict || !v.input.anyUpright())
-	}
-	switch {
-	case options.Axes == "" && mostly(s.right):
+	// People do lie down, so their posture is a reason to refuse only in a format known to swap its axes.
+	if options.Axes == "" && alone && v.kind.byTrack && v.kind.format != paperFormat && s.torsos >= 3 && s.right*10 >= s.torsos*8 {
 		problem("the bodies lie on their side, so the axes look swapped: pass --axes yx if y comes before x, or --axes xy if the people do lie")
-	case options.Axes == "yx" && mostly(s.right):
-		doubt("with --axes yx the bodies lie on their side, and without it they stand")
-	case options.Axes == "" && options.Layout.Size == 0 && mostly(s.up):
-		problem("the bodies are upside down: if the joints are in another order, name them with --layout; y must point down; if the people are so, pass --axes xy")
 	}
 	if v.Resolution == (pose.Resolution{}) {
 		if s.units != pixels {
@@ -203,7 +195,7 @@ func (s *survey) judge(v *Video, strict bool) (problems []error) {
 	}
 	reach := fmt.Sprintf("joints reach x = %.0f and y = %.0f", s.extent.Right, s.extent.Bottom)
 	switch {
-	case outside*4 > len(s.centres) && outside >= 3:
+	case outside*4 > len(s.centres) && outside >= 3 && options.Resolution != (pose.Resolution{}):
 		problem("%d%% of the people lie outside a resolution of %v (%s): correct --resolution", 100*outside/len(s.centres), v.Resolution, reach)
 	case outside*50 > len(s.centres):
 		doubt("%d of %d people lie outside a resolution of %v (%s): check --resolution", outside, len(s.centres), v.Resolution, reach)
@@ -211,17 +203,6 @@ func (s *survey) judge(v *Video, strict bool) (problems []error) {
 		doubt("everybody is in one corner of a resolution of %v (%s): check --resolution", v.Resolution, reach)
 	}
 	return problems
-}
-
-// anyUpright reports whether people mostly stand in any of a few videos spread over the input.
-func (in *Input) anyUpright() bool {
-	in.upright.Do(func() {
-		for i := 0; i < len(in.Videos) && !in.upright.found; i += len(in.Videos)/8 + 1 {
-			s, _ := in.Videos[i].surveyStart()
-			in.upright.found = s.down*2 > s.torsos
-		}
-	})
-	return in.upright.found
 }
 
 // apply turns a frame's coordinates into pixels, and drops ids that are placeholders.

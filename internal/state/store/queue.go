@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"errors"
+	"math"
 	"time"
 
 	"github.com/nats-io/nats.go"
@@ -11,15 +12,14 @@ import (
 	pb "github.com/skelwatch/skelwatch/api/skelwatchv1"
 )
 
+// A destination's queue has two parts. A durable consumer of the events is its place among the revisions. Each
+// revision that passes the consumer becomes a Delivery, which is retried by itself and so holds up no other.
+
 const (
-	// sendTimeout bounds one attempt to deliver an event.
-	sendTimeout = 10 * time.Second
-	// claimTime is how long an event stays with a replica that has gone silent before another may send it.
-	claimTime = 3 * time.Second
-	// longestRetry is the longest wait between two attempts at one event.
-	longestRetry = 30 * time.Second
-	// inFlight is how many events can be failing before the later ones wait behind them.
-	inFlight = 64
+	// ackWait is how long a revision stays with a replica that has gone silent before it is handed out again.
+	ackWait = 3 * time.Second
+	// newStreamAge is how long after its creation an outside cluster's stream counts as new.
+	newStreamAge = time.Minute
 )
 
 // createQueue makes a destination's durable consumer, which all replicas share.
@@ -34,53 +34,49 @@ func (s *Store) createQueue(ctx context.Context, destination string) error {
 	if _, err = stream.Consumer(ctx, destination); !errors.Is(err, jetstream.ErrConsumerNotFound) {
 		return err
 	}
+	info := stream.CachedInfo()
+	start := info.State.LastSeq + 1
+	// When a cluster comes back empty, another replica may store an event before this one has made its queues.
+	if s.embedded == nil && info.TimeStamp.Sub(info.Created) < newStreamAge {
+		start = 1
+	}
 	_, err = stream.CreateConsumer(ctx, jetstream.ConsumerConfig{
-		Durable: destination, DeliverPolicy: jetstream.DeliverByStartSequencePolicy, OptStartSeq: stream.CachedInfo().State.LastSeq + 1,
-		AckWait: claimTime, MaxAckPending: inFlight,
+		Durable: destination, DeliverPolicy: jetstream.DeliverByStartSequencePolicy, OptStartSeq: start, AckWait: ackWait,
 	})
 	return err
 }
 
-func (s *Store) queue(ctx context.Context, destination string) (queue jetstream.Consumer, err error) {
+func (s *Store) consumer(ctx context.Context, destination string) (consumer jetstream.Consumer, err error) {
 	err = s.events.with(ctx, func(ctx context.Context, stream jetstream.Stream) error {
-		queue, err = stream.Consumer(ctx, destination)
+		consumer, err = stream.Consumer(ctx, destination)
 		return err
 	})
-	return queue, err
+	return consumer, err
 }
 
-// Undelivered counts the event revisions that a destination has not accepted yet.
-func (s *Store) Undelivered(ctx context.Context, destination string) (int, error) {
-	queue, err := s.queue(ctx, destination)
-	if err != nil {
-		return 0, err
-	}
-	return int(queue.CachedInfo().NumPending) + queue.CachedInfo().NumAckPending, nil
-}
-
-// Deliver calls send with each event revision that one of Open's destinations has not had, until ctx ends.
-// A revision comes again, ever more slowly and perhaps on another replica, until send returns nil for it.
-func (s *Store) Deliver(ctx context.Context, destination string, send func(context.Context, *pb.Event) error) {
+// Dispatch passes on each revision that one of Open's destinations has not seen, until ctx ends or something fails.
+// The Delivery that comes with it is not stored: visit calls PutDelivery if the destination takes the revision.
+// A revision comes again unless visit returns nil.
+func (s *Store) Dispatch(ctx context.Context, destination string, visit func(*pb.Event, Delivery) error) error {
 	for ctx.Err() == nil {
-		queue, err := s.queue(ctx, destination)
+		// It is looked up anew after each quiet spell, in case the cluster has lost it and made it again.
+		consumer, err := s.consumer(ctx, destination)
 		for err == nil {
-			err = s.deliverNext(ctx, queue, send)
+			err = s.dispatchNext(ctx, consumer, visit)
 		}
-		// Health already says why the store does not answer.
-		select {
-		case <-ctx.Done():
-		case <-time.After(checkInterval):
+		if !errors.Is(err, nats.ErrTimeout) && !errors.Is(err, context.DeadlineExceeded) {
+			return err
 		}
 	}
+	return ctx.Err()
 }
 
-func (s *Store) deliverNext(ctx context.Context, queue jetstream.Consumer, send func(context.Context, *pb.Event) error) error {
+func (s *Store) dispatchNext(
+	ctx context.Context, consumer jetstream.Consumer, visit func(*pb.Event, Delivery) error,
+) error {
 	waiting, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
-	message, err := queue.Next(jetstream.FetchContext(waiting))
-	if ctx.Err() == nil && (errors.Is(err, nats.ErrTimeout) || errors.Is(err, context.DeadlineExceeded)) {
-		return nil
-	}
+	message, err := consumer.Next(jetstream.FetchContext(waiting))
 	if err != nil {
 		return err
 	}
@@ -88,30 +84,80 @@ func (s *Store) deliverNext(ctx context.Context, queue jetstream.Consumer, send 
 	if err != nil {
 		return err
 	}
-	var event pb.Event
-	if err = r.decode(&event); err == nil {
-		err = whileClaimed(ctx, message, func(ctx context.Context) error { return send(ctx, &event) })
+	if r.restored {
+		// The alarms in a backup were raised long ago.
+		return message.Ack()
+	}
+	delivery := Delivery{Destination: consumer.CachedInfo().Name, Sequence: r.sequence, key: parseEventKey(r.key)}
+	if event, unreadable := decodeRevision(r); unreadable != nil {
+		delivery.Failure = unreadable.Error()
+		delivery.SetAside = true
+		err = s.PutDelivery(ctx, delivery)
+	} else {
+		err = visit(event, delivery)
 	}
 	if err != nil {
-		// The wait grows with the event's age, so it doubles from one attempt to the next.
-		return message.NakWithDelay(min(max(time.Since(r.time), time.Second), longestRetry))
+		return err
 	}
 	return message.Ack()
 }
 
-// whileClaimed runs attempt, and meanwhile keeps the message from going to another replica.
-func whileClaimed(ctx context.Context, message jetstream.Msg, attempt func(context.Context) error) error {
-	ctx, cancel := context.WithTimeout(ctx, sendTimeout)
-	defer cancel()
-	done := make(chan error)
-	go func() { done <- attempt(ctx) }()
-	for {
-		select {
-		case err := <-done:
-			return err
-		case <-time.After(claimTime / 3):
-			// If this is lost, the event is sent twice, which receivers must expect anyway.
-			_ = message.InProgress()
+func decodeRevision(r record) (*pb.Event, error) {
+	var event pb.Event
+	return &event, r.decode(&event)
+}
+
+// Backlog counts the revisions that a destination has not accepted.
+type Backlog struct{ Waiting, SetAside int }
+
+// Backlogs returns the backlog of each of Open's destinations.
+func (s *Store) Backlogs(ctx context.Context) (map[string]Backlog, error) {
+	backlogs := map[string]Backlog{}
+	// The consumers come first, so that a revision that moves on meanwhile is counted twice rather than not at all.
+	for _, destination := range s.destinations {
+		consumer, err := s.consumer(ctx, destination)
+		if err != nil {
+			return nil, err
 		}
+		info := consumer.CachedInfo()
+		backlogs[destination] = Backlog{Waiting: int(info.NumPending) + info.NumAckPending}
 	}
+	deliveries, err := s.Deliveries(ctx, "")
+	for _, delivery := range deliveries {
+		backlog := backlogs[delivery.Destination]
+		if delivery.SetAside {
+			backlog.SetAside++
+		} else {
+			backlog.Waiting++
+		}
+		backlogs[delivery.Destination] = backlog
+	}
+	return backlogs, err
+}
+
+// Undelivered counts the revisions that wait for a destination. Those that were set aside do not.
+func (s *Store) Undelivered(ctx context.Context, destination string) (int, error) {
+	backlogs, err := s.Backlogs(ctx)
+	return backlogs[destination].Waiting, err
+}
+
+// undelivered returns the events with a revision that waits or was set aside.
+// So may any revision whose sequence number is above after, because some destination has not seen it yet.
+func (s *Store) undelivered(ctx context.Context) (keys map[eventKey]bool, after uint64, err error) {
+	after = math.MaxUint64
+	for _, destination := range s.destinations {
+		consumer, err := s.consumer(ctx, destination)
+		if err != nil {
+			return nil, 0, err
+		}
+		info := consumer.CachedInfo()
+		// A consumer that has acknowledged nothing may report no floor, wherever it started.
+		after = min(after, max(info.AckFloor.Stream+1, info.Config.OptStartSeq)-1)
+	}
+	deliveries, err := s.Deliveries(ctx, "")
+	keys = map[eventKey]bool{}
+	for _, delivery := range deliveries {
+		keys[delivery.key] = true
+	}
+	return keys, after, err
 }

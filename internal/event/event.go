@@ -37,8 +37,10 @@ type Event struct {
 	Kind Kind
 	// Incident is the ID of the first event about the same people, which may be this one.
 	Incident string
-	// Earlier holds the kinds of the incident's events before this one. An incident's alarm is the event without any.
+	// Earlier holds the kinds of the incident's events before this one.
 	Earlier []Kind
+	// Alarm says that somebody should be told: the event is its incident's first, or its first emergency.
+	Alarm bool
 	// Revision is 1 at the start, and rises with each update and at the end.
 	Revision int
 	Ending   Ending
@@ -48,7 +50,7 @@ type Event struct {
 	// Act is the name of the act that it looks like, or empty.
 	Act            string
 	ActProbability float32
-	// Zone is the name of the zone or line whose rule raised the event, or empty.
+	// Zone is the name of the zone or line whose rule raised the event, or else of a zone that it began in.
 	Zone string
 
 	// Start and Last are the first and the latest frame in which it was happening.
@@ -78,9 +80,6 @@ type Event struct {
 
 // Ended reports whether this is the event's last revision.
 func (e *Event) Ended() bool { return e.Ending != "" }
-
-// Duration is the time from the event's first frame to its latest.
-func (e *Event) Duration() time.Duration { return e.Last.Offset - e.Start.Offset }
 
 // Complete cuts the event's clip and, given a classifier, classifies the people concerned.
 // It takes far longer than a frame does, and may be called from any goroutine.

@@ -20,8 +20,29 @@ const (
 	MaxPerHour     = 120
 )
 
-// DefaultSensitivity is a kind's unless its rule gives another.
-const DefaultSensitivity = 0.5
+// Sensitivity is how readily a kind of event is raised.
+type Sensitivity int
+
+// The sensitivities. Each step asks for less evidence than the one before.
+const (
+	Low    Sensitivity = -1
+	Normal Sensitivity = 0
+	High   Sensitivity = 1
+)
+
+// scale returns how long to wait at this sensitivity: twice as long at Low, half at High.
+func (s Sensitivity) scale(wait time.Duration) time.Duration { return choose(s, 2*wait, wait, wait/2) }
+
+func choose[T any](s Sensitivity, low, normal, high T) T {
+	switch s {
+	case Low:
+		return low
+	case High:
+		return high
+	default:
+		return normal
+	}
+}
 
 const (
 	maxZones      = 32
@@ -51,19 +72,21 @@ type Rules struct {
 	Incidents []time.Time
 }
 
-// KindRule is one kind's settings. The zero value is on, always, at DefaultSensitivity.
+// KindRule is one kind's settings. The zero value is on, always, at Normal sensitivity.
 type KindRule struct {
-	Off bool
-	// Sensitivity is above 0 and at most 1. A higher one raises events sooner. 0 means DefaultSensitivity.
-	Sensitivity float64
+	Off         bool
+	Sensitivity Sensitivity
 	Schedule    Schedule
 }
 
-// Zone is a named area with rules of its own. A person is in it when their feet are.
+// Zone is a named area with rules of its own.
+// A person is in it when their feet are. For Ignore and AllowLying it is the middle of their box that counts.
 type Zone struct {
 	Name string
 	Area Polygon
-	// AllowLying is for a bed or a lawn: nobody in it has fallen or is down.
+	// Ignore says that people in it do not count.
+	Ignore bool
+	// AllowLying is for a bed or a lawn: nobody in it is down.
 	AllowLying bool
 	// Intrusion raises an event for anybody in it.
 	Intrusion bool
@@ -71,7 +94,7 @@ type Zone struct {
 	LoiterAfter time.Duration
 	// CrowdAbove, unless 0, raises an event when it holds more people than that.
 	CrowdAbove int
-	// Schedule is when these rules hold.
+	// Schedule is when the intrusion, loitering and crowd rules hold.
 	Schedule Schedule
 }
 
@@ -113,6 +136,26 @@ func (r *Rules) Armed(now time.Time) bool {
 	return !muted && r.Schedule.Contains(now)
 }
 
+// ignores reports whether people do not count at a place.
+func (r *Rules) ignores(place Point) bool {
+	return slices.ContainsFunc(r.Ignore, func(area Polygon) bool { return area.Contains(place) }) ||
+		slices.ContainsFunc(r.Zones, func(z Zone) bool { return z.Ignore && z.Area.Contains(place) })
+}
+
+func (r *Rules) allowsLying(place Point) bool {
+	return slices.ContainsFunc(r.Zones, func(z Zone) bool { return z.AllowLying && z.Area.Contains(place) })
+}
+
+// zoneAt returns the name of the first zone that holds a place, if any.
+func (r *Rules) zoneAt(place Point) string {
+	for i := range r.Zones {
+		if r.Zones[i].Area.Contains(place) {
+			return r.Zones[i].Name
+		}
+	}
+	return ""
+}
+
 // ValidateRate reports a rate that cannot be asked for.
 func ValidateRate(perHour float64) error {
 	if perHour >= MinPerHour && perHour <= MaxPerHour {
@@ -133,16 +176,15 @@ func (r *Rules) Validate() error {
 		if !slices.Contains(Kinds(), kind) {
 			return fmt.Errorf("kinds: %w", unknownKind(string(kind)))
 		}
-		sensitivity := r.Kinds[kind].Sensitivity
-		if valid := sensitivity >= 0 && sensitivity <= 1; !valid {
-			return fmt.Errorf("kinds[%s]: sensitivity %v: want above 0 and at most 1", kind, sensitivity)
+		if sensitivity := r.Kinds[kind].Sensitivity; sensitivity < Low || sensitivity > High {
+			return fmt.Errorf("kinds[%s]: its sensitivity is none of low, normal and high", kind)
 		}
 	}
-	zoneNames, lineNames := nameSet{}, nameSet{}
+	names := nameSet{}
 	return cmp.Or(
 		validateEach("ignore_zones", r.Ignore, Polygon.Validate),
-		validateEach("zones", r.Zones, func(z Zone) error { return cmp.Or(zoneNames.add(z.Name), z.validate()) }),
-		validateEach("lines", r.Lines, func(l Line) error { return cmp.Or(lineNames.add(l.Name), l.validate()) }),
+		validateEach("zones", r.Zones, func(z Zone) error { return cmp.Or(names.add(z.Name), z.validate()) }),
+		validateEach("lines", r.Lines, func(l Line) error { return cmp.Or(names.add(l.Name), l.validate()) }),
 	)
 }
 
@@ -164,6 +206,9 @@ func (z Zone) validate() error {
 	}
 	if z.CrowdAbove < 0 {
 		return fmt.Errorf("a crowd of more than %d: want 1 or more, or 0 for no such rule", z.CrowdAbove)
+	}
+	if z.Ignore && (z.Intrusion || z.LoiterAfter > 0 || z.CrowdAbove > 0) {
+		return errors.New("people in it are ignored, so it can have no other rule")
 	}
 	return z.Area.Validate()
 }

@@ -14,7 +14,7 @@ import (
 const (
 	minutesPerDay  = 24 * 60
 	minutesPerWeek = 7 * minutesPerDay
-	maxPeriods   = 64
+	maxPeriods     = 64
 )
 
 // Schedule is a set of hours of the week. The zero value is all of them.

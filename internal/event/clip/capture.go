@@ -37,10 +37,13 @@ func (b *Buffer) Capture(start time.Duration, tracks []int64) *Capture {
 }
 
 // Update follows the event, after each frame that is added to the buffer.
-// tracks are the people concerned, the main one first.
+// tracks are the people concerned.
 func (c *Capture) Update(peak time.Duration, tracks []int64) {
 	c.peak = peak
-	if c.buffer.newest.offset-c.copied >= copyInterval {
+	// In a crowd the buffer reaches back less far.
+	past := c.buffer.past
+	halfIsNew := len(past) > 0 && past[len(past)/2].offset > c.copied
+	if halfIsNew || c.buffer.newest.offset-c.copied >= copyInterval {
 		c.copyFrames(tracks)
 	}
 }
@@ -76,10 +79,10 @@ func (c *Capture) copyFrames(tracks []int64) {
 // keepNearest bounds an event's memory in a crowd. It keeps more than a clip shows, as who is concerned may change.
 func keepNearest(people []packedPerson, tracks []int64) []packedPerson {
 	limit := len(tracks) + 4*bystanders
-	main := slices.IndexFunc(people, func(p packedPerson) bool { return slices.Contains(tracks, p.track) })
 	if len(people) <= limit {
 		return people
 	}
+	main := slices.IndexFunc(people, func(p packedPerson) bool { return slices.Contains(tracks, p.track) })
 	// Where nobody concerned is in view, there is no telling who is near.
 	x, y := people[max(main, 0)].center()
 	type candidate struct {
@@ -107,7 +110,8 @@ func (p *packedPerson) distanceTo(x, y float32) float64 {
 }
 
 // Snapshot returns the frames so far.
-func (c *Capture) Snapshot(tracks []int64) *Snapshot {
+func (c *Capture) Snapshot(peak time.Duration, tracks []int64) *Snapshot {
+	c.peak = peak
 	c.copyFrames(tracks)
 	return &Snapshot{
 		header: c.buffer.header, step: c.buffer.step,

@@ -1,8 +1,7 @@
-// Package clip keeps a camera's skeletons as clips, for events and recordings, and exports clips as training data.
+// Package clip keeps a camera's skeletons as clips, for events and recordings.
 package clip
 
 import (
-	"iter"
 	"slices"
 	"time"
 
@@ -79,20 +78,4 @@ func (c *Clip) Trajectories() (people []pose.Trajectory, fps float64) {
 		return people, c.FPS
 	}
 	return people, float64(last.Number-first.Number) / (last.Offset - first.Offset).Seconds()
-}
-
-// PoseFrames yields the frames as the pipeline takes them.
-func (c *Clip) PoseFrames() iter.Seq2[pose.Frame, error] {
-	return func(yield func(pose.Frame, error) bool) {
-		for _, frame := range c.Frames {
-			detections := make([]pose.Detection, len(frame.People))
-			for i, person := range frame.People {
-				detections[i] = pose.Detection{Skeleton: person.Skeleton, Track: person.Track, Tracked: true}
-			}
-			captured := time.Unix(0, 0).Add(frame.Offset)
-			if !yield(pose.Frame{Number: frame.Number, Time: captured, Detections: detections}, nil) {
-				return
-			}
-		}
-	}
 }

@@ -1,0 +1,330 @@
+package event
+
+import (
+	"slices"
+	"time"
+
+	"github.com/skelwatch/skelwatch/internal/event/clip"
+	"github.com/skelwatch/skelwatch/internal/score/pipeline"
+)
+
+const (
+	// An event's first update comes after firstUpdate. Each later wait is twice the one before, up to slowestUpdate.
+	firstUpdate   = 2 * time.Second
+	slowestUpdate = 10 * time.Minute
+	// longestEvent is the usual kindSpec.longest.
+	longestEvent = 15 * time.Minute
+	// maxTracks bounds the tracks that an event names, and maxMembers the people that it remembers.
+	maxTracks  = 16
+	maxMembers = 64
+	// maxOpen bounds the open events of one kind. Further people join the latest.
+	maxOpen = 32
+)
+
+// openEvent is an event with what it takes to follow it. Times are on the detector's clock.
+type openEvent struct {
+	Event
+	kind     *kindState
+	incident *incident
+	capture  *clip.Capture
+	// members holds the ids of the people concerned, and place is where the latest of them was.
+	members []int64
+	place   vector
+	// rule is the name of the zone or line that raised it, or empty.
+	rule string
+	// watch is set for Down.
+	watch *groundWatch
+
+	started, reported      time.Duration
+	nextUpdate, updateWait time.Duration
+	// unexplained is the detection of a peak in the latest frame, or -1.
+	unexplained int
+	// closed marks an event that an operator has ended. It stays, unseen, so that it is not raised again at once.
+	closed bool
+}
+
+// incident is the events that are about the same people at the same time.
+type incident struct {
+	// id and kinds are those of the events that have been announced.
+	id        string
+	kinds     []Kind
+	emergency bool
+	// active is the latest time at which something was reported.
+	active time.Duration
+}
+
+// report says that a kind of event is happening to a person in the present frame, by the named zone's rule if any.
+// It returns the event, or nil if the kind is not armed.
+func (d *Detector) report(kind *kindState, p *person, strength float32, rule string) *openEvent {
+	if !kind.armed {
+		return nil
+	}
+	e := d.eventFor(kind, p, rule)
+	if e == nil {
+		e = d.start(kind, rule, p.center)
+		e.incident = d.incidentOf(p)
+		e.addPerson(p, d.clock)
+		e.capture = d.capture(e.Tracks)
+	}
+	d.extend(e)
+	e.addPerson(p, d.clock)
+	p.incident = e.incident
+	if strength > e.Strength {
+		d.setPeak(e, p, strength)
+	}
+	for _, act := range kind.acts {
+		if probability := p.acts[act]; probability > e.ActProbability && (probability >= likely || kind.emergency) {
+			e.Act = act.String()
+			e.ActProbability = probability
+		}
+	}
+	if kind.emergency {
+		d.supersedeUnusual(p)
+	}
+	return e
+}
+
+// eventFor returns the open event that a person is part of, or else one that they are near enough to join.
+func (d *Detector) eventFor(kind *kindState, p *person, rule string) *openEvent {
+	var nearby, latest *openEvent
+	count := 0
+	for _, e := range d.open {
+		if e.kind != kind || e.rule != rule {
+			continue
+		}
+		if slices.Contains(e.members, p.id) {
+			return e
+		}
+		count++
+		latest = e
+		// What an operator has closed does not cover somebody new, unless it is about too many to tell.
+		if (!e.closed || len(e.members) == maxMembers) && p.near(e.place, kind.reach) {
+			nearby = e
+		}
+	}
+	if nearby == nil && count >= maxOpen {
+		return latest
+	}
+	return nearby
+}
+
+func (d *Detector) start(kind *kindState, rule string, place vector) *openEvent {
+	e := &openEvent{
+		Event: Event{
+			Kind: kind.kind, Zone: rule, Start: d.at,
+			Level: d.Level(), Model: d.latest.model, WarmingUp: d.latest.warmingUp,
+		},
+		kind: kind, rule: rule, place: place, unexplained: -1,
+		started: d.clock, nextUpdate: d.clock + kind.confirm, updateWait: firstUpdate,
+	}
+	if rule == "" {
+		e.Zone = d.rules.zoneAt(d.people.share(place.x, place.y))
+	}
+	d.open = append(d.open, e)
+	return e
+}
+
+func (d *Detector) extend(e *openEvent) {
+	e.Last = d.at
+	e.reported = d.clock
+	e.incident.active = d.clock
+}
+
+// incidentOf returns the incident that a person is still part of, or a new one.
+func (d *Detector) incidentOf(p *person) *incident {
+	if p.incident != nil && d.clock-p.incident.active <= Pause {
+		return p.incident
+	}
+	return &incident{}
+}
+
+func (e *openEvent) addPerson(p *person, now time.Duration) {
+	e.place = centerOf(p.box)
+	if len(e.members) < maxMembers && !slices.Contains(e.members, p.id) {
+		e.members = append(e.members, p.id)
+		// Somebody who joins is told of soon, however slow the updates have become.
+		if e.Revision > 0 && len(e.members) <= maxTracks {
+			e.nextUpdate = min(e.nextUpdate, now+firstUpdate)
+		}
+	}
+	e.Tracks = p.appendTracks(e.Tracks, now)
+}
+
+// appendTracks adds the person's track, and the one before it if that has only just broken, as it often does in a fall.
+func (p *person) appendTracks(tracks []int64, now time.Duration) []int64 {
+	if now-p.handedOver <= Pause {
+		tracks = appendTrack(tracks, p.previousTrack)
+	}
+	return appendTrack(tracks, p.track)
+}
+
+func appendTrack(tracks []int64, track int64) []int64 {
+	if len(tracks) >= maxTracks || slices.Contains(tracks, track) {
+		return tracks
+	}
+	return append(tracks, track)
+}
+
+func (d *Detector) setPeak(e *openEvent, p *person, strength float32) {
+	e.Peak = d.at
+	e.Strength = strength
+	e.Track, e.Score, e.Box = p.track, p.score, p.box
+	e.Explanation = nil
+	if !slices.Contains(e.Tracks, p.track) {
+		e.Tracks[len(e.Tracks)-1] = p.track
+	}
+	if e.kind.explained && !e.closed {
+		e.unexplained = p.detection
+		d.peaks = append(d.peaks, p.detection)
+	}
+}
+
+// endStaleEvents ends the events that are over, or whose kind is no longer armed.
+func (d *Detector) endStaleEvents() {
+	if len(d.open) == 0 {
+		return
+	}
+	if d.latest.withheld {
+		d.endWhere(Superseded, func(e *openEvent) bool { return e.Revision == 0 })
+	}
+	d.endWhere(Disarmed, func(e *openEvent) bool { return !e.kind.armed })
+	d.endWhere(Over, func(e *openEvent) bool {
+		if e.kind.longest > 0 && d.clock-e.started > e.kind.longest {
+			e.incident.active = never
+			return true
+		}
+		return e.watch == nil && d.clock-e.reported > e.kind.pause
+	})
+}
+
+// endWhere ends the open events that match. One that is superseded before it was announced leaves no trace.
+func (d *Detector) endWhere(ending Ending, matches func(*openEvent) bool) {
+	d.open = slices.DeleteFunc(d.open, func(e *openEvent) bool {
+		if !matches(e) {
+			return false
+		}
+		if e.watch != nil {
+			e.watch.event = nil
+		}
+		if ending == Disarmed {
+			e.incident.active = never
+		}
+		if !e.closed && (e.Revision > 0 || ending != Superseded) {
+			e.Ending = ending
+			d.ended = append(d.ended, e)
+		}
+		return true
+	})
+}
+
+// Close ends an open event for an operator, and reports whether there was one with that id.
+// The same people raise none again until it has stopped happening to them.
+func (d *Detector) Close(id string) bool {
+	e := d.find(id)
+	if e == nil {
+		return false
+	}
+	last := *e
+	last.Ending = Closed
+	d.ended = append(d.ended, &last)
+	e.closed = true
+	e.capture = nil
+	if e.watch != nil {
+		e.watch.closed = true
+	}
+	return true
+}
+
+// IsOpen reports whether the event with an id is going on.
+func (d *Detector) IsOpen(id string) bool { return d.find(id) != nil }
+
+func (d *Detector) find(id string) *openEvent {
+	for _, e := range d.open {
+		if e.Revision > 0 && !e.closed && e.ID == id {
+			return e
+		}
+	}
+	return nil
+}
+
+// Open returns the events that are going on, the oldest first, without footage.
+func (d *Detector) Open() []Event {
+	var events []Event
+	for _, e := range d.open {
+		if e.Revision > 0 && !e.closed {
+			events = append(events, e.describe())
+		}
+	}
+	return events
+}
+
+// Changes returns a revision of each event that has started, is due for an update or has ended since the last call.
+// It takes explanations from the latest frame's result, which may be nil.
+func (d *Detector) Changes(result *pipeline.Result) []Event {
+	var changes []Event
+	for _, e := range d.ended {
+		if e.Revision == 0 {
+			ending := e.Ending
+			e.Ending = ""
+			changes = append(changes, d.revise(e))
+			e.Ending = ending
+		}
+		changes = append(changes, d.revise(e))
+	}
+	d.ended = nil
+	for _, e := range d.open {
+		if e.unexplained >= 0 && result != nil {
+			if result.Frame == e.Peak.Frame && e.unexplained < len(result.People) {
+				e.Explanation = result.People[e.unexplained].Explanation
+			}
+			e.unexplained = -1
+		}
+		// An event that is only waiting out its pause has no news.
+		due := e.reported >= e.nextUpdate || e.Revision == 0 && d.clock >= e.nextUpdate
+		if due && !e.closed {
+			e.nextUpdate = d.clock + e.updateWait
+			e.updateWait = min(2*e.updateWait, slowestUpdate)
+			changes = append(changes, d.revise(e))
+		}
+	}
+	return changes
+}
+
+func (d *Detector) revise(e *openEvent) Event {
+	if e.Revision == 0 {
+		d.announce(e)
+	}
+	e.Revision++
+	if e.Ended() && e.Kind == Unusual && e.Alarm && e.Ending != Superseded {
+		d.level.history.addAlarm(e.Peak.Time)
+	}
+	revision := e.describe()
+	if e.capture != nil {
+		revision.Footage = e.capture.Snapshot(e.Peak.Offset, e.Tracks)
+	}
+	return revision
+}
+
+// announce gives an event its id and its place in its incident.
+func (d *Detector) announce(e *openEvent) {
+	incident := e.incident
+	e.ID = d.config.NewID()
+	e.Alarm = incident.id == "" || e.kind.emergency && !incident.emergency
+	if incident.id == "" {
+		incident.id = e.ID
+	}
+	e.Incident = incident.id
+	e.Earlier = slices.Clone(incident.kinds)
+	if !slices.Contains(incident.kinds, e.Kind) {
+		incident.kinds = append(incident.kinds, e.Kind)
+	}
+	incident.emergency = incident.emergency || e.kind.emergency
+}
+
+// describe returns a copy that shares nothing that changes.
+func (e *openEvent) describe() Event {
+	event := e.Event
+	event.Tracks = slices.Clone(e.Tracks)
+	event.Summary = e.kind.summarize(e)
+	return event
+}

@@ -14,6 +14,7 @@ type commands struct {
 	Calibrate calibrateCommand `cmd:"" help:"Calibrate a model on your cameras' normal videos, without training it."`
 	Eval      evalCommand      `cmd:"" help:"Measure a model on labelled test videos."`
 	Show      showCommand      `cmd:"" help:"Say what a checkpoint holds and how it was made."`
+	Acts      actsCommands     `cmd:"" help:"Train and measure the act network, which knows falls, fights and runners."`
 	Classify  classifyCommands `cmd:"" help:"Learn and measure kinds of act from folders of videos."`
 	Search    searchCommand    `cmd:"" help:"Find and train the smallest network that does nearly as well as a large one."`
 	Ablate    ablateCommand    `cmd:"" help:"Train and measure every model of the paper's ablation."`

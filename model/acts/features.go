@@ -98,14 +98,15 @@ func (f *figure) fitUpright() (size, trust, meanHeight float32) {
 	return sqrt((spread + count/4) / upright), min(2*upright, 1), heights / count
 }
 
-// Height returns how tall a skeleton would be upright, in pixels, and its middle. It is 0 with too few joints.
-func Height(s *pose.Skeleton) (height float32, center pose.Vector) {
+// Stature returns how tall a skeleton would be upright, in pixels, and where its waist would then be.
+// The height is 0 if the network cannot measure the skeleton.
+func Stature(s *pose.Skeleton) (height float32, waist pose.Vector) {
 	var f figure
 	if f.read(s) < minPoints {
-		return 0, f.center
+		return 0, waist
 	}
-	height, _, _ = f.fitUpright()
-	return height, f.center
+	height, _, meanHeight := f.fitUpright()
+	return height, pose.Vector{X: f.center.X, Y: f.center.Y - meanHeight*height}
 }
 
 // Measurer turns one person's skeletons, at FPS, into rows of features. The zero value is a new person.

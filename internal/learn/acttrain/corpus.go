@@ -1,0 +1,112 @@
+package acttrain
+
+import (
+	"archive/zip"
+	"context"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/skelwatch/skelwatch/internal/data/dataset"
+	"github.com/skelwatch/skelwatch/internal/data/posefile"
+)
+
+// Inputs name labelled videos. Commands embed them as flags.
+type Inputs struct {
+	Data   []string         `arg:"" optional:"" help:"Folders or zips. The folder around a video is its label: Normal, Fall, Fight, Run or Ride. Any other name means neither a fall nor a fight."`
+	Normal []string         `placeholder:"DATA" sep:"none" help:"Videos that are all normal, whatever their folders are called."`
+	Rules  []Rule           `name:"label" placeholder:"LABEL=REGEXP" sep:"none" help:"Give this label to the videos whose path matches."`
+	Poses  posefile.Options `embed:""`
+}
+
+// Rule overrides the label of the videos whose path, with the input's name before it, matches a pattern.
+type Rule struct {
+	Label   Label
+	Pattern *regexp.Regexp
+}
+
+// UnmarshalText reads LABEL=REGEXP.
+func (r *Rule) UnmarshalText(text []byte) (err error) {
+	label, pattern, found := strings.Cut(string(text), "=")
+	r.Label = Label(strings.ToLower(label))
+	if !found || !slices.Contains(Labels, r.Label) {
+		return fmt.Errorf("%q: want LABEL=REGEXP, with a label among %v", text, Labels)
+	}
+	r.Pattern, err = regexp.Compile(pattern)
+	return err
+}
+
+// Labelled is a video that has not been read yet.
+type Labelled struct {
+	Origin
+	File *posefile.Video
+}
+
+// Each calls visit for the videos that choose takes from each input, several at a time, and returns the results in order.
+func Each[T any](
+	ctx context.Context, in Inputs, choose func(*dataset.Dataset) []*dataset.Video, visit func(Labelled) (T, error),
+) (results []T, err error) {
+	for i, name := range slices.Concat(in.Data, in.Normal) {
+		set, err := dataset.Open(name, in.Poses)
+		if err != nil {
+			return nil, err
+		}
+		defer set.Close()
+		videos := choose(set)
+		found := make([]T, len(videos))
+		group, ctx := errgroup.WithContext(ctx)
+		group.SetLimit(runtime.GOMAXPROCS(0))
+		for j, video := range videos {
+			group.Go(func() (err error) {
+				if err = ctx.Err(); err == nil {
+					found[j], err = visit(in.label(filepath.Base(name), video.Video, i >= len(in.Data)))
+				}
+				return err
+			})
+		}
+		if err := group.Wait(); err != nil {
+			return nil, err
+		}
+		results = append(results, found...)
+	}
+	return results, nil
+}
+
+func (in Inputs) label(source string, video *posefile.Video, allNormal bool) Labelled {
+	l := Labelled{Origin{Source: source, Name: video.Name, Label: LabelOf(video.Camera), AllNormal: allNormal}, video}
+	if allNormal {
+		l.Label = Normal
+	}
+	for _, rule := range in.Rules {
+		if rule.Pattern.MatchString(source + "/" + video.Path) {
+			l.Label = rule.Label
+		}
+	}
+	return l
+}
+
+// Load reads the inputs' training videos. Those in a folder named testing, or with frame labels, are never read.
+func (in Inputs) Load(ctx context.Context) ([]*Video, error) {
+	return Each(ctx, in, func(set *dataset.Dataset) []*dataset.Video { return set.Training }, Labelled.Read)
+}
+
+// LoadMocap reads a folder or a zip of motion captures.
+func LoadMocap(name string) ([]*Video, error) {
+	var files fs.FS = os.DirFS(name)
+	if strings.EqualFold(filepath.Ext(name), ".zip") {
+		archive, err := zip.OpenReader(name)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", name, err)
+		}
+		defer archive.Close()
+		files = archive
+	}
+	return readMocap(filepath.Base(name), files)
+}

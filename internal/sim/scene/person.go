@@ -19,6 +19,8 @@ const (
 type person struct {
 	act                Act
 	from, until, every float64 // seconds
+	// second marks the second of two fighters.
+	second bool
 
 	width     float64 // of the image
 	height    float64 // of the body, in pixels
@@ -64,6 +66,16 @@ func newPerson(random *rand.Rand, config Config, actor Actor) person {
 	return p
 }
 
+// opponent returns somebody who walks a little ahead of p, and turns round to fight.
+func (p *person) opponent() person {
+	const distance = 0.6 // body heights
+	other := *p
+	other.second = true
+	other.headStart += distance * p.stride()
+	other.phase += 2
+	return other
+}
+
 // stride is the pixels along x that one body height of travel covers.
 func (p *person) stride() float64 { return p.height * math.Abs(math.Cos(p.heading)) }
 
@@ -97,9 +109,11 @@ func (p *person) acting(t float64) (share, seconds float64) {
 // skeleton returns what the estimator sees at time t, and how often the person has left the image.
 func (p *person) skeleton(t float64, noise *rand.Rand) (s pose.Skeleton, lap int) {
 	share, acted := p.acting(t)
-	travelled, strides := p.speed*(t-acted), p.cadence*(t-acted)
+	travelled := p.speed * (t - acted)
+	strides := p.cadence * (t - acted)
 	if p.act == Run {
-		travelled, strides = travelled+runSpeed*acted, strides+runCadence*acted
+		travelled += runSpeed * acted
+		strides += runCadence * acted
 	}
 	laps, along := math.Modf((p.headStart + travelled*p.stride()) / p.width)
 	sin, cos := math.Sincos(p.heading)
@@ -109,9 +123,17 @@ func (p *person) skeleton(t float64, noise *rand.Rand) (s pose.Skeleton, lap int
 	phase := p.phase + 2*math.Pi*strides
 	posture := walking(phase)
 	if share > 0 {
-		posture = posture.towards(performing(p.act, phase, t), share)
+		first, _ := p.rewind(t)
+		moment := performance{t: t, since: first - p.from, left: p.until - first, phase: phase, second: p.second}
+		posture = posture.towards(performing(p.act, moment), share)
+	}
+	if p.second {
+		sin, cos = math.Sincos(p.heading + math.Pi*share)
 	}
 	for j, at := range posture.joints() {
+		if p.act == Fight {
+			at.forward += share * lunge(t, p.second)
+		}
 		across, away := at.forward*cos-at.left*sin, at.forward*sin+at.left*cos
 		s[j] = pose.Joint{
 			X:          float32(p.width/2 + x + p.height*(across+jitter*noise.NormFloat64())),

@@ -35,27 +35,6 @@ func gait(phase, swing, knee, elbow float64) (p posture) {
 
 func walking(phase float64) posture { return gait(phase, 0.28, 0.6, 0.3) }
 
-func performing(act Act, phase, t float64) (p posture) {
-	switch act {
-	case Run:
-		p = gait(phase, 0.85, 1.7, 1.5)
-		p[lean] = 0.3
-	case Fall:
-		struggle := 0.35 * math.Sin(5*t)
-		p = posture{0.3, -0.1, -0.6 + struggle, -0.9 - struggle, 2.2, 1.2, 2.8 + struggle, 2.2, 0.1, 1.45}
-	case Flail:
-		p = gait(11*t, 0.8, 1.2, 0)
-		for side := range 2 {
-			p[upperArm+side] = 1.6 + 1.4*math.Sin(13*t+2*float64(side))
-			p[forearm+side] = p[upperArm+side] + math.Sin(17*t+float64(side))
-		}
-		p[lean] = 0.5 * math.Sin(7*t)
-	case Walk, Poster:
-		p = gait(0.5, 0.15, 0.1, 0.2)
-	}
-	return p
-}
-
 func (p posture) towards(other posture, share float64) posture {
 	for i := range p {
 		p[i] += (other[i] - p[i]) * share

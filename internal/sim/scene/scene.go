@@ -17,15 +17,21 @@ type Act int
 
 // The acts. Walk is the normal one.
 const (
-	Walk   Act = iota
-	Run        // sprints on
-	Fall       // topples over and lies there
-	Flail      // stays in place and throws arms and legs about
-	Poster     // stands as still as a picture
+	Walk     Act = iota
+	Run          // sprints on
+	Fall         // topples over stiffly, struggles there, and springs up again
+	Flail        // stays in place and throws arms and legs about
+	Poster       // stands as still as a picture
+	Collapse     // falls as people do, lies still, and gets up in the act's last seconds if it has an end
+	LieDown      // the same, but goes down slowly and under control
+	Fight        // exchanges blows with the next or the previous actor, who must also fight and walks alongside
+	Loiter       // stands about, shifting from foot to foot
 )
 
 func (a Act) String() string {
-	return [...]string{"walking", "running", "falling", "flailing", "standing still"}[a]
+	return [...]string{
+		"walking", "running", "falling", "flailing", "standing still", "collapsing", "lying down", "fighting", "loitering",
+	}[a]
 }
 
 // Actor is a person who walks, except from From to Until. An Until of zero means for ever.
@@ -56,11 +62,16 @@ type Scene struct {
 // New lays out a scene.
 func New(config Config) *Scene {
 	config.Resolution = cmp.Or(config.Resolution, pose.Resolution{Width: 856, Height: 480})
-	config.FPS, config.Scale = cmp.Or(config.FPS, 25), cmp.Or(config.Scale, 1)
+	config.FPS = cmp.Or(config.FPS, 25)
+	config.Scale = cmp.Or(config.Scale, 1)
 	s := &Scene{config: config}
 	random := rand.New(rand.NewPCG(config.Seed, 0))
-	for _, actor := range config.Actors {
-		s.people = append(s.people, newPerson(random, config, actor))
+	for i, actor := range config.Actors {
+		p := newPerson(random, config, actor)
+		if actor.Act == Fight && i > 0 && s.people[i-1].act == Fight && !s.people[i-1].second {
+			p = s.people[i-1].opponent()
+		}
+		s.people = append(s.people, p)
 	}
 	for range config.Walkers {
 		s.people = append(s.people, newPerson(random, config, Actor{}))

@@ -14,6 +14,11 @@ var troupe = Config{Seed: 5, Walkers: 3, Actors: []Actor{
 	{Act: Fall, From: time.Second, Until: 3 * time.Second, Every: 5 * time.Second},
 	{Act: Flail, From: time.Second},
 	{Act: Poster},
+	{Act: Collapse, From: time.Second, Until: 8 * time.Second, Every: 10 * time.Second},
+	{Act: LieDown, From: time.Second},
+	{Act: Fight, From: time.Second, Until: 8 * time.Second, Every: 10 * time.Second},
+	{Act: Fight},
+	{Act: Loiter, From: time.Second},
 }}
 
 func TestFramesAreValidAndRepeatable(t *testing.T) {
@@ -33,7 +38,9 @@ func TestNobodyJumpsUnderOneID(t *testing.T) {
 			was := before.Detections[i]
 			if now.Track != was.Track {
 				newcomers++
-			} else if step := now.Skeleton[pose.LeftHip].X - was.Skeleton[pose.LeftHip].X; math.Abs(float64(step)) > 20 {
+				continue
+			}
+			if step := now.Skeleton[pose.LeftHip].X - was.Skeleton[pose.LeftHip].X; math.Abs(float64(step)) > 20 {
 				t.Fatalf("frame %d: person %d moved %v pixels", frame.Number, i, step)
 			}
 		}
@@ -50,6 +57,30 @@ func TestTheFallerLiesDownEachTime(t *testing.T) {
 		box, _ := s.Frame(n).Detections[1].Skeleton.Extent()
 		if got := s.Act(n, 1); got != want || box.Width() > box.Height() != (want == Fall) {
 			t.Errorf("frame %d: %v in %+v, want %v", n, got, box, want)
+		}
+	}
+}
+
+func TestACollapseEndsOnTheGroundAndRisesInTime(t *testing.T) {
+	s := New(troupe)
+	for n, lying := range map[int64]bool{24: false, 50: true, 130: true, 200: false, 300: true} {
+		if box, _ := s.Frame(n).Detections[4].Skeleton.Extent(); box.Width() > box.Height() != lying {
+			t.Errorf("frame %d: the body is in %+v, want lying %v", n, box, lying)
+		}
+	}
+}
+
+func TestFightersFaceEachOtherWithinReach(t *testing.T) {
+	s := New(troupe)
+	for n := int64(50); n < 200; n++ {
+		people := s.Frame(n).Detections
+		first, second := people[6].Skeleton, people[7].Skeleton
+		box, _ := first.Extent()
+		gap := second[pose.LeftHip].X - first[pose.LeftHip].X
+		// The head hides the far eye.
+		facing := first[pose.LeftEye].Present() != second[pose.LeftEye].Present()
+		if !facing || max(gap, -gap) > box.Height() {
+			t.Fatalf("frame %d: facing %v, %v pixels apart at a height of %v", n, facing, gap, box.Height())
 		}
 	}
 }

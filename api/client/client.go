@@ -7,6 +7,7 @@ import (
 	"crypto/tls"
 	"crypto/x509"
 	"fmt"
+	"log/slog"
 	"math"
 	"os"
 	"time"
@@ -33,6 +34,9 @@ type Options struct {
 	Cert         string        `group:"Connection" name:"tls-cert" and:"certificate" placeholder:"FILE" help:"This client's certificate, for mutual TLS."`
 	Key          string        `group:"Connection" name:"tls-key" and:"certificate" placeholder:"FILE" help:"That certificate's key."`
 	ReconnectFor time.Duration `group:"Connection" placeholder:"5m" help:"How long to keep trying after losing the server."`
+	ReplyTimeout time.Duration `group:"Connection" placeholder:"10s" help:"How long a stream waits for a reply before it counts the server as lost."`
+	// Logger gets the cameras' refusals and input problems. Nil means slog.Default.
+	Logger *slog.Logger `kong:"-"`
 }
 
 // Client is one connection, safe for concurrent use. It has the scoring service's calls;
@@ -41,6 +45,8 @@ type Client struct {
 	*grpc.ClientConn
 	skelwatchv1.ScoringServiceClient
 	reconnectFor time.Duration
+	replyTimeout time.Duration
+	logger       *slog.Logger
 }
 
 // Dial checks the options. The first call makes the connection.
@@ -49,26 +55,32 @@ func Dial(options Options) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	dial := []grpc.DialOption{
+	dialOptions := []grpc.DialOption{
 		grpc.WithTransportCredentials(transport),
 		// gRPC's own pauses grow to two minutes, for which a camera would be blind.
 		grpc.WithConnectParams(grpc.ConnectParams{
-			Backoff:           backoff.Config{BaseDelay: firstPause, Multiplier: 2, Jitter: 0.2, MaxDelay: longestPause},
+			Backoff:           backoff.Config{BaseDelay: initialBackoff, Multiplier: 2, Jitter: 0.2, MaxDelay: maxBackoff},
 			MinConnectTimeout: 10 * time.Second,
 		}),
-		grpc.WithKeepaliveParams(keepalive.ClientParameters{Time: 20 * time.Second, Timeout: 10 * time.Second}),
+		grpc.WithKeepaliveParams(keepalive.ClientParameters{Time: 10 * time.Second, Timeout: 10 * time.Second}),
 		grpc.WithDisableServiceConfig(),
 		// An explained clip's reply is several times the size of its request.
 		grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(math.MaxInt32)),
 	}
 	if options.Token != "" {
-		dial = append(dial, grpc.WithPerRPCCredentials(bearer(options.Token)))
+		dialOptions = append(dialOptions, grpc.WithPerRPCCredentials(bearer(options.Token)))
 	}
-	conn, err := grpc.NewClient(cmp.Or(options.Server, DefaultServer), dial...)
+	conn, err := grpc.NewClient(cmp.Or(options.Server, DefaultServer), dialOptions...)
 	if err != nil {
 		return nil, fmt.Errorf("server %q: %w", options.Server, err)
 	}
-	return &Client{conn, skelwatchv1.NewScoringServiceClient(conn), cmp.Or(options.ReconnectFor, 5*time.Minute)}, nil
+	return &Client{
+		ClientConn:           conn,
+		ScoringServiceClient: skelwatchv1.NewScoringServiceClient(conn),
+		reconnectFor:         cmp.Or(options.ReconnectFor, 5*time.Minute),
+		replyTimeout:         cmp.Or(options.ReplyTimeout, 10*time.Second),
+		logger:               cmp.Or(options.Logger, slog.Default()),
+	}, nil
 }
 
 func (o Options) transport() (credentials.TransportCredentials, error) {

@@ -1,9 +1,11 @@
 package client
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
+	"log/slog"
 	"math/rand/v2"
 	"net"
 	"os"
@@ -30,17 +32,71 @@ func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 type faulty struct {
 	skelwatchv1.UnimplementedScoringServiceServer
 	skelwatchv1.UnimplementedEventServiceServer
-	// script gives, for each call counted from 0, the messages that it sends (below 0: not even headers) and how it ends.
+	// script gives, for each call counted from 0, the number of messages that it sends and how it ends.
+	// Below 0, it sends not even headers.
 	script  func(call int) (messages int, end error)
 	calls   atomic.Int64
 	senders sync.Map
+}
+
+// errFreeze in a script makes the call go silent, while its connection stays alive.
+var errFreeze = errors.New("freeze")
+
+func finish(ctx context.Context, end error) error {
+	if errors.Is(end, errFreeze) {
+		<-ctx.Done()
+	}
+	return end
+}
+
+// answer has a problem in every reply, and refuses the frames that have people.
+func answer(frame *skelwatchv1.Frame) *skelwatchv1.StreamResponse {
+	reply := &skelwatchv1.StreamResponse{
+		Frame:    frame.GetNumber(),
+		Problems: []*skelwatchv1.InputProblem{{Code: "sideways", Cause: "people walk sideways", Remedy: "turn the image"}},
+	}
+	if len(frame.Detections) > 0 {
+		reply.Refusal = &skelwatchv1.Refusal{Message: "too few joints"}
+	}
+	return reply
+}
+
+// StreamCameras refuses the camera "taken", and any channel that has not been opened in this call.
+func (f *faulty) StreamCameras(stream skelwatchv1.ScoringService_StreamCamerasServer) error {
+	replies, end := f.script(int(f.calls.Add(1) - 1))
+	open := map[uint32]bool{}
+	for range replies {
+		request, err := stream.Recv()
+		if err != nil {
+			return nil
+		}
+		var response skelwatchv1.StreamCamerasResponse
+		for _, channel := range request.Channels {
+			reply := &skelwatchv1.ChannelResponse{Channel: channel.Channel}
+			camera := channel.Request.Camera
+			switch {
+			case camera.GetId() == "taken":
+				reply.Error = &skelwatchv1.ChannelError{Code: int32(codes.AlreadyExists), Message: "in use"}
+			case camera == nil && !open[channel.Channel]:
+				reply.Error = &skelwatchv1.ChannelError{Code: int32(codes.InvalidArgument), Message: "no camera"}
+			default:
+				open[channel.Channel] = true
+				reply.Response = answer(channel.Request.Frame)
+			}
+			response.Channels = append(response.Channels, reply)
+		}
+		if err := stream.Send(&response); err != nil {
+			return err
+		}
+	}
+	return finish(stream.Context(), end)
 }
 
 func (f *faulty) Stream(stream skelwatchv1.ScoringService_StreamServer) error {
 	replies, end := f.script(int(f.calls.Add(1) - 1))
 	first, err := stream.Recv()
 	if err != nil || replies < 0 {
-		return end
+		return finish(stream.Context(), end)
 	}
 	f.senders.Store(first.Sender, metadata.ValueFromIncomingContext(stream.Context(), "authorization"))
 	if err := stream.SendHeader(nil); err != nil {
@@ -51,15 +107,17 @@ func (f *faulty) Stream(stream skelwatchv1.ScoringService_StreamServer) error {
 		if err != nil {
 			return nil
 		}
-		if err := stream.Send(&skelwatchv1.StreamResponse{Frame: request.Frame.GetNumber()}); err != nil {
+		if err := stream.Send(answer(request.Frame)); err != nil {
 			return err
 		}
 	}
-	return end
+	return finish(stream.Context(), end)
 }
 
 // WatchEvents has an event for every cursor, which is its id.
-func (f *faulty) WatchEvents(request *skelwatchv1.WatchEventsRequest, stream skelwatchv1.EventService_WatchEventsServer) error {
+func (f *faulty) WatchEvents(
+	request *skelwatchv1.WatchEventsRequest, stream skelwatchv1.EventService_WatchEventsServer,
+) error {
 	events, end := f.script(int(f.calls.Add(1) - 1))
 	at, _ := strconv.Atoi(request.Cursor)
 	for i := 0; i <= events; i++ {
@@ -86,6 +144,7 @@ func connect(t *testing.T, options Options, script func(int) (int, error)) (*Cli
 	go func() { _ = server.Serve(listener) }()
 	t.Cleanup(server.Stop)
 	options.Server = listener.Addr().String()
+	options.Logger = cmp.Or(options.Logger, slog.New(slog.DiscardHandler))
 	c, err := Dial(options)
 	if err != nil {
 		t.Fatal(err)
@@ -104,30 +163,43 @@ func breaking(call int) (int, error) {
 	return 1 + random.IntN(60), status.Error(ends[random.IntN(len(ends))], "broken")
 }
 
+func openStream(t *testing.T, c *Client) *Stream {
+	t.Helper()
+	stream, err := c.OpenStream(t.Context(), &skelwatchv1.StreamRequest{Camera: &skelwatchv1.Camera{Id: "door"}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(stream.Close)
+	return stream
+}
+
+// sendAll sends empty frames and then ends the stream.
+func sendAll(stream *Stream, frames int) {
+	for range frames {
+		_ = stream.Send(&skelwatchv1.Frame{}) // Recv reports the same error
+	}
+	stream.CloseSend()
+}
+
+func expectReplies(t *testing.T, frames int, next func() (*skelwatchv1.StreamResponse, error)) {
+	t.Helper()
+	for n := range int64(frames) {
+		if reply, err := next(); err != nil || reply.Frame != n {
+			t.Fatalf("reply %d is %v, %v", n, reply, err)
+		}
+	}
+}
+
 func TestEveryFrameIsAnsweredOnceAndInOrder(t *testing.T) {
 	const frames = 400
 	for _, pipelined := range []bool{false, true} {
 		c, server := connect(t, Options{Token: "secret"}, breaking)
-		stream, err := c.OpenStream(t.Context(), &skelwatchv1.StreamRequest{})
-		if err != nil {
-			t.Fatal(err)
-		}
-		next := func() (*skelwatchv1.StreamResponse, error) { return stream.Score(&skelwatchv1.Frame{}) }
+		stream := openStream(t, c)
 		if pipelined {
-			next = stream.Recv
-			go func() {
-				for range frames {
-					_ = stream.Send(&skelwatchv1.Frame{})
-				}
-				stream.CloseSend()
-			}()
-		}
-		for n := range int64(frames) {
-			if reply, err := next(); err != nil || reply.Frame != n {
-				t.Fatalf("pipelined %v: reply %d is %v, %v", pipelined, n, reply, err)
-			}
-		}
-		if !pipelined {
+			go sendAll(stream, frames)
+			expectReplies(t, frames, stream.Recv)
+		} else {
+			expectReplies(t, frames, func() (*skelwatchv1.StreamResponse, error) { return stream.Score(&skelwatchv1.Frame{}) })
 			stream.CloseSend()
 		}
 		if reply, err := stream.Recv(); !errors.Is(err, io.EOF) {
@@ -138,10 +210,92 @@ func TestEveryFrameIsAnsweredOnceAndInOrder(t *testing.T) {
 		}
 		senders := 0
 		for sender, authorization := range server.senders.Range {
-			if senders++; senders > 1 || sender == "" || authorization.([]string)[0] != "Bearer secret" {
+			senders++
+			if senders > 1 || sender == "" || authorization.([]string)[0] != "Bearer secret" {
 				t.Errorf("sender %d is %q with %q; want one sender, with the token", senders, sender, authorization)
 			}
 		}
+	}
+}
+
+// freezing answers three frames and freezes, then freezes before its headers, and then works.
+func freezing(call int) (int, error) {
+	return []int{3, -1, 1000}[min(call, 2)], errFreeze
+}
+
+const shortTimeout = 500 * time.Millisecond
+
+func TestStreamLeavesAFrozenServer(t *testing.T) {
+	c, _ := connect(t, Options{ReplyTimeout: shortTimeout}, freezing)
+	stream := openStream(t, c)
+	expectReplies(t, 10, func() (*skelwatchv1.StreamResponse, error) { return stream.Score(&skelwatchv1.Frame{}) })
+	if stream.Reconnects() == 0 {
+		t.Error("no reconnection was counted")
+	}
+}
+
+func TestFrozenServerIsNamed(t *testing.T) {
+	c, _ := connect(t, Options{ReplyTimeout: time.Millisecond}, func(int) (int, error) { return -1, errFreeze })
+	if _, err := c.OpenStream(t.Context(), &skelwatchv1.StreamRequest{}); !errors.Is(err, errNoReply) {
+		t.Errorf("got %v, want %v", err, errNoReply)
+	}
+}
+
+func TestSlowCallerIsNoFrozenServer(t *testing.T) {
+	c, _ := connect(t, Options{ReplyTimeout: shortTimeout}, func(int) (int, error) { return 1000, nil })
+	silent, unread := openStream(t, c), openStream(t, c)
+	go sendAll(unread, 4*queueLength)
+	time.Sleep(2 * shortTimeout)
+	expectReplies(t, 4*queueLength, unread.Recv)
+	expectReplies(t, 1, func() (*skelwatchv1.StreamResponse, error) { return silent.Score(&skelwatchv1.Frame{}) })
+	if silent.Reconnects() > 0 || unread.Reconnects() > 0 {
+		t.Errorf("reconnections: %d with no frames, %d with unread replies", silent.Reconnects(), unread.Reconnects())
+	}
+}
+
+func expectOnce(t *testing.T, log string, texts ...string) {
+	t.Helper()
+	for _, text := range texts {
+		if strings.Count(log, text) != 1 {
+			t.Errorf("want %s once in:\n%s", text, log)
+		}
+	}
+}
+
+func TestProblemsAreLoggedOnce(t *testing.T) {
+	var log strings.Builder
+	c, _ := connect(t, Options{Logger: slog.New(slog.NewTextHandler(&log, nil))}, breaking)
+	stream := openStream(t, c)
+	for n := range 100 {
+		if _, err := stream.Score(&skelwatchv1.Frame{Detections: make([]*skelwatchv1.Detection, n%2)}); err != nil {
+			t.Fatal(err)
+		}
+	}
+	expectOnce(t, log.String(), "people walk sideways", "turn the image", "too few joints", "camera=door frame=1")
+}
+
+func TestGroupGoesOnPastBreaksAndARefusedCamera(t *testing.T) {
+	for name, script := range map[string]func(int) (int, error){"breaking": breaking, "freezing": freezing} {
+		var log strings.Builder
+		c, _ := connect(t, Options{ReplyTimeout: shortTimeout, Logger: slog.New(slog.NewTextHandler(&log, nil))}, script)
+		group := c.NewGroup(t.Context())
+		door := group.Add(&skelwatchv1.StreamRequest{Camera: &skelwatchv1.Camera{Id: "door"}})
+		taken := group.Add(&skelwatchv1.StreamRequest{Camera: &skelwatchv1.Camera{Id: "taken"}})
+		empty := &skelwatchv1.Frame{}
+		for n := range int64(100) {
+			replies, err := group.Score([]ChannelFrame{{door, empty}, {taken, empty}, {door, empty}})
+			if err != nil {
+				t.Fatalf("%s: %v", name, err)
+			}
+			if replies[2].Response.GetFrame() != 2*n+1 || replies[1].Error.GetCode() != int32(codes.AlreadyExists) {
+				t.Fatalf("%s: message %d has the replies %v", name, n, replies)
+			}
+		}
+		if _, err := group.Score([]ChannelFrame{{2, empty}}); err == nil || group.Reconnects() == 0 {
+			t.Errorf("%s: an unknown channel gives %v, after %d reconnections", name, err, group.Reconnects())
+		}
+		group.Close()
+		expectOnce(t, log.String(), "people walk sideways", "in use")
 	}
 }
 
@@ -151,17 +305,16 @@ func TestStreamEnds(t *testing.T) {
 		replay       bool
 		first, later codes.Code
 		want         codes.Code
-		retried      bool
 	}{
 		{name: "taken over", first: codes.Aborted, want: codes.Aborted},
 		{name: "message too large", first: codes.ResourceExhausted, want: codes.ResourceExhausted},
 		{name: "replay", replay: true, first: codes.Unavailable, want: codes.Unavailable},
-		{name: "token revoked", first: codes.Unavailable, later: codes.Unauthenticated, want: codes.Unauthenticated, retried: true},
-		{name: "server stays away", first: codes.Unavailable, later: codes.Unavailable, want: codes.Unavailable, retried: true},
-		{name: "replicas stay full", first: codes.Unavailable, later: codes.ResourceExhausted, want: codes.ResourceExhausted, retried: true},
+		{name: "token revoked", first: codes.Unavailable, later: codes.Unauthenticated, want: codes.Unauthenticated},
+		{name: "server stays away", first: codes.Unavailable, later: codes.Unavailable, want: codes.Unavailable},
+		{name: "replicas stay full", first: codes.Unavailable, later: codes.ResourceExhausted, want: codes.ResourceExhausted},
 	} {
 		t.Run(test.name, func(t *testing.T) {
-			c, server := connect(t, Options{ReconnectFor: 200 * time.Millisecond}, func(call int) (int, error) {
+			c, server := connect(t, Options{ReconnectFor: 500 * time.Millisecond}, func(call int) (int, error) {
 				if call == 0 {
 					return 0, status.Error(test.first, "first")
 				}
@@ -173,8 +326,9 @@ func TestStreamEnds(t *testing.T) {
 			}
 			defer stream.Close()
 			_, err = stream.Score(&skelwatchv1.Frame{})
-			if calls := server.calls.Load(); status.Code(err) != test.want || (calls > 1) != test.retried {
-				t.Errorf("got %v after %d calls; want %v, retried %v", err, calls, test.want, test.retried)
+			retried := test.later != codes.OK
+			if calls := server.calls.Load(); status.Code(err) != test.want || (calls > 1) != retried {
+				t.Errorf("got %v after %d calls; want %v, retried %v", err, calls, test.want, retried)
 			}
 		})
 	}
@@ -182,7 +336,8 @@ func TestStreamEnds(t *testing.T) {
 
 func TestOpenTriesOnce(t *testing.T) {
 	c, server := connect(t, Options{}, func(int) (int, error) { return -1, status.Error(codes.Unavailable, "no") })
-	if _, err := c.OpenStream(t.Context(), &skelwatchv1.StreamRequest{}); status.Code(err) != codes.Unavailable || server.calls.Load() != 1 {
+	_, err := c.OpenStream(t.Context(), &skelwatchv1.StreamRequest{})
+	if status.Code(err) != codes.Unavailable || server.calls.Load() != 1 {
 		t.Errorf("got %v after %d calls", err, server.calls.Load())
 	}
 }
@@ -211,7 +366,8 @@ func TestWatchResumes(t *testing.T) {
 		if err != nil || message.Cursor != strconv.Itoa(n) || (message.Event == nil) != (n == 0) {
 			t.Fatalf("message %d is %v, %v", n, message, err)
 		}
-		if n++; n == 300 {
+		n++
+		if n == 300 {
 			return
 		}
 	}

@@ -1,9 +1,7 @@
 package client
 
 import (
-	"cmp"
 	"context"
-	"crypto/rand"
 	"errors"
 	"io"
 	"slices"
@@ -13,7 +11,6 @@ import (
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
-	"google.golang.org/protobuf/proto"
 
 	"github.com/skelwatch/skelwatch/api/skelwatchv1"
 	"github.com/skelwatch/skelwatch/api/wire"
@@ -22,15 +19,17 @@ import (
 // queueLength is how many frames, and how many replies, wait between the caller and the connection.
 const queueLength = 32
 
+var errUnanswered = status.Error(codes.Unavailable, "the server ended the stream with frames unanswered")
+
 // Stream is one camera. Each frame sent gets exactly one reply, in order, or else Recv returns an error.
 // After a lost connection it reconnects and sends the unanswered frames again. One that the server had
 // scored, but whose reply was lost, may then be answered with REFUSAL_REASON_OUT_OF_ORDER.
+// Refusals and input problems are in the replies, and each is also logged once.
 //
 // One goroutine may send while another receives.
 type Stream struct {
 	client     *Client
-	first      *skelwatchv1.StreamRequest
-	nextNumber int64
+	sender     sender
 	frames     chan *skelwatchv1.Frame
 	replies    chan *skelwatchv1.StreamResponse
 	reconnects atomic.Int64
@@ -40,25 +39,30 @@ type Stream struct {
 
 	mu         sync.Mutex
 	unanswered []*skelwatchv1.Frame
+	// receiving is the call's deadline while we wait for the server, and nil while we wait for the caller.
+	receiving *replyDeadline
 }
 
 // call is one gRPC stream, of which a Stream uses one after another.
 type call struct {
 	skelwatchv1.ScoringService_StreamClient
-	cancel context.CancelFunc
+	deadline *replyDeadline
+}
+
+// callEnd is how a call ended.
+type callEnd struct {
+	answered bool // at least one reply came
+	err      error
 }
 
 // OpenStream returns once the server has accepted the camera in first, whose Frame is ignored and
 // whose Explain holds for every frame. It tries only once, so that a wrong address shows at once.
 // A Replay does not reconnect, because its scores would start afresh.
 func (c *Client) OpenStream(ctx context.Context, first *skelwatchv1.StreamRequest) (*Stream, error) {
-	first = proto.CloneOf(first)
-	first.Frame = nil
-	first.Sender = cmp.Or(first.Sender, rand.Text())
 	ctx, cancel := context.WithCancel(ctx)
 	s := &Stream{
 		client:  c,
-		first:   first,
+		sender:  c.newSender(first),
 		frames:  make(chan *skelwatchv1.Frame, queueLength),
 		replies: make(chan *skelwatchv1.StreamResponse, queueLength),
 		cancel:  cancel,
@@ -94,13 +98,8 @@ func (s *Stream) Send(frame *skelwatchv1.Frame) error {
 		return s.err
 	default:
 	}
-	// The numbers are ours, since another replica would count from 0 again.
-	if frame.Number == nil {
-		frame = &skelwatchv1.Frame{Number: new(s.nextNumber), Time: frame.Time, Detections: frame.Detections}
-	}
-	s.nextNumber = *frame.Number + 1
 	select {
-	case s.frames <- frame:
+	case s.frames <- s.sender.numbered(frame):
 		return nil
 	case <-s.done:
 		return s.err
@@ -128,109 +127,128 @@ func (s *Stream) Close() {
 func (s *Stream) Reconnects() int { return int(s.reconnects.Load()) }
 
 func (s *Stream) open(ctx context.Context) (call, error) {
-	ctx, cancel := context.WithCancel(ctx)
-	stream, err := s.client.Stream(ctx, grpc.ForceCodecV2(wire.Codec{}))
-	if err == nil {
-		// Recv tells why a Send failed, and why there are no headers.
-		_ = stream.Send(s.first)
-		if header, _ := stream.Header(); header != nil {
-			return call{stream, cancel}, nil
-		}
-		_, err = stream.Recv()
+	deadline := newReplyDeadline(ctx, s.client.replyTimeout)
+	stream, err := s.client.Stream(deadline.ctx, grpc.ForceCodecV2(wire.Codec{}))
+	if err != nil {
+		return call{}, deadline.endCall(err)
 	}
-	cancel()
-	return call{}, err
+	// Recv tells why a Send failed, and why there are no headers.
+	_ = stream.Send(s.sender.first)
+	if header, _ := stream.Header(); header == nil {
+		_, err = stream.Recv()
+		return call{}, deadline.endCall(err)
+	}
+	deadline.stop()
+	return call{stream, deadline}, nil
 }
 
-func (s *Stream) run(ctx context.Context, current call) error {
-	var down outage
-	for {
-		answered, err := s.exchange(ctx, current)
-		if ctx.Err() != nil {
-			return ctx.Err()
-		}
-		if errors.Is(err, io.EOF) && len(s.unanswered) > 0 {
-			err = status.Error(codes.Unavailable, "the server ended the stream with frames unanswered")
-		}
-		if !interrupted(err) || s.first.Replay {
-			return err
-		}
-		if answered {
-			down = outage{}
+// run goes from one call to the next, and returns why the stream has ended.
+func (s *Stream) run(ctx context.Context, first call) error {
+	end := s.exchange(ctx, first)
+	for ctx.Err() == nil {
+		if !interrupted(end.err) || s.sender.first.Replay {
+			return end.err
 		}
 		// A camera with nothing to send needs no server.
 		if len(s.unanswered) == 0 {
-			if _, err := s.take(ctx); err != nil {
+			if _, err := s.nextFrame(ctx); err != nil {
 				return err
 			}
-			down = outage{}
 		}
-		if current, err = s.reopen(ctx, &down, err); err != nil {
+		var err error
+		end, err = reconnect(ctx, s.client, end.err, func() (callEnd, error) { return s.resume(ctx) })
+		if err != nil && ctx.Err() == nil {
 			return err
 		}
 	}
+	return ctx.Err()
 }
 
-func (s *Stream) reopen(ctx context.Context, down *outage, cause error) (call, error) {
-	// The next attempt may reach a replica that has room.
-	for interrupted(cause) || status.Code(cause) == codes.ResourceExhausted {
-		if err := down.wait(ctx, s.client.reconnectFor, cause); err != nil {
-			return call{}, err
-		}
-		var opened call
-		if opened, cause = s.open(ctx); cause == nil {
-			s.reconnects.Add(1)
-			return opened, nil
-		}
+// resume runs a new call to its end. It fails if the outage is not over, which only a reply proves.
+func (s *Stream) resume(ctx context.Context) (callEnd, error) {
+	opened, err := s.open(ctx)
+	if err != nil {
+		return callEnd{}, err
 	}
-	return call{}, cause
+	s.reconnects.Add(1)
+	end := s.exchange(ctx, opened)
+	if !end.answered && interrupted(end.err) {
+		return callEnd{}, end.err
+	}
+	return end, nil
 }
 
 // exchange passes frames and replies until the call ends.
-func (s *Stream) exchange(ctx context.Context, c call) (answered bool, err error) {
-	var sender sync.WaitGroup
-	defer sender.Wait()
-	defer c.cancel()
-	again := slices.Clone(s.unanswered)
-	sender.Go(func() { s.send(c, again) })
-	for {
-		reply, err := c.Recv()
+func (s *Stream) exchange(ctx context.Context, c call) callEnd {
+	resend := slices.Clone(s.unanswered)
+	var sending sync.WaitGroup
+	sending.Go(func() { s.sendFrames(c, resend) })
+	end := s.receiveReplies(ctx, c)
+	end.err = c.deadline.endCall(end.err)
+	sending.Wait()
+	if errors.Is(end.err, io.EOF) && len(s.unanswered) > 0 {
+		end.err = errUnanswered
+	}
+	return end
+}
+
+func (s *Stream) receiveReplies(ctx context.Context, c call) callEnd {
+	for answered := false; ; answered = true {
+		reply, err := s.receive(c)
 		if err != nil {
-			return answered, err
+			return callEnd{answered, err}
 		}
-		answered = true
-		s.mu.Lock()
-		s.unanswered = s.unanswered[min(1, len(s.unanswered)):]
-		s.mu.Unlock()
+		s.sender.problems.observe(reply)
 		select {
 		case s.replies <- reply:
 		case <-ctx.Done():
-			return answered, ctx.Err()
+			return callEnd{answered, ctx.Err()}
 		}
 	}
 }
 
-// send leaves the reporting of errors to exchange, whose Recv learns their cause.
-func (s *Stream) send(c call, again []*skelwatchv1.Frame) {
-	for _, frame := range again {
-		if c.Send(&skelwatchv1.StreamRequest{Frame: frame, Explain: s.first.Explain}) != nil {
+// receive waits for one reply. The deadline runs only while a frame is unanswered.
+func (s *Stream) receive(c call) (*skelwatchv1.StreamResponse, error) {
+	s.mu.Lock()
+	s.receiving = c.deadline
+	if len(s.unanswered) > 0 {
+		c.deadline.restart()
+	}
+	s.mu.Unlock()
+
+	reply, err := c.Recv()
+
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.receiving = nil
+	c.deadline.stop()
+	if err == nil && len(s.unanswered) > 0 {
+		s.unanswered = s.unanswered[1:]
+	}
+	return reply, err
+}
+
+// sendFrames leaves the reporting of errors to receive, which learns their cause.
+func (s *Stream) sendFrames(c call, resend []*skelwatchv1.Frame) {
+	for _, frame := range resend {
+		if c.Send(s.sender.request(frame)) != nil {
 			return
 		}
 	}
 	ctx := c.Context()
 	for {
-		frame, err := s.take(ctx)
+		frame, err := s.nextFrame(ctx)
 		if errors.Is(err, io.EOF) {
 			_ = c.CloseSend()
 		}
-		if err != nil || c.Send(&skelwatchv1.StreamRequest{Frame: frame, Explain: s.first.Explain}) != nil {
+		if err != nil || c.Send(s.sender.request(frame)) != nil {
 			return
 		}
 	}
 }
 
-// take waits for the caller's next frame and lists it as unanswered.
-func (s *Stream) take(ctx context.Context) (*skelwatchv1.Frame, error) {
+// nextFrame waits for the caller's next frame and lists it as unanswered.
+func (s *Stream) nextFrame(ctx context.Context) (*skelwatchv1.Frame, error) {
 	select {
 	case frame, ok := <-s.frames:
 		if !ok {
@@ -238,6 +256,9 @@ func (s *Stream) take(ctx context.Context) (*skelwatchv1.Frame, error) {
 		}
 		s.mu.Lock()
 		defer s.mu.Unlock()
+		if len(s.unanswered) == 0 && s.receiving != nil {
+			s.receiving.restart()
+		}
 		s.unanswered = append(s.unanswered, frame)
 		return frame, nil
 	case <-ctx.Done():

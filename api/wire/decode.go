@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 	"time"
 	"unicode/utf8"
 
@@ -19,7 +20,11 @@ const minFPS = 0.01
 // Decoder reads one camera's skeletons, in whatever layout and units it declared.
 // Its errors are *pose.FieldError. It is safe for concurrent use.
 type Decoder struct {
-	Resolution    pose.Resolution
+	Resolution pose.Resolution
+	// AxesDeclared says that the camera stated the order of x and y. Decoded skeletons have x first either way.
+	AxesDeclared bool
+	// xAt and yAt are the places of the coordinates among a joint's numbers.
+	xAt, yAt      int
 	layout        pose.Layout
 	scale         pose.Vector
 	minConfidence float32
@@ -64,6 +69,15 @@ func NewDecoder(camera *skelwatchv1.Camera) (*Decoder, error) {
 			return nil, badValue("camera.joint_names", "%v", err)
 		}
 	}
+	switch strings.ToLower(camera.Axes) {
+	case "", "xy":
+		d.yAt = 1
+	case "yx":
+		d.xAt = 1
+	default:
+		return nil, badValue("camera.axes", "%.20q is neither xy nor yx", camera.Axes)
+	}
+	d.AxesDeclared = camera.Axes != ""
 	if camera.Fractions {
 		d.scale = pose.Vector{X: float32(camera.Width), Y: float32(camera.Height)}
 	}
@@ -176,12 +190,12 @@ func (d *Decoder) skeleton(skeleton *pose.Skeleton, values []float32) {
 		if v[2] <= 0 || v[2] < d.minConfidence {
 			return pose.Joint{}
 		}
-		return pose.Joint{X: v[0] * d.scale.X, Y: v[1] * d.scale.Y, Confidence: v[2]}
+		return pose.Joint{X: v[d.xAt] * d.scale.X, Y: v[d.yAt] * d.scale.Y, Confidence: v[2]}
 	})
 }
 
 func (d *Decoder) vector(values []float32) pose.Vector {
-	return pose.Vector{X: values[0] * d.scale.X, Y: values[1] * d.scale.Y}
+	return pose.Vector{X: values[d.xAt] * d.scale.X, Y: values[d.yAt] * d.scale.Y}
 }
 
 func badValue(field, format string, args ...any) *pose.FieldError {

@@ -2,6 +2,7 @@
 package dataset
 
 import (
+	"cmp"
 	"errors"
 	"path"
 	"slices"
@@ -18,7 +19,7 @@ type Dataset struct {
 	// EmptyFolders holds the paths of folders with nothing in them, such as a class without clips.
 	EmptyFolders []string
 
-	input *posefile.Input
+	inputs []*posefile.Input
 }
 
 // Video is a video with its labels.
@@ -38,7 +39,7 @@ func Open(name string, options posefile.Options) (*Dataset, error) {
 	if err != nil {
 		return nil, err
 	}
-	d := &Dataset{input: input, EmptyFolders: input.EmptyFolders()}
+	d := &Dataset{inputs: []*posefile.Input{input}, EmptyFolders: input.EmptyFolders()}
 	var candidates []*Video
 	for _, video := range withoutRepeatedCamera(input.Videos) {
 		if v := (&Video{Video: video}); split(video.Path) == "train" {
@@ -65,8 +66,61 @@ func Open(name string, options posefile.Options) (*Dataset, error) {
 	return d, nil
 }
 
+// OpenAll opens several inputs as one data set. Each is split into training and testing by itself.
+func OpenAll(names []string, options posefile.Options) (*Dataset, error) {
+	all := &Dataset{}
+	for _, name := range names {
+		part, err := Open(name, options)
+		if err != nil {
+			return nil, errors.Join(err, all.Close())
+		}
+		all.Training = append(all.Training, part.Training...)
+		all.Testing = append(all.Testing, part.Testing...)
+		all.EmptyFolders = append(all.EmptyFolders, part.EmptyFolders...)
+		all.inputs = append(all.inputs, part.inputs...)
+	}
+	return all, nil
+}
+
+// Readable reads the videos through, and returns those that can be scored. It warns of the others, and keeps them
+// for Dataset.Skipped. It fails when a video is alone in its input and unreadable, or when none is left.
+func Readable(videos []*Video) ([]*Video, error) {
+	var readable []*Video
+	var firstFault error
+	for _, video := range videos {
+		fault := video.Check()
+		if fault == nil {
+			readable = append(readable, video)
+			continue
+		}
+		if err := video.Skip(fault); err != nil {
+			return nil, err
+		}
+		firstFault = cmp.Or(firstFault, fault)
+	}
+	if len(readable) == 0 {
+		return nil, firstFault
+	}
+	return readable, nil
+}
+
+// Skipped is the error with which a command ends once it has done its work, or nil if no video was skipped.
+func (d *Dataset) Skipped() error {
+	var err error
+	for _, input := range d.inputs {
+		err = errors.Join(err, input.Skipped())
+	}
+	return err
+}
+
 // Close ends all reading from the data set.
-func (d *Dataset) Close() error { return d.input.Close() }
+func (d *Dataset) Close() error {
+	var err error
+	for _, input := range d.inputs {
+		err = errors.Join(err, input.Close())
+	}
+	return err
+}
 
 // split returns "train" or "test" after the outermost folder of that meaning, or "".
 func split(place string) string {

@@ -3,8 +3,6 @@ package posefile
 import (
 	"bufio"
 	"bytes"
-	"cmp"
-	"errors"
 	"fmt"
 	"io"
 	"io/fs"
@@ -16,15 +14,7 @@ import (
 	"sync"
 	"syscall"
 
-	"github.com/klauspost/compress/zip"
-
 	"github.com/skelwatch/skelwatch/internal/data/table"
-)
-
-// A zip may unpack to zipAllowance bytes plus zipRatio times its size. Poses shrink about tenfold.
-const (
-	zipRatio     = 200
-	zipAllowance = 64 << 20
 )
 
 // File is one file of an input.
@@ -37,6 +27,8 @@ type File struct {
 
 	// label is read from the name of a pose file.
 	label label
+	// defaults holds what the zip around the file says of it.
+	defaults Header
 	// pipe is set for what can be read only once.
 	pipe *bufio.Reader
 }
@@ -51,7 +43,7 @@ func (in *Input) list(name string) error {
 	if err != nil {
 		return err
 	}
-	in.closer = f
+	in.closers = append(in.closers, f)
 	info, err := f.Stat()
 	switch {
 	case err != nil:
@@ -63,8 +55,9 @@ func (in *Input) list(name string) error {
 		return nil
 	}
 	magic := make([]byte, 4)
-	if _, err := f.ReadAt(magic, 0); err == nil && bytes.HasPrefix(magic, []byte("PK")) && magic[2] < ' ' {
-		return in.listZip(name, f, info.Size())
+	_, err = f.ReadAt(magic, 0)
+	if err == nil && bytes.HasPrefix(magic, []byte("PK")) && magic[2] < ' ' && !isNPZName(name) {
+		return in.listZip(newArchive(name, "", info.Size()), f, info.Size())
 	}
 	in.single = true
 	in.addFile(filepath.Base(name), name)
@@ -72,6 +65,12 @@ func (in *Input) list(name string) error {
 }
 
 func (in *Input) addFile(within, name string) {
+	if isZipName(name) && !in.single {
+		if err := in.listZipInFolder(name, within); err != nil {
+			in.skip(err)
+		}
+		return
+	}
 	// O_NONBLOCK means nothing to a regular file, and spares os.OpenFile four system calls.
 	open := func() (io.ReadCloser, error) { return os.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0) }
 	in.Files = append(in.Files, &File{Path: within, Name: name, Open: open})
@@ -79,7 +78,8 @@ func (in *Input) addFile(within, name string) {
 
 func (in *Input) addPipe(name string, r io.Reader) {
 	in.single = true
-	in.Files = []*File{{Path: filepath.Base(name), Name: name, pipe: bufio.NewReaderSize(table.Decode(r), maxHead)}}
+	pipe := bufio.NewReaderSize(table.Decode(r), maxHead)
+	in.Files = []*File{{Path: filepath.Base(name), Name: name, pipe: pipe}}
 }
 
 // listFolder follows links, as data sets are often put together from them, but not those that lead back up.
@@ -98,12 +98,13 @@ func (in *Input) listFolder(folder, within string, parents []fs.FileInfo) error 
 			continue
 		}
 		info, err := os.Stat(name)
+		isSame := func(parent fs.FileInfo) bool { return os.SameFile(parent, info) }
 		switch {
 		case err != nil:
 			in.options.warn(fmt.Errorf("%w; left out", err))
 		case info.Mode().IsRegular():
 			in.addFile(place, name)
-		case info.IsDir() && !slices.ContainsFunc(parents, func(parent fs.FileInfo) bool { return os.SameFile(parent, info) }):
+		case info.IsDir() && !slices.ContainsFunc(parents, isSame):
 			in.folders = append(in.folders, place)
 			if err := in.listFolder(name, place, append(parents, info)); err != nil {
 				return err
@@ -113,41 +114,30 @@ func (in *Input) listFolder(folder, within string, parents []fs.FileInfo) error 
 	return nil
 }
 
-func (in *Input) listZip(name string, r io.ReaderAt, size int64) error {
-	archive, err := zip.NewReader(r, size)
-	if err != nil && !errors.Is(err, zip.ErrInsecurePath) { // Nothing is unpacked to disk, so any path will do.
-		return fmt.Errorf("%s: %w", name, err)
-	}
-	// The zips that skelwatch exports say in their comment how to read them.
-	var told Options
-	if _, err := fmt.Sscanf(archive.Comment, "--resolution %dx%d --fps %g", &told.Resolution.Width, &told.Resolution.Height, &told.FPS); err == nil && told.check() == nil {
-		in.options.Resolution, in.options.FPS = cmp.Or(in.options.Resolution, told.Resolution), cmp.Or(in.options.FPS, told.FPS)
-	}
-	room := zipAllowance + zipRatio*float64(size)
-	for _, entry := range archive.File {
-		// Windows PowerShell writes backslashes.
-		within := strings.ReplaceAll(entry.Name, `\`, "/")
-		isFolder := strings.HasSuffix(within, "/")
-		within = path.Clean("/" + within)[1:]
-		if within == "xl/workbook.xml" {
-			return fmt.Errorf("%s is an Excel workbook: save it as CSV", name)
-		}
-		if slices.ContainsFunc(strings.Split(within, "/"), hidden) {
-			continue
-		}
-		if isFolder {
-			in.folders = append(in.folders, within)
-			continue
-		}
-		if room -= float64(entry.UncompressedSize64); room < 0 {
-			return fmt.Errorf("%s unpacks to more than %d times its size, which is the limit: if it does hold poses, unpack it first", name, zipRatio)
-		}
-		in.Files = append(in.Files, &File{Path: within, Name: name + "/" + within, Open: entry.Open})
-	}
-	return nil
-}
-
 func hidden(name string) bool { return strings.HasPrefix(name, ".") || name == "__MACOSX" }
+
+func isNPZName(name string) bool { return strings.EqualFold(path.Ext(name), ".npz") }
+
+// ReadAll returns the file's content, or an error if that takes more than limit bytes.
+func (f *File) ReadAll(limit int64) ([]byte, error) {
+	var source io.Reader = f.pipe
+	if f.pipe == nil {
+		opened, err := f.Open()
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", f.Name, err)
+		}
+		defer opened.Close()
+		source = opened
+	}
+	content, err := io.ReadAll(io.LimitReader(source, limit+1))
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", f.Name, err)
+	}
+	if int64(len(content)) > limit {
+		return nil, fmt.Errorf("%s is larger than %d MB, which is the limit", f.Name, limit>>20)
+	}
+	return content, nil
+}
 
 // withText calls use with the file's text.
 func (f *File) withText(use func(*bufio.Reader) error) error {

@@ -25,7 +25,8 @@ type Input struct {
 	name    string
 	options Options
 	single  bool
-	closer  io.Closer
+	closers []io.Closer
+	skipped skipList
 }
 
 // Open finds the videos in a file, a folder or a zip, or on standard input when name is "-".
@@ -47,10 +48,11 @@ func Open(name string, options Options) (*Input, error) {
 
 // Close ends all reading from the input.
 func (in *Input) Close() error {
-	if in.closer == nil {
-		return nil
+	var err error
+	for _, closer := range in.closers {
+		err = errors.Join(err, closer.Close())
 	}
-	return in.closer.Close()
+	return err
 }
 
 // One returns the input's only video, or an error that says how to choose among several.
@@ -80,7 +82,8 @@ func (in *Input) NewVideo(camera, name string) *Video {
 	return &Video{
 		Camera: camera, Name: name, Path: path.Join(camera, name),
 		Resolution: in.options.Resolution, FPS: cmp.Or(in.options.FPS, DefaultFPS),
-		input: in, kind: kind{format: paperFormat},
+		AxesDeclared: in.options.Axes != "",
+		input:        in, kind: kind{format: paperFormat},
 	}
 }
 
@@ -191,6 +194,10 @@ func (in *Input) addVideo(k kind, folder, name string, files []*File) *Video {
 	if name == "" {
 		folder, name = path.Dir(folder), path.Base(folder)
 	}
+	if isZipName(name) {
+		name = stem(name)
+	}
+	folder = withoutZips(folder)
 	if name == "." {
 		absolute, _ := filepath.Abs(in.name)
 		name = stem(filepath.ToSlash(absolute))
@@ -207,7 +214,8 @@ func (in *Input) addVideo(k kind, folder, name string, files []*File) *Video {
 	}
 	v := in.NewVideo(cmp.Or(k.header.Camera, camera), name)
 	v.Path, v.kind, v.files = place, k, files
-	v.Resolution, v.FPS = cmp.Or(in.options.Resolution, k.header.Resolution), cmp.Or(in.options.FPS, k.header.FPS, DefaultFPS)
+	v.Resolution = cmp.Or(in.options.Resolution, k.header.Resolution, files[0].defaults.Resolution)
+	v.FPS = cmp.Or(in.options.FPS, k.header.FPS, files[0].defaults.FPS, DefaultFPS)
 	in.Videos = append(in.Videos, v)
 	return v
 }

@@ -197,7 +197,10 @@ func (r *reader) setNamedTrack(d *pose.Detection, name string) {
 		return
 	}
 	if _, known := r.names[name]; !known {
-		r.names[strings.Clone(name)] = firstNamedTrack + int64(len(r.names))
+		name = strings.Clone(name)
+		track := firstNamedTrack + int64(len(r.names))
+		r.names[name] = track
+		r.video.trackNames.Store(track, name)
 	}
 	d.Track, d.Tracked = r.names[name], true
 }

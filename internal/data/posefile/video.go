@@ -26,25 +26,39 @@ type Video struct {
 	// Resolution is zero when neither the options nor the file give it.
 	Resolution pose.Resolution
 	FPS        float64
+	// AxesDeclared says that the options gave the order of x and y. Frames have x first either way.
+	AxesDeclared bool
 
 	input  *Input
 	kind   kind
 	files  []*File
 	warned sync.Map
+	// trackNames maps the ids of people whom the file calls by name to those names.
+	trackNames sync.Map
 }
 
 // ID names the video in reports.
 func (v *Video) ID() string { return v.Camera + "/" + v.Name }
 
 // Live reports whether frames come as they are written to a pipe, so that results should not wait in a buffer.
-func (v *Video) Live() bool { return v.kind.lines && v.files[0].pipe != nil }
+func (v *Video) Live() bool { return v.kind.lines && v.isPipe() }
+
+func (v *Video) isPipe() bool { return len(v.files) == 1 && v.files[0].pipe != nil }
+
+// TrackName is the name that the file gives a track, such as "track_0", or "" if it gives only a number.
+// It is known once a frame with the track has been read.
+func (v *Video) TrackName(track int64) string {
+	name, _ := v.trackNames.Load(track)
+	text, _ := name.(string)
+	return text
+}
 
 // Frames yields every frame from the file's first to its last, in order, valid and in pixels. A frame that the file
 // leaves out is yielded empty. The caller may keep them. An error ends the sequence.
 func (v *Video) Frames() iter.Seq2[pose.Frame, error] {
 	return func(yield func(pose.Frame, error) bool) {
 		if err := newReader(v, func(frame pose.Frame) bool { return yield(frame, nil) }).read(); err != nil {
-			yield(pose.Frame{}, err)
+			yield(pose.Frame{}, videoError{err})
 		}
 	}
 }
@@ -119,7 +133,7 @@ func (v *Video) RequireResolution() error {
 	if !v.Live() {
 		s, err := v.surveyStart()
 		if err != nil {
-			return err
+			return videoError{err}
 		}
 		if s.units == pixels && s.joints > 0 {
 			hint = fmt.Sprintf(" (its joints reach x = %.0f and y = %.0f)", math.Ceil(float64(s.extent.Right)), math.Ceil(float64(s.extent.Bottom)))
@@ -130,7 +144,7 @@ func (v *Video) RequireResolution() error {
 			}
 		}
 	}
-	return fmt.Errorf("%s: %w%s", v.place(), errNoResolution, hint)
+	return videoError{fmt.Errorf("%s: %w%s", v.place(), errNoResolution, hint)}
 }
 
 // surveyStart reads no further than it takes to survey the video, and refuses nothing that the survey finds.

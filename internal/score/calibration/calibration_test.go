@@ -6,6 +6,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"os"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -31,9 +32,9 @@ func (s *street) walker() Observation {
 	size, tilt := normal(s.size, 0.2), normal(0.2, 0.04)
 	return Observation{
 		Age: 1, Error: normal(-4+s.size, 0.7),
-		Motion: Point{vx, vy, size, normal(0, 0.1)},
-		Gait:   Point{vx, vy, normal(-1, 0.3), tilt},
-		Place:  Point{normal(1+s.x, 0.1), normal(0.5, 0.05), size, tilt},
+		Motion: [...]float32{vx, vy, size, normal(0, 0.1)},
+		Gait:   [...]float32{vx, vy, normal(-1, 0.3), tilt},
+		Place:  [...]float32{normal(1+s.x, 0.1), normal(0.5, 0.05), size, tilt},
 	}
 }
 
@@ -81,7 +82,7 @@ func calibrated(t *testing.T, s *street, span time.Duration) *Camera {
 	return set.Start("model", "gate")
 }
 
-func uncalibrated() *Camera { return (&Set{General: guess()}).Start("model", "new") }
+func uncalibrated() *Camera { return (&Set{General: defaultProfile()}).Start("model", "new") }
 
 // wantRarities checks what a score promises: 1 is passed a tenth of the time, 2 a hundredth, and so on.
 func wantRarities(t *testing.T, rarities []float32, highest, tolerance float64) {
@@ -108,7 +109,7 @@ func TestTailMatchesSortedValues(t *testing.T) {
 		h.add(values[i], 1)
 	}
 	slices.Sort(values)
-	tail := h.tail()
+	tail := h.quantiles()
 	// The last two are extrapolated.
 	for _, want := range []float64{0.3, 0.8, 1, 2, 2.5, 3, 3.5} {
 		value := values[int(float64(len(values))*(1-math.Pow(10, -want)))]
@@ -120,31 +121,35 @@ func TestTailMatchesSortedValues(t *testing.T) {
 
 func TestCostIsHalfTheSquaredMahalanobisDistance(t *testing.T) {
 	random := rand.New(rand.NewPCG(2, 0))
-	points := mat.NewDense(2000, dimensions, nil)
-	var m mixture
-	for i := range 2000 {
-		var p Point
-		shared := random.NormFloat64()
-		for j := range p {
-			p[j] = float32(float64(j)*shared + random.NormFloat64())
-			points.Set(i, j, float64(p[j]))
+	for dimensions := 1; dimensions <= 6; dimensions++ {
+		points := mat.NewDense(2000, dimensions, nil)
+		m, point := newMixture(dimensions), make([]float32, dimensions)
+		for i := range 2000 {
+			shared := random.NormFloat64()
+			for j := range point {
+				point[j] = float32(float64(j)*shared + random.NormFloat64())
+				points.Set(i, j, float64(point[j]))
+			}
+			m[0].add(point, 1)
 		}
-		m[0].add(&p, 1)
-	}
-	var covariance mat.SymDense
-	stat.CovarianceMatrix(&covariance, points, nil)
-	mean := mat.NewVecDense(dimensions, nil)
-	for j := range dimensions {
-		mean.SetVec(j, stat.Mean(mat.Col(nil, j, points), nil))
-		covariance.SetSym(j, j, covariance.At(j, j)*(1+blur)+minVariance)
-	}
-	var factor mat.Cholesky
-	factor.Factorize(&covariance)
-	distance := stat.Mahalanobis(mat.NewVecDense(dimensions, []float64{3, -2, 1, 4}), mean, &factor)
-	d := m.density()
-	// gonum divides by one point fewer.
-	if got, want := float64(d.cost(&Point{3, -2, 1, 4})), distance*distance/2; math.Abs(got/want-1) > 1e-3 {
-		t.Errorf("cost = %v, want %v", got, want)
+		var covariance mat.SymDense
+		stat.CovarianceMatrix(&covariance, points, nil)
+		mean, far := mat.NewVecDense(dimensions, nil), mat.NewVecDense(dimensions, nil)
+		for j := range dimensions {
+			mean.SetVec(j, stat.Mean(mat.Col(nil, j, points), nil))
+			covariance.SetSym(j, j, covariance.At(j, j)*(1+blur)+minVariance)
+			point[j] = []float32{3, -2, 1, 4, 0, -5}[j]
+			far.SetVec(j, float64(point[j]))
+		}
+		var cholesky mat.Cholesky
+		cholesky.Factorize(&covariance)
+		distance := stat.Mahalanobis(far, mean, &cholesky)
+		d := newDensity(dimensions)
+		d.update(m)
+		// gonum divides by one point fewer.
+		if got, want := float64(d.cost(point)), distance*distance/2; math.Abs(got/want-1) > 1e-3 {
+			t.Errorf("%d dimensions: cost = %v, want %v", dimensions, got, want)
+		}
 	}
 }
 
@@ -234,7 +239,8 @@ func TestFrozenLearnsNothing(t *testing.T) {
 	s, c := newStreet(9, -1.5), uncalibrated()
 	c.Freeze(true)
 	before := c.snapshot()
-	if watch(c, s.walkers(time.Minute)); c.snapshot() != before {
+	watch(c, s.walkers(time.Minute))
+	if !reflect.DeepEqual(c.snapshot(), before) {
 		t.Error("a frozen calibration changed")
 	}
 	c.Freeze(false)
@@ -255,15 +261,15 @@ func TestSurvivesARestart(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	restarted := uncalibrated()
-	if err := restarted.Restore(saved); err != nil {
+	again := uncalibrated()
+	if err := again.Restore(saved); err != nil {
 		t.Fatal(err)
 	}
 	more := s.walkers(time.Minute)
-	if !slices.Equal(watch(restarted, more), watch(c, more)) || restarted.Status() != c.Status() {
+	if !slices.Equal(watch(again, more), watch(c, more)) || again.Status() != c.Status() {
 		t.Error("the restored calibration scores differently")
 	}
-	err = (&Set{General: guess()}).Start("other", "new").Restore(saved)
+	err = (&Set{General: defaultProfile()}).Start("other", "new").Restore(saved)
 	if err == nil || !strings.Contains(err.Error(), "made with model model, not other") {
 		t.Errorf("Restore for another model: %v", err)
 	}
@@ -312,11 +318,59 @@ func TestFormatOneOpens(t *testing.T) {
 	}
 }
 
+// restarted returns the camera after it was stored, with a change to what was stored, and read again.
+func restarted(t *testing.T, c *Camera, change func(*state)) *Camera {
+	t.Helper()
+	s := c.snapshot()
+	change(&s)
+	data, err := json.Marshal(s)
+	if err != nil {
+		t.Fatal(err)
+	}
+	read, err := Unmarshal(data)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return read
+}
+
+func TestAMissingFactorWarmsUpAlone(t *testing.T) {
+	// The people are far larger than the default profile expects, so its motion factor would find them all rare.
+	s := newStreet(13, 1.5)
+	old := calibrated(t, s, 20*time.Minute).snapshot().Profile
+	delete(old.Factors, "motion")
+	r := newRater(old)
+	old.Evidence = histogram{}
+	var evidence float32
+	for _, o := range s.walkers(20 * time.Minute) {
+		evidence = averaged(evidence, r.evidence(&o), &o)
+		old.Evidence.add(evidenceScale*evidence, Interval.Seconds())
+	}
+	c := restarted(t, uncalibrated(), func(stored *state) {
+		stored.Profile, stored.Warm = old, true
+		stored.Profile.Factors["of a later version"] = &statistics{}
+	})
+	tiny := s.walker()
+	tiny.Motion[2] = -1 // Only the motion factor sees the size.
+	for range 2 {
+		wantRarities(t, watch(c, s.walkers(warmUpSeconds*time.Second*9/20)), 1, 0.3)
+		if status, got := c.Status(), c.Rarity(c.Evidence(&tiny)); status.WarmingUp || status.Drift > 0.1 || got > 3 {
+			t.Fatalf("while the factor warms up: %+v, and a tiny person has %v", status, got)
+		}
+		c = restarted(t, c, func(*state) {})
+	}
+	watch(c, s.walkers(time.Minute))
+	if got := c.Rarity(c.Evidence(&tiny)); got < 5 {
+		t.Errorf("afterwards a tiny person has %v", got)
+	}
+	wantRarities(t, watch(c, s.walkers(20*time.Minute)), 2, 0.25)
+}
+
 func TestDamagedDataIsRefused(t *testing.T) {
 	good := formatOne(t)
 	for want, data := range map[string][]byte{
 		"unexpected end": good[:len(good)/2],
-		"format 2":       bytes.Replace(good, []byte(`"format":1`), []byte(`"format":2`), 1),
+		"format 3":       bytes.Replace(good, []byte(`"format":1`), []byte(`"format":3`), 1),
 		"missing":        []byte(`{"format":1}`),
 		"out of range":   bytes.Replace(good, []byte(`"weight":`), []byte(`"weight":-`), 1),
 	} {
@@ -331,6 +385,11 @@ func TestDamagedDataIsRefused(t *testing.T) {
 
 func FuzzUnmarshal(f *testing.F) {
 	f.Add(formatOne(f))
+	current, err := uncalibrated().MarshalBinary()
+	if err != nil {
+		f.Fatal(err)
+	}
+	f.Add(current)
 	f.Fuzz(func(t *testing.T, data []byte) {
 		c, err := Unmarshal(data)
 		if err != nil {

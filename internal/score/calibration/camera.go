@@ -2,30 +2,9 @@ package calibration
 
 import (
 	"fmt"
+	"maps"
 	"sync"
 	"time"
-)
-
-// Times are in seconds of one person in view, unless they say otherwise.
-const (
-	// Warm-up needs both enough people and, on the clock, enough time with somebody in view.
-	warmUpSeconds      = 5 * 60
-	warmUpClockSeconds = 2 * 60
-	// What a warm camera knows counts for at least minMemory, so that it changes slowly,
-	// and for at most maxMemory, so that it follows the seasons.
-	minMemory = 30 * 60
-	maxMemory = 24 * 60 * 60
-	// refreshSeconds is how much is learned before the judge is brought up to date.
-	refreshSeconds = 5
-	driftSeconds   = 5 * 60
-
-	// A person is learned from for patience while rarer than unusual, and never while rarer than anomalous.
-	unusual   = 2
-	anomalous = 4
-	patience  = 3 * time.Second
-	// During warm-up the judge is a stranger to the camera and may find everybody unusual.
-	// Those that it doubts then count for little, not for nothing.
-	doubtedWeight = 0.05
 )
 
 // Camera is one camera's calibration for one model. It is safe for concurrent use.
@@ -33,23 +12,44 @@ type Camera struct {
 	mutex   sync.Mutex
 	state   state
 	general *Profile
-	// own judges by what was learned, and serving gives the scores. They are the same once the camera
+	// own rates by what was learned, and serving gives the scores. They are the same once the camera
 	// is warm. Until then the general profile serves, so that an early anomaly cannot excuse itself.
-	own, serving judge
-	unrefreshed  float64
+	own, serving *rater
+	// unrefreshed is the seconds learned since own was brought up to date.
+	unrefreshed float64
 }
 
 // state is what a restart must not lose.
 type state struct {
-	Format  int     `json:"format"`
-	Model   string  `json:"model"`
-	Profile Profile `json:"profile"`
-	Warm    bool    `json:"warm"`
-	Frozen  bool    `json:"frozen"`
+	Format  int      `json:"format"`
+	Model   string   `json:"model"`
+	Profile *Profile `json:"profile"`
+	Warm    bool     `json:"warm"`
+	Frozen  bool     `json:"frozen"`
 	// ClockSeconds is how long somebody was in view during warm-up.
 	ClockSeconds float64 `json:"clock_seconds"`
 	// Excess is, for each factor, how far the recent share of observations in its rarest tenth is above a tenth.
-	Excess [factors]float64 `json:"excess"`
+	Excess map[string]float64 `json:"excess"`
+	// Partial is set while a warm camera learns factors that its stored calibration lacked.
+	Partial *partialWarmUp `json:"partial,omitempty"`
+}
+
+// partialWarmUp keeps new factors out of the score until they are learned.
+type partialWarmUp struct {
+	Factors []string `json:"factors"`
+	// Evidence is the distribution of the other factors' evidence, which serves meanwhile.
+	Evidence histogram `json:"evidence"`
+	Seconds  float64   `json:"seconds"`
+}
+
+func (s state) clone() state {
+	s.Profile = s.Profile.clone()
+	s.Excess = maps.Clone(s.Excess)
+	if s.Partial != nil {
+		partial := *s.Partial
+		s.Partial = &partial
+	}
+	return s
 }
 
 // Status describes a calibration.
@@ -75,20 +75,23 @@ func (c *Camera) Status() Status {
 	defer c.mutex.Unlock()
 	s := &c.state
 	status := Status{
-		Model: s.Model, WarmingUp: !s.Warm, Progress: s.progress(), Frozen: s.Frozen,
-		Observed: time.Duration(s.Profile.Seconds * float64(time.Second)).Round(Interval),
+		Model:     s.Model,
+		WarmingUp: !s.Warm,
+		Progress:  s.progress(),
+		Observed:  time.Duration(s.Profile.Seconds * float64(time.Second)).Round(Interval),
+		Frozen:    s.Frozen,
 	}
-	for _, excess := range s.Excess {
-		status.Drift = max(status.Drift, excess/0.9)
+	for i := range factors {
+		status.Drift = max(status.Drift, s.Excess[factors[i].name]/0.9)
 	}
 	return status
 }
 
-func (s *state) progress() float64 {
-	if s.Warm {
-		return 1
-	}
-	return min(1, s.Profile.Seconds/warmUpSeconds, s.ClockSeconds/warmUpClockSeconds)
+// WarmingUp is Status().WarmingUp, cheap enough for every frame.
+func (c *Camera) WarmingUp() bool {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	return !c.state.Warm
 }
 
 // Freeze stops learning, or lets it go on. Drift is measured either way.
@@ -102,9 +105,7 @@ func (c *Camera) Freeze(frozen bool) {
 func (c *Camera) Reset() {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
-	c.state = state{Format: format, Model: c.state.Model, Profile: c.general.weighing(priorSeconds)}
-	c.state.Profile.Seconds = 0
-	c.rejudge()
+	c.setState(state{Model: c.state.Model, Profile: c.general.prior()})
 }
 
 // Restore takes over what saved has learned, which must be for the same model.
@@ -115,22 +116,48 @@ func (c *Camera) Restore(saved *Camera) error {
 	if restored.Model != c.state.Model {
 		return fmt.Errorf("the calibration was made with model %s, not %s", restored.Model, c.state.Model)
 	}
-	c.state = restored
-	c.rejudge()
+	c.setState(restored)
 	return nil
 }
 
 func (c *Camera) snapshot() state {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
-	return c.state
+	return c.state.clone()
 }
 
-func (c *Camera) rejudge() {
-	c.own = c.state.Profile.judge()
-	c.serving = c.own
-	if !c.state.Warm {
-		c.serving = c.general.judge()
+// setState takes a state that may lack factors, and rebuilds the raters.
+func (c *Camera) setState(s state) {
+	s.Format = format
+	if s.Excess == nil {
+		s.Excess = map[string]float64{}
+	}
+	if added := s.Profile.addMissing(c.general); len(added) > 0 && s.Warm {
+		partial := &partialWarmUp{Factors: added, Evidence: s.Profile.Evidence}
+		if s.Partial != nil {
+			partial.Factors = append(partial.Factors, s.Partial.Factors...)
+			partial.Evidence = s.Partial.Evidence
+		}
+		s.Partial = partial
+		s.Profile.Evidence.scale(priorSeconds / s.Profile.weight())
+	}
+	c.state = s
+	c.own = newRater(s.Profile)
+	c.chooseServing()
+}
+
+func (c *Camera) chooseServing() {
+	switch s := &c.state; {
+	case !s.Warm:
+		c.serving = newRater(c.general)
+	case s.Partial != nil:
+		earlier := Profile{Factors: maps.Clone(s.Profile.Factors), Evidence: s.Partial.Evidence}
+		for _, name := range s.Partial.Factors {
+			delete(earlier.Factors, name)
+		}
+		c.serving = newRater(&earlier)
+	default:
+		c.serving = c.own
 	}
 }
 
@@ -146,98 +173,4 @@ func (c *Camera) Rarity(evidence float32) float32 {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	return c.serving.rarity(evidence)
-}
-
-// GlobalShare is the part of some observations' evidence that is owed to the whole body's movement and size,
-// and not to limbs and posture. ofMovement is that part of the joints' movement, which decides for
-// what either can cause: the model's error, the velocity and the growth. Observations of Age 0 do not count.
-func (c *Camera) GlobalShare(observations []Observation, ofMovement float32) float32 {
-	c.mutex.Lock()
-	defer c.mutex.Unlock()
-	j := &c.serving
-	var global, total float32
-	for i := range observations {
-		if o := &observations[i]; o.Age > 0 {
-			_, size, _ := j.densities[motion].shares(&o.Motion)
-			velocity, _, _ := j.densities[gait].shares(&o.Gait)
-			byError, byMotion, byGait := j.factor(prediction, o), j.factor(motion, o), weighGait(j.factor(gait, o))
-			global += size*byMotion + ofMovement*(byError+(1-size)*byMotion+velocity*byGait)
-			total += byError + byMotion + byGait
-		}
-	}
-	if total == 0 {
-		return ofMovement
-	}
-	return min(global/total, 1)
-}
-
-// Subject is what learning remembers of one track. The zero value is a new one.
-type Subject struct {
-	// unusualFor rises while the person is unusual and falls more slowly while not.
-	unusualFor time.Duration
-	// evidence is averaged as the camera's own judge has it.
-	evidence float32
-}
-
-// Learn takes one observation of a person who has this rarity and is one of crowd in view.
-// Call it every Interval for each person.
-func (c *Camera) Learn(o *Observation, rarity float32, subject *Subject, crowd int) {
-	c.mutex.Lock()
-	defer c.mutex.Unlock()
-	s, seconds := &c.state, Interval.Seconds()
-	subject.evidence = averaged(subject.evidence, c.own.evidence(o), o)
-	if rarity > unusual {
-		subject.unusualFor = min(subject.unusualFor+Interval, 2*patience)
-	} else {
-		subject.unusualFor = max(subject.unusualFor-Interval/4, 0)
-	}
-	doubted := rarity > anomalous || subject.unusualFor > patience
-	if s.Warm {
-		c.measureDrift(o)
-	}
-	if s.Frozen || doubted && s.Warm {
-		return
-	}
-	weight := seconds
-	if doubted {
-		weight *= doubtedWeight
-	}
-	s.Profile.addPoints(o, weight, &c.own)
-	s.Profile.addFactors(o, weight, &c.own)
-	s.Profile.Evidence.add(evidenceScale*subject.evidence, weight)
-	s.Profile.Seconds += seconds
-	if !s.Warm {
-		s.ClockSeconds += seconds / float64(crowd)
-	}
-	if c.unrefreshed += seconds; c.unrefreshed >= refreshSeconds {
-		c.refresh()
-	}
-}
-
-func (c *Camera) measureDrift(o *Observation) {
-	for i := range c.state.Excess {
-		excess := -0.1
-		if c.own.factor(i, o) > 1 {
-			excess++
-		}
-		c.state.Excess[i] += (excess - c.state.Excess[i]) * Interval.Seconds() / driftSeconds
-	}
-}
-
-func (c *Camera) refresh() {
-	s, p := &c.state, &c.state.Profile
-	if s.Warm = s.progress() >= 1; s.Warm {
-		p.scale(min(max(p.weight(), minMemory), maxMemory) / p.weight())
-	} else {
-		// Early observations were sorted and measured by a judge that knew little, so they fade.
-		kept := 1 - c.unrefreshed/(p.Seconds+priorSeconds)
-		p.scale(kept * kept)
-	}
-	for i := range p.Mixtures {
-		p.Mixtures[i].revive()
-	}
-	c.unrefreshed = 0
-	if c.own = p.judge(); s.Warm {
-		c.serving = c.own
-	}
 }

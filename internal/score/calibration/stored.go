@@ -6,87 +6,29 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"time"
 )
 
-// format is the version of both stored forms. It covers the meaning of an Observation too.
-const format = 1
+// format is the version of both stored forms, a Set's and a Camera's. A new factor does not change it.
+const format = 2
 
-// Enough is the least time in view, summed over people, from which recordings calibrate a camera.
-const Enough = time.Minute
-
-// Set is the starting calibrations that a checkpoint carries.
-type Set struct {
-	Format int `json:"format"`
-	// General serves any camera while it warms up.
-	General *Profile `json:"general"`
-	// Cameras need no warm-up.
-	Cameras map[string]*Profile `json:"cameras,omitempty"`
-}
-
-// FitSet sums up each camera's normal observations, and all of them together.
-// A camera with less than Enough, or with no name, gets no profile of its own.
-func FitSet(cameras map[string][]Observation) (*Set, error) {
-	var all []Observation
-	for _, name := range slices.Sorted(maps.Keys(cameras)) {
-		all = append(all, cameras[name]...)
-	}
-	if len(all) == 0 {
-		return nil, errors.New("nobody is in view for long enough to calibrate on")
-	}
-	set := &Set{Format: format, Cameras: map[string]*Profile{}}
-	if time.Duration(len(all))*Interval < Enough {
-		set.General = Fit(all, guess())
-		return set, nil
-	}
-	set.General = Fit(all, nil)
-	for name, observations := range cameras {
-		if name != "" && time.Duration(len(observations))*Interval >= Enough {
-			set.Cameras[name] = Fit(observations, set.General)
-		}
-	}
-	return set, nil
-}
-
-// ParseSet reads a Set from JSON. No data gives a general guess and no cameras.
+// ParseSet reads a Set from JSON. No data gives the default profile and no cameras.
 func ParseSet(data []byte) (*Set, error) {
 	if len(data) == 0 {
-		return &Set{Format: format, General: guess()}, nil
+		return &Set{Format: format, General: defaultProfile()}, nil
 	}
-	var set Set
-	if err := decode(data, &set); err != nil {
+	set, err := decode(data, (*setFormat1).migrate)
+	if err != nil {
 		return nil, err
 	}
-	if err := set.General.validate(); err != nil {
+	if err := set.General.check(); err != nil {
 		return nil, fmt.Errorf("general calibration: %w", err)
 	}
 	for name, profile := range set.Cameras {
-		if err := profile.validate(); err != nil {
+		if err := profile.check(); err != nil {
 			return nil, fmt.Errorf("calibration of camera %q: %w", name, err)
 		}
 	}
 	return &set, nil
-}
-
-// Start returns a new calibration of the named camera for the model with this id.
-func (s *Set) Start(model, camera string) *Camera {
-	c := &Camera{general: s.General, state: state{Format: format, Model: model, Warm: true}}
-	profile, known := s.Cameras[camera]
-	if !known {
-		c.Reset()
-		return c
-	}
-	c.state.Profile = profile.weighing(min(max(profile.Seconds, minMemory), maxMemory))
-	c.rejudge()
-	return c
-}
-
-// Adopt makes the set's general profile the one that serves c whenever it warms up.
-func (s *Set) Adopt(c *Camera) {
-	c.mutex.Lock()
-	defer c.mutex.Unlock()
-	c.general = s.General
-	c.rejudge()
 }
 
 // MarshalBinary returns the calibration as versioned JSON of about 10 KB.
@@ -94,30 +36,91 @@ func (c *Camera) MarshalBinary() ([]byte, error) { return json.Marshal(c.snapsho
 
 // Unmarshal reads what MarshalBinary wrote.
 func Unmarshal(data []byte) (*Camera, error) {
-	c := &Camera{general: guess()}
-	if err := decode(data, &c.state); err != nil {
+	s, err := decode(data, (*stateFormat1).migrate)
+	if err != nil {
 		return nil, err
 	}
-	if err := c.state.Profile.validate(); err != nil {
+	if err := s.check(); err != nil {
 		return nil, fmt.Errorf("calibration: %w", err)
 	}
-	c.rejudge()
+	c := &Camera{general: defaultProfile()}
+	c.setState(s)
 	return c, nil
 }
 
 // decode looks at the version first, because another format's fields may not fit.
-func decode(data []byte, into any) error {
+func decode[Old, Current any](data []byte, migrate func(*Old) Current) (value Current, err error) {
 	var header struct {
 		Format int `json:"format"`
 	}
-	if err := json.Unmarshal(data, &header); err != nil {
-		return fmt.Errorf("calibration: %w", err)
+	err = json.Unmarshal(data, &header)
+	switch {
+	case err != nil:
+	case header.Format == format:
+		err = json.Unmarshal(data, &value)
+	case header.Format == 1:
+		var old Old
+		err = json.Unmarshal(data, &old)
+		value = migrate(&old)
+	default:
+		err = fmt.Errorf("format %d, but this version reads formats 1 to %d", header.Format, format)
 	}
-	if header.Format != format {
-		return fmt.Errorf("calibration: format %d, but this version reads format %d", header.Format, format)
+	if err != nil {
+		return value, fmt.Errorf("calibration: %w", err)
 	}
-	if err := json.Unmarshal(data, into); err != nil {
-		return fmt.Errorf("calibration: %w", err)
+	return value, nil
+}
+
+// Stored weights lie between these.
+const minWeight, maxWeight = 1e-3, 1e12
+
+var errUnsound = errors.New("its statistics are missing or out of range")
+
+func (s *state) check() error {
+	if p := s.Partial; p != nil && (!p.Evidence.sound() || p.Seconds < 0) {
+		return errUnsound
+	}
+	return s.Profile.check()
+}
+
+// check refuses stored numbers that no learning could have made, since they would give NaN scores.
+// It drops the factors that this version does not know.
+func (p *Profile) check() error {
+	if p == nil {
+		return errors.New("it is missing")
+	}
+	maps.DeleteFunc(p.Factors, func(name string, _ *statistics) bool {
+		return !slices.ContainsFunc(factors[:], func(f factor) bool { return f.name == name })
+	})
+	if len(p.Factors) == 0 || !p.Evidence.sound() || p.Seconds < 0 || p.Seconds > maxWeight {
+		return errUnsound
+	}
+	for i := range factors {
+		f := &factors[i]
+		s, stored := p.Factors[f.name]
+		if stored && (s == nil || !s.Values.sound() || !s.Mixture.sound(f.dimensions())) {
+			return fmt.Errorf("factor %s: %w", f.name, errUnsound)
+		}
 	}
 	return nil
+}
+
+func (h *histogram) sound() bool {
+	return h.total() > minWeight && h.total() < maxWeight && slices.Min(h[:]) >= 0
+}
+
+func (m mixture) sound(dimensions int) bool {
+	if dimensions == 0 {
+		return len(m) == 0
+	}
+	misshapen := func(c moments) bool {
+		return c.Weight < 0 || len(c.Sums) != dimensions || len(c.Products) != triangle(dimensions, 0)
+	}
+	if len(m) != components || slices.ContainsFunc(m, misshapen) || m.weight() < minWeight || m.weight() > maxWeight {
+		return false
+	}
+	d := newDensity(dimensions)
+	d.update(m)
+	costs, _ := d.costs(slices.Repeat([]float32{1}, dimensions))
+	return slices.Max(costs[:]) < maxWeight // false for NaN too
 }

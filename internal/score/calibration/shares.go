@@ -1,0 +1,26 @@
+package calibration
+
+// GlobalShare is the part of some observations' evidence that is owed to the whole body's movement and size,
+// and not to limbs and posture. ofMovement is that part of the joints' movement, which decides for
+// what either can cause: the model's error, the velocity and the growth.
+func (c *Camera) GlobalShare(observations []Observation, ofMovement float32) float32 {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	var global, total float32
+	for n := range observations {
+		o := &observations[n]
+		for i := range factors {
+			f, share := &factors[i], ofMovement
+			if f.globalShare != nil {
+				share = f.globalShare(c.serving.factors[i].density.distanceShares(f.point(o)), ofMovement)
+			}
+			evidence := c.serving.factorEvidence(i, o)
+			global += share * evidence
+			total += evidence
+		}
+	}
+	if total == 0 {
+		return ofMovement
+	}
+	return min(global/total, 1)
+}

@@ -25,7 +25,7 @@ func (m *Model) servingGraph() *servingGraph {
 // Engine runs a model for one goroutine. Once warm, it does not allocate.
 type Engine struct {
 	rowSize, embeddingAt int
-	embedder, scorer     runner
+	embedder, scorer     *nn.Runner
 	results              Results
 }
 
@@ -35,10 +35,12 @@ func (m *Model) NewEngine(details Detail) *Engine {
 	s := m.servingGraph()
 	e := &Engine{rowSize: m.RowSize(), embeddingAt: FeatureSize, results: Results{shape: m.Shape}}
 	if details&Overlaid != 0 {
-		e.rowSize, e.embeddingAt = m.OverlaidRowSize(), 0
+		e.rowSize = m.OverlaidRowSize()
+		e.embeddingAt = 0
 	}
 	// The graph is cut in two at the embeddings: one program ends there, and the other reads them from the rows.
-	embed, score := nn.Program{}, nn.Program{Fields: fieldsOf(s.rows, e.rowSize), Outputs: e.results.choose(s.unrolled, details)}
+	var embed nn.Program
+	score := nn.Program{Fields: fieldsOf(s.rows, e.rowSize), Outputs: e.results.choose(s.unrolled, details)}
 	for t, embeddings := range s.embeddings {
 		if t == 0 {
 			embed = nn.Program{Fields: fieldsOf(s.rows[:1], e.rowSize), Outputs: embeddings}
@@ -51,15 +53,15 @@ func (m *Model) NewEngine(details Detail) *Engine {
 			offset += nn.Rows(node)
 		}
 	}
-	width := kernel.Current().Width
-	e.embedder, e.scorer = runner{graph: s.graph, program: embed, width: width}, runner{graph: s.graph, program: score, width: width}
+	e.embedder = s.graph.NewRunner(embed)
+	e.scorer = s.graph.NewRunner(score)
 	return e
 }
 
 // Embed completes rows whose features are written. Each slice is one row.
 func (e *Engine) Embed(rows [][]float32) {
-	for tile := range slices.Chunk(rows, tileVectors*e.embedder.width) {
-		values, stride := e.embedder.run(tile)
+	for tile := range slices.Chunk(rows, e.embedder.TileSize()) {
+		values, stride := e.embedder.Run(tile)
 		for i, row := range tile {
 			copy(row[e.embeddingAt:e.rowSize], values[i*stride:][:stride])
 		}
@@ -69,38 +71,10 @@ func (e *Engine) Embed(rows [][]float32) {
 // Run scores windows of embedded rows, from any mix of people. The results are valid until the next Run.
 // It is fastest on multiples of TileSize.
 func (e *Engine) Run(windows [][]float32) *Results {
-	e.results.values, e.results.stride = e.scorer.run(windows)
+	e.results.values, e.results.stride = e.scorer.Run(windows)
 	return &e.results
 }
 
 // TileSize is the number of windows that an engine computes at once.
-func TileSize() int { return tileVectors * kernel.Current().Width }
+func TileSize() int { return nn.TileVectors * kernel.Current().Width }
 
-const tileVectors = 3
-
-// runner runs a program on any number of records, on the narrowest machines that hold them.
-type runner struct {
-	graph    *nn.Graph
-	program  nn.Program
-	width    int
-	machines [tileVectors]*nn.Machine // by vectors, less one; compiled on first use
-	values   []float32
-}
-
-func (r *runner) run(records [][]float32) (values []float32, stride int) {
-	if r.values = r.values[:0]; len(r.program.Outputs) == 0 {
-		return r.values, 0
-	}
-	for tile := range slices.Chunk(records, tileVectors*r.width) {
-		i := (len(tile) - 1) / r.width
-		if r.machines[i] == nil {
-			r.machines[i] = r.graph.Compile(r.program, (i+1)*r.width)
-		}
-		m, start := r.machines[i], len(r.values)
-		stride = m.ResultSize()
-		r.values = slices.Grow(r.values, len(tile)*stride)[:start+len(tile)*stride]
-		m.Run(tile)
-		m.Results(r.values[start:])
-	}
-	return r.values, stride
-}

@@ -73,7 +73,7 @@ func TestEngineMatchesGorgoniasTapeMachine(t *testing.T) {
 				must(t, tape.RunAll())
 				for lane := range windows {
 					var want []float32
-					for _, node := range engine.scorer.program.Outputs {
+					for _, node := range (&Results{shape: m.Shape}).choose(served.unrolled, PartErrors | States | Outputs) {
 						for row := range nn.Rows(node) {
 							want = append(want, node.Value().(*tensor.Dense).Float32s()[row*nn.TapeLanes+lane])
 						}
@@ -157,11 +157,11 @@ func TestFoldingChangesNoOutput(t *testing.T) {
 		}
 		outputs := func(n *network) []float32 {
 			u := n.unroll()
-			r := runner{graph: n.graph, width: nn.TapeLanes, program: nn.Program{Fields: fieldsOf(u.rows, FeatureSize)}}
+			program := nn.Program{Fields: fieldsOf(u.rows, FeatureSize)}
 			for _, step := range u.outputs {
-				r.program.Outputs = append(r.program.Outputs, step[:]...)
+				program.Outputs = append(program.Outputs, step[:]...)
 			}
-			values, _ := r.run(randomWindows(m, 5, FeatureSize))
+			values, _ := n.graph.NewRunner(program).Run(randomWindows(m, 5, FeatureSize))
 			return values
 		}
 		wantClose(t, "outputs", outputs(folded), outputs(plain))

@@ -46,13 +46,8 @@ func (d dense) apply(g *nn.Graph, activation kernel.Activation, inputs ...*nn.No
 	return g.Dense(activation, d.bias, terms...)
 }
 
-// A GRU's gates, in the order of its tensors' columns.
-const (
-	updateGate = iota
-	resetGate
-	candidateGate
-	gates
-)
+// gates is the number of a GRU's gates. Its tensors' columns have them in nn's order.
+const gates = nn.GRUGates
 
 // gru is a recurrent cell whose input is an embedded row, a message, both in that order, or neither.
 type gru struct {
@@ -79,21 +74,17 @@ func (c gru) project(g *nn.Graph, embedded *nn.Node) (e embedding) {
 	return e
 }
 
-// step returns the next state. The embedding is empty in a decoder. heard is the input that follows it.
-func (c gru) step(g *nn.Graph, state *nn.Node, e embedding, heard []*nn.Node) *nn.Node {
-	gate := func(i int, activation kernel.Activation, recurring *nn.Node) *nn.Node {
-		start, weights := e[i], c.input[i].weights
+// step returns the next state. The embedding is empty in a decoder. messages are the inputs that follow it.
+func (c gru) step(g *nn.Graph, state *nn.Node, e embedding, messages []*nn.Node) *nn.Node {
+	return g.GRU(state, func(gate int, activation kernel.Activation, recurrent *nn.Node) *nn.Node {
+		start, weights := e[gate], c.input[gate].weights
 		if start == nil {
-			start = c.input[i].bias
+			start = c.input[gate].bias
 		}
 		var terms []nn.Term
-		for k, input := range heard {
-			terms = append(terms, nn.Term{Input: input, Weights: weights[len(weights)-len(heard)+k]})
+		for k, input := range messages {
+			terms = append(terms, nn.Term{Input: input, Weights: weights[len(weights)-len(messages)+k]})
 		}
-		return g.Dense(activation, start, append(terms, nn.Term{Input: recurring, Weights: c.recurrent[i]})...)
-	}
-	reset := gate(resetGate, nn.Gate, state)
-	update := gate(updateGate, nn.Gate, state)
-	candidate := gate(candidateGate, nn.Tanh, g.Product(state, reset))
-	return g.Blend(update, state, candidate)
+		return g.Dense(activation, start, append(terms, nn.Term{Input: recurrent, Weights: c.recurrent[gate]})...)
+	})
 }

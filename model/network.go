@@ -81,14 +81,14 @@ func newStage(s Shape, l *layout, name string) *stage {
 func (n *network) advance(st *stage, previous states, embedded [Image]embedding) (next states) {
 	for _, p := range n.branches() {
 		b := st.branches[p]
-		var heard []*nn.Node
+		var messages []*nn.Node
 		if n.Architecture == MPED {
-			heard = append(heard, b.message.apply(n.graph, nn.ReLU, previous[p.other()]))
+			messages = append(messages, b.message.apply(n.graph, nn.ReLU, previous[p.other()]))
 		}
 		if b.flipped {
-			heard = append(heard, previous[p.other()])
+			messages = append(messages, previous[p.other()])
 		}
-		next[p] = b.cell.step(n.graph, previous[p], embedded[p], heard)
+		next[p] = b.cell.step(n.graph, previous[p], embedded[p], messages)
 	}
 	return next
 }

@@ -64,6 +64,9 @@ func (s Shape) Validate() error {
 	return nil
 }
 
+// Span is the number of rows in a window with its whole future.
+func (s Shape) Span() int { return s.Window + s.Horizon }
+
 // Scored returns the features whose error is the network's score.
 func (s Shape) Scored() Part {
 	switch s.Architecture {

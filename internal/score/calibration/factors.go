@@ -38,12 +38,12 @@ var factors = [...]factor{
 	{
 		name:  "prediction",
 		value: func(o *Observation) float32 { return o.Error + 20 },
-		weigh: soften,
+		weigh: inFull,
 	},
 	{
 		name:  "motion",
 		point: func(o *Observation) []float32 { return o.Motion[:] },
-		weigh: soften,
+		weigh: inFull,
 		globalShare: func(distance []float32, ofMovement float32) float32 {
 			size := distance[2]
 			return size + (1-size)*ofMovement
@@ -55,7 +55,6 @@ var factors = [...]factor{
 		// Gait is noisy, so it counts for less until it is clearly rare, as when somebody lies on the ground.
 		weigh: func(rarity float32) float32 {
 			const weight, clearlyRare = 0.4, 2
-			rarity = soften(rarity)
 			return max(weight*rarity, rarity-(1-weight)*clearlyRare)
 		},
 		globalShare: func(distance []float32, ofMovement float32) float32 {
@@ -69,6 +68,8 @@ var factors = [...]factor{
 		point: func(o *Observation) []float32 { return o.Place[:] },
 	},
 }
+
+func inFull(rarity float32) float32 { return rarity }
 
 // dimensions is the number of measures in the factor's mixture, or 0 if it has none.
 func (f *factor) dimensions() int {

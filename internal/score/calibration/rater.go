@@ -66,7 +66,7 @@ func (r *rater) factorEvidence(factor int, o *Observation) float32 {
 	if weigh == nil || !r.factors[factor].known {
 		return 0
 	}
-	return weigh(r.factorRarity(factor, o))
+	return weigh(soften(r.factorRarity(factor, o)))
 }
 
 func (r *rater) evidence(o *Observation) (sum float32) {

@@ -11,10 +11,13 @@ func (c *Camera) GlobalShare(observations []Observation, ofMovement float32) flo
 		o := &observations[n]
 		for i := range factors {
 			f, share := &factors[i], ofMovement
+			if f.weigh == nil || !c.serving.factors[i].known {
+				continue
+			}
 			if f.globalShare != nil {
 				share = f.globalShare(c.serving.factors[i].density.distanceShares(f.point(o)), ofMovement)
 			}
-			evidence := c.serving.factorEvidence(i, o)
+			evidence := f.weigh(c.serving.factorRarity(i, o))
 			global += share * evidence
 			total += evidence
 		}

@@ -5,8 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"iter"
-	"time"
+	"slices"
 
+	"github.com/skelwatch/skelwatch/internal/score/intake"
+	"github.com/skelwatch/skelwatch/model"
 	"github.com/skelwatch/skelwatch/pose"
 )
 
@@ -24,125 +26,112 @@ type Batch struct {
 // ErrTooMuchWork ends a batch call that passes Batch.MaxRows.
 var ErrTooMuchWork = errors.New("too much work for one call")
 
-// batchMemory is the memory, in seconds, of each of smooth's four passes.
-const batchMemory = 0.15
-
 // ScoreClip returns one result for each frame. The plain score follows the paper's equations 16 and 17.
 // The default one is the live score, smoothed both ways in time.
 func (s *Scorer) ScoreClip(ctx context.Context, batch Batch, frames iter.Seq2[pose.Frame, error]) ([]Result, error) {
-	j, err := s.newJob(ctx, batch)
+	return s.scoreClip(ctx, batch, frames, func(*pose.Frame) {})
+}
+
+// scoreClip shows each frame to admitted, which must not keep it.
+func (s *Scorer) scoreClip(
+	ctx context.Context, batch Batch, frames iter.Seq2[pose.Frame, error], admitted func(*pose.Frame),
+) ([]Result, error) {
+	var c *clip
+	err := s.withJob(ctx, batch, func(j *job) error {
+		c = j.newClip()
+		return c.read(frames, func(frame *intake.Frame) bool {
+			admitted(&frame.Frame)
+			return true
+		})
+	})
 	if err != nil {
 		return nil, err
 	}
-	defer j.end()
-	var results []Result
-	clip := segmenter{intake: newIntake(j.Config), finish: j.add}
-	if err := clip.read(ctx, frames, func(r Result) { results = append(results, r) }); err != nil {
-		return nil, err
-	}
-	if err := j.flush(); err != nil {
-		return nil, err
-	}
-
-	warmingUp := !batch.Plain && j.calibration.Status().WarmingUp
-	points := make([]point, len(results))
-	for i := range results {
-		r := &results[i]
-		r.Model, r.WarmingUp = s.id, warmingUp
-		for _, p := range r.People {
-			r.Score, r.Scored = max(r.Score, p.Score), r.Scored || p.Scored
-		}
-		points[i] = point{at: r.Time, value: r.Score}
-	}
-	if !batch.Plain {
-		smooth(points)
-		spread(results, points)
-	}
-	return results, nil
+	c.score()
+	return c.results, nil
 }
 
-// spread gives the smoothed scores to the frames within fadeTime of one with somebody scored.
-func spread(results []Result, points []point) {
-	next, reached := 0, time.Duration(-1)
-	var scored []time.Duration
-	for _, r := range results {
-		if r.Scored {
-			scored = append(scored, r.Time)
-		}
-	}
-	for i := range results {
-		r := &results[i]
-		for ; next < len(scored) && scored[next] <= r.Time+fadeTime; next++ {
-			reached = scored[next] + fadeTime
-		}
-		if r.Time <= reached {
-			r.Score, r.Scored = points[i].value, true
-		}
-	}
-}
-
-// ScoreTrajectories returns one answer for each row of each trajectory.
-func (s *Scorer) ScoreTrajectories(ctx context.Context, batch Batch, trajectories []pose.Trajectory) ([][]Person, error) {
-	batch.Retrack = false
-	j, err := s.newJob(ctx, batch)
-	if err != nil {
-		return nil, err
-	}
-	defer j.end()
-	answers := make([][]Person, len(trajectories))
-	one := segmenter{finish: j.add}
-	frame := pose.Frame{Detections: make([]pose.Detection, 1)}
-	for i, t := range trajectories {
+// ScoreTrajectories returns one answer for each row of each trajectory. Each is a clip with one person in it.
+func (s *Scorer) ScoreTrajectories(ctx context.Context, batch Batch, people []pose.Trajectory) ([][]Person, error) {
+	for i, t := range people {
 		if len(t.Frames) != len(t.Skeletons) {
 			return nil, fmt.Errorf("trajectories[%d]: %d frame numbers for %d skeletons", i, len(t.Frames), len(t.Skeletons))
 		}
-		answers[i], one.intake = make([]Person, len(t.Frames)), newIntake(j.Config)
-		for row, number := range t.Frames {
-			frame.Number, frame.Detections[0] = number, pose.Detection{Skeleton: t.Skeletons[row], Track: t.Track, Tracked: true}
-			if err := one.add(&frame, answers[i][row:]); err != nil {
-				return nil, fmt.Errorf("trajectories[%d], row %d: %w", i, row, err)
-			}
-		}
-		if err := one.closeAll(); err != nil {
-			return nil, err
-		}
 	}
-	if err := j.flush(); err != nil {
+	batch.Retrack = false
+	reader := trajectoryReader{trajectories: people, answers: make([][]Person, len(people))}
+	if err := s.withJob(ctx, batch, reader.read); err != nil {
 		return nil, err
 	}
-	return answers, nil
+	return reader.answers, nil
 }
 
-// point is a score at a time. The rest is smooth's.
-type point struct {
-	at                  time.Duration
-	value, weight, kept float32
+// trajectoryReader reads trajectories side by side. The act network takes one person's rows one after another,
+// so only several people fill its tiles.
+type trajectoryReader struct {
+	trajectories []pose.Trajectory
+	answers      [][]Person
+	// The ended ones are scored after the networks' next run.
+	reading, ended []trajectoryClip
+	detection      [1]pose.Detection
 }
 
-// smooth averages forwards and backwards, twice, which is nearly a Gaussian but takes any spacing.
-func smooth(points []point) {
-	var spacing time.Duration
-	var gain float32
-	for i := range points {
-		if i > 0 && points[i].at-points[i-1].at != spacing {
-			spacing = points[i].at - points[i-1].at
-			gain = gainOver(spacing.Seconds(), batchMemory)
+type trajectoryClip struct {
+	*clip
+	index int
+}
+
+func (r *trajectoryReader) read(j *job) error {
+	for next := 0; next < len(r.trajectories) || len(r.reading) > 0; {
+		if err := j.ctx.Err(); err != nil {
+			return err
 		}
-		points[i].weight, points[i].kept = 1, 1-gain
-	}
-	// The weights go through the same sums, so that the ends are averages too.
-	carry := func(to, from *point, kept float32) {
-		to.value, to.weight = flushed(to.value+kept*from.value), to.weight+kept*from.weight
-	}
-	for range 2 {
-		for i := 1; i < len(points); i++ {
-			carry(&points[i], &points[i-1], points[i].kept)
+		for ; next < len(r.trajectories) && len(r.reading) < model.TileSize(); next++ {
+			c := j.newClip()
+			c.results = make([]Result, 0, len(r.trajectories[next].Frames))
+			r.reading = append(r.reading, trajectoryClip{c, next})
 		}
-		for i := len(points) - 1; i > 0; i-- {
-			carry(&points[i-1], &points[i], points[i].kept)
+		r.reading = slices.DeleteFunc(r.reading, r.endIfRead)
+		for _, c := range r.reading {
+			if err := r.addRow(j, c); err != nil {
+				return fmt.Errorf("trajectories[%d], row %d: %w", c.index, len(c.results), err)
+			}
 		}
 	}
-	for i := range points {
-		points[i].value /= points[i].weight
+	j.run()
+	r.scoreEnded()
+	return nil
+}
+
+func (r *trajectoryReader) addRow(j *job, c trajectoryClip) error {
+	t, row := &r.trajectories[c.index], len(c.results)
+	r.detection[0] = pose.Detection{Skeleton: t.Skeletons[row], Track: t.Track, Tracked: true}
+	admitted, err := c.intake.Admit(&pose.Frame{Number: t.Frames[row], Detections: r.detection[:]})
+	if err == nil {
+		err = c.add(admitted, true)
 	}
+	if err == nil && j.waiting == 0 {
+		r.scoreEnded()
+	}
+	return err
+}
+
+func (r *trajectoryReader) endIfRead(c trajectoryClip) bool {
+	if len(c.results) < len(r.trajectories[c.index].Frames) {
+		return false
+	}
+	c.measurer.endTracks(c.job.worker)
+	r.ended = append(r.ended, c)
+	return true
+}
+
+func (r *trajectoryReader) scoreEnded() {
+	for _, c := range r.ended {
+		c.score()
+		r.answers[c.index] = make([]Person, len(c.results))
+		for row := range c.results {
+			r.answers[c.index][row] = c.results[row].People[0]
+		}
+	}
+	r.ended = nil
 }

@@ -3,14 +3,17 @@ package pipeline
 import (
 	"context"
 	"encoding/json"
-	"math"
 	"runtime"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/skelwatch/skelwatch/internal/score/calibration"
+	"github.com/skelwatch/skelwatch/internal/score/intake"
 	"github.com/skelwatch/skelwatch/model"
 )
+
+// section is where a checkpoint keeps its starting calibrations.
+const section = "calibration"
 
 // Calibrate replaces the model's starting calibrations with those of the recordings:
 // one for each camera that has calibration.Enough, and a general one from them all.
@@ -45,21 +48,26 @@ func Calibrate(ctx context.Context, m *model.Model, recordings []Recording) erro
 	return store(m, set)
 }
 
-// observe returns the observations that a live stream of the recording would learn from.
+// observe returns the observations that a live stream of the recording would learn from, track by track.
 func (s *Scorer) observe(ctx context.Context, r Recording) (observations []calibration.Observation, err error) {
 	r.Plain = false
-	j, err := s.newJob(ctx, Batch{Config: r.Config, Stride: int(math.Round(calibration.Interval.Seconds() * s.model.FPS))})
+	var c *clip
+	err = s.withJob(ctx, Batch{Config: r.Config}, func(j *job) error {
+		c = j.newClip()
+		var clock learningClock
+		return c.read(r.Frames, func(frame *intake.Frame) bool { return clock.due(frame.At) && !c.intake.WithholdAlarms() })
+	})
 	if err != nil {
 		return nil, err
 	}
-	defer j.end()
-	j.collect = func(o *calibration.Observation) { observations = append(observations, *o) }
-	clip := segmenter{intake: newIntake(j.Config), finish: j.add}
-	if err := clip.read(ctx, r.Frames, nil); err != nil {
-		return nil, err
+	for _, t := range c.tracks {
+		for _, s := range t.sightings {
+			if s.scorable && !s.person.Static && !t.poster {
+				observations = append(observations, s.observation())
+			}
+		}
 	}
-	err = j.flush()
-	return observations, err
+	return observations, nil
 }
 
 // Calibrations returns the model's starting calibrations.

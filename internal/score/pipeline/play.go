@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"iter"
+	"slices"
 
 	"github.com/skelwatch/skelwatch/pose"
 )
@@ -15,10 +16,10 @@ type Playback struct {
 	Whole bool
 }
 
-// Visitor is given each frame with its result, which it must not keep. An error ends the playback.
+// Visitor is given each frame as it was scored, with its result, which it must not keep. An error ends the playback.
 type Visitor func(*pose.Frame, *Result) error
 
-// Play scores a recording afresh. Its frames must each have memory of their own.
+// Play scores a recording afresh.
 func (s *Scorer) Play(ctx context.Context, p Playback, frames iter.Seq2[pose.Frame, error], visit Visitor) error {
 	if p.Whole {
 		return s.playWhole(ctx, p.Batch, frames, visit)
@@ -28,13 +29,14 @@ func (s *Scorer) Play(ctx context.Context, p Playback, frames iter.Seq2[pose.Fra
 		return err
 	}
 	for frame, err := range frames {
-		if err = cmp.Or(err, ctx.Err()); err != nil {
+		if err := cmp.Or(err, ctx.Err()); err != nil {
 			return err
 		}
 		result, err := stream.Score(&frame)
 		if err != nil {
 			return fmt.Errorf("frame %d: %w", frame.Number, err)
 		}
+		frame = cloneFrame(result.Admitted)
 		if err := visit(&frame, result); err != nil {
 			return err
 		}
@@ -44,15 +46,15 @@ func (s *Scorer) Play(ctx context.Context, p Playback, frames iter.Seq2[pose.Fra
 
 func (s *Scorer) playWhole(ctx context.Context, batch Batch, frames iter.Seq2[pose.Frame, error], visit Visitor) error {
 	var kept []pose.Frame
-	results, err := s.ScoreClip(ctx, batch, func(yield func(pose.Frame, error) bool) {
-		for frame, err := range frames {
-			if kept = append(kept, frame); !yield(frame, err) {
-				return
-			}
-		}
-	})
+	results, err := s.scoreClip(ctx, batch, frames, func(frame *pose.Frame) { kept = append(kept, cloneFrame(frame)) })
 	for i := 0; err == nil && i < len(results); i++ {
 		err = visit(&kept[i], &results[i])
 	}
 	return err
+}
+
+func cloneFrame(frame *pose.Frame) pose.Frame {
+	clone := *frame
+	clone.Detections = slices.Clone(frame.Detections)
+	return clone
 }

@@ -31,8 +31,8 @@ type Result struct {
 	// WithholdAlarms says that a problem makes the scores meaningless.
 	WithholdAlarms bool
 
-	// live is the lane that can still explain the people, or nil.
-	live *lane
+	// live can still explain the people, or is nil.
+	live *liveCamera
 }
 
 // Person is the answer to one detection.
@@ -50,7 +50,17 @@ type Person struct {
 	Explanation *Explanation
 }
 
-// Explain tells why a detection has its score. It returns nil if it has none, or if a batch call was not asked to explain.
+// takeHighest gives the frame the score of its highest person.
+func (r *Result) takeHighest() {
+	r.Score, r.Scored = 0, false
+	for i := range r.People {
+		r.Score = max(r.Score, r.People[i].Score)
+		r.Scored = r.Scored || r.People[i].Scored
+	}
+}
+
+// Explain tells why a detection has its score, which on a stream runs the model.
+// It returns nil if there is no score, or if a batch call was not asked to explain.
 func (r *Result) Explain(detection int) *Explanation {
 	if r.live != nil {
 		r.live.explain(detection, detection+1)
@@ -68,7 +78,8 @@ func (r *Result) ExplainAll() {
 // Clone returns a copy that outlasts the stream's next frame, with the explanations asked for so far.
 func (r *Result) Clone() Result {
 	clone := *r
-	clone.People, clone.live = slices.Clone(r.People), nil
+	clone.People = slices.Clone(r.People)
+	clone.live = nil
 	clone.Admitted = nil
 	return clone
 }

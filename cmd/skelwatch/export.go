@@ -22,7 +22,8 @@ type exportCommand struct {
 
 func (c *exportCommand) Run(ctx context.Context) error {
 	return c.call(func(server *client.Client) error {
-		pieces, err := pb.NewCameraServiceClient(server).ExportRecordings(ctx, &pb.ExportRecordingsRequest{Camera: c.Camera, Since: c.Since.Timestamp, Until: c.Until.Timestamp})
+		request := &pb.ExportRecordingsRequest{Camera: c.Camera, Since: c.Since.Timestamp, Until: c.Until.Timestamp}
+		pieces, err := pb.NewCameraServiceClient(server).ExportRecordings(ctx, request)
 		if err != nil {
 			return err
 		}
@@ -30,19 +31,27 @@ func (c *exportCommand) Run(ctx context.Context) error {
 	})
 }
 
+// exportPiece is a piece of an export's zip file. The last one says what was left out.
+type exportPiece interface {
+	GetData() []byte
+	GetNotes() []string
+}
+
 // saveExport writes an export's pieces to path, whole or not at all, and prints the training command that reads it.
-func saveExport[Piece interface{ GetData() []byte }](path, command string, next func() (Piece, error)) error {
+func saveExport[Piece exportPiece](path, command string, next func() (Piece, error)) error {
 	file, err := renameio.NewPendingFile(path)
 	if err != nil {
 		return err
 	}
 	defer func() { _ = file.Cleanup() }()
+	var notes []string
 	for {
 		piece, err := next()
 		if errors.Is(err, io.EOF) {
 			break
 		}
 		if err == nil {
+			notes = append(notes, piece.GetNotes()...)
 			_, err = file.Write(piece.GetData())
 		}
 		if err != nil {
@@ -56,6 +65,10 @@ func saveExport[Piece interface{ GetData() []byte }](path, command string, next 
 	if err != nil {
 		return err
 	}
-	fmt.Printf("Wrote %d trajectories. To train on them:\n  skelwatch-train %s %q %s --out model.safetensors\n", len(archive.File), command, path, archive.Comment)
+	for _, note := range notes {
+		fmt.Println(note)
+	}
+	fmt.Printf("Wrote %d trajectories. To train on them:\n  skelwatch-train %s %q %s --out model.safetensors\n",
+		len(archive.File), command, path, archive.Comment)
 	return archive.Close()
 }

@@ -24,8 +24,10 @@ func startCluster(t *testing.T) (servers []*server.Server, url string) {
 	}
 	for i, port := range ports {
 		s := must(server.NewServer(&server.Options{
-			ServerName: fmt.Sprint("n", i), Host: "127.0.0.1", Port: server.RANDOM_PORT, NoSigs: true, JetStream: true, StoreDir: t.TempDir(),
-			Cluster: server.ClusterOpts{Name: "test", Host: "127.0.0.1", Port: port}, Routes: server.RoutesFromStr(strings.Join(routes, ",")),
+			ServerName: fmt.Sprint("n", i), Host: "127.0.0.1", Port: server.RANDOM_PORT, NoSigs: true,
+			JetStream: true, StoreDir: t.TempDir(),
+			Cluster: server.ClusterOpts{Name: "test", Host: "127.0.0.1", Port: port},
+			Routes:  server.RoutesFromStr(strings.Join(routes, ",")),
 		}))
 		check(reserved[i].Close())
 		s.Start()
@@ -43,11 +45,13 @@ func TestReplicasShareStateAndOutliveTheLeader(t *testing.T) {
 	servers, url := startCluster(t)
 	options := Options{URL: url, Replicas: 3, EventMiB: 8, RecordingMiB: 8}
 	writer, reader := open(t, options, "test"), open(t, options, "test")
+	eventually(t, "every stream has a leader", func() bool { return writer.Health() == nil && reader.Health() == nil })
 	ctx, cancel := context.WithTimeout(t.Context(), 2*time.Minute)
 	defer cancel()
 	watched := make(chan string, 10)
+	start := must(reader.Cursor(ctx))
 	go func() {
-		_ = reader.WatchEvents(ctx, "", 0, func(event *pb.Event, _ uint64) error {
+		_ = reader.WatchEvents(ctx, "", start, func(event *pb.Event, _ Cursor) error {
 			watched <- event.GetCamera()
 			return nil
 		})

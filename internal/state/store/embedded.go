@@ -9,7 +9,6 @@ import (
 	"net"
 	"os"
 	"path/filepath"
-	"strconv"
 	"sync/atomic"
 	"time"
 
@@ -27,27 +26,6 @@ type embedded struct {
 	server atomic.Pointer[server.Server]
 }
 
-// claim locks dir, or the default folder. A second process with no folder named gets a numbered one beside the default.
-func claim(dir string, log *slog.Logger) (*embedded, error) {
-	// A process that is being replaced may take a moment to let go.
-	const patience = time.Second
-	if dir != "" {
-		return claimFolder(dir, patience, log)
-	}
-	dir, err := defaultFolder()
-	if err != nil {
-		return nil, err
-	}
-	e, err := claimFolder(dir, patience, log)
-	for n := 2; errors.Is(err, errInUse); n++ {
-		if e, err = claimFolder(dir+"-"+strconv.Itoa(n), time.Millisecond, log); err == nil {
-			log.Warn("another skelwatchd holds the default state folder, so this one keeps its state apart; name a folder with --state-dir",
-				"default", dir, "folder", e.dir)
-		}
-	}
-	return e, err
-}
-
 func defaultFolder() (string, error) {
 	// The XDG specification has a relative path ignored.
 	if state := os.Getenv("XDG_STATE_HOME"); filepath.IsAbs(state) {
@@ -60,16 +38,26 @@ func defaultFolder() (string, error) {
 	return filepath.Join(home, ".local", "state", "skelwatch"), nil
 }
 
-var errInUse = errors.New("another skelwatchd is using it; give each its own --state-dir, or share state through --nats-url")
+var errInUse = errors.New(
+	"another skelwatchd is using it; give each its own --state-dir, or share state through --nats-url")
 
-func claimFolder(dir string, patience time.Duration, log *slog.Logger) (*embedded, error) {
+// lockWait is how long a process that is being replaced may take to let go of its folder.
+const lockWait = time.Second
+
+// lockFolder takes dir, or the default folder if dir is empty, for this process alone.
+func lockFolder(dir string, log *slog.Logger) (_ *embedded, err error) {
+	if dir == "" {
+		if dir, err = defaultFolder(); err != nil {
+			return nil, err
+		}
+	}
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, fmt.Errorf("state folder: %w", err)
 	}
 	lock := flock.New(filepath.Join(dir, "lock"))
 	held, err := lock.TryLock()
 	if !held && err == nil {
-		ctx, cancel := context.WithTimeout(context.Background(), patience)
+		ctx, cancel := context.WithTimeout(context.Background(), lockWait)
 		defer cancel()
 		if _, err = lock.TryLockContext(ctx, 20*time.Millisecond); errors.Is(err, context.DeadlineExceeded) {
 			err = errInUse

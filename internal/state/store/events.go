@@ -3,81 +3,138 @@ package store
 import (
 	"context"
 	"errors"
-	"fmt"
+	"strconv"
 	"time"
 
-	"github.com/nats-io/nats.go/jetstream"
+	"github.com/nats-io/nats.go"
 
 	pb "github.com/skelwatch/skelwatch/api/skelwatchv1"
 )
 
-// abandonedAfter is longer than any event lasts. One that has not ended by then lost its server.
-const abandonedAfter = 20 * time.Minute
+// The headers of an event's revision.
+const (
+	// writerHeader names the process that has the event open.
+	writerHeader = "Skelwatch-Writer"
+	// writtenHeader is how many revisions that process has written, by its own count.
+	writtenHeader = "Skelwatch-Written"
+)
 
-// PutEvent stores one revision of an event, and its clip unless that is nil. Once it returns nil,
-// the event is on disk and will be delivered. Repeating it after an error stores the revision once.
+// PutEvent stores one revision of an event, and its clip unless that is nil. Once it returns nil, the event is on
+// disk and will be delivered. Repeating it after an error stores the revision once. It fails with ErrDeleted for an
+// event that began before its camera was deleted.
+//
+// The caller counts its revisions from 1. If the store has added one of its own, because it took the event for
+// abandoned, PutEvent raises event.Revision above that, so that the true state holds.
 func (s *Store) PutEvent(ctx context.Context, event *pb.Event, clip *pb.Clip) error {
-	key := eventKey{token(event.GetCamera()), event.GetId()}.String()
-	clipFailed := clip != nil && s.clips.put(ctx, key, clip) != nil
-	err := s.events.put(ctx, key, event, once(event))
+	key := eventKey{token(event.GetCamera()), event.GetId()}
+	start := idTime(key.id)
+	if event.GetServerStartTime() != nil {
+		start = event.GetServerStartTime().AsTime()
+	}
+	if err := s.checkNotDeleted(ctx, key.camera, start); err != nil {
+		return err
+	}
+	clipFailed := clip != nil && s.clips.put(ctx, key.String(), clip) != nil
+	err := s.putRevision(ctx, key, event)
+	for isConflict(err) {
+		err = s.putRevision(ctx, key, event)
+	}
 	if err != nil {
 		return err
 	}
 	s.events.notify()
 	if clipFailed {
 		// The store may just have come back. If not, the alarm goes without its clip, and health shows the failure.
-		_ = s.clips.put(ctx, key, clip)
+		_ = s.clips.put(ctx, key.String(), clip)
 	}
 	return nil
 }
 
-// once has JetStream drop a second write of a revision, whichever replica makes it.
-func once(event *pb.Event) jetstream.PublishOpt {
-	return jetstream.WithMsgID(fmt.Sprint(event.GetId(), ".", event.GetRevision()))
-}
-
-// EndAbandonedEvent ends a camera's latest event if it is still open and not mine, as after a crash.
-func (s *Store) EndAbandonedEvent(ctx context.Context, camera string, mine func(id string) bool) error {
-	var event pb.Event
-	r, err := s.events.read(ctx, token(camera)+".*", &event)
-	if err != nil || event.GetPhase() == pb.EventPhase_EVENT_PHASE_END || mine(event.GetId()) {
-		return optional(err)
-	}
-	interrupt(&event)
-	if err := s.events.put(ctx, r.key, &event, once(&event), jetstream.WithExpectLastSequencePerSubject(r.sequence)); err != nil && !isConflict(err) {
+func (s *Store) putRevision(ctx context.Context, key eventKey, event *pb.Event) error {
+	var stored pb.Event
+	r, err := s.events.read(ctx, key.String(), &stored)
+	if optional(err) != nil {
 		return err
 	}
-	s.events.notify()
-	return nil
+	own := event.GetRevision()
+	if written := r.numberIn(writtenHeader); written >= int64(own) {
+		// An earlier attempt got through, but its confirmation did not.
+		if written == int64(own) && r.header.Get(writerHeader) == s.writer {
+			event.Revision = stored.GetRevision()
+		}
+		return nil
+	}
+	event.Revision = max(own, stored.GetRevision()+1)
+	header := nats.Header{writerHeader: {s.writer}, writtenHeader: {strconv.Itoa(int(own))}}
+	err = s.events.putWithHeader(ctx, key.String(), header, event, unchangedSince(r))
+	if err != nil {
+		event.Revision = own
+	}
+	return err
 }
 
-func interrupt(event *pb.Event) {
-	event.Revision++
-	event.Phase, event.Interrupted = pb.EventPhase_EVENT_PHASE_END, true
+// event decodes one revision of an event, whichever release wrote it.
+func (r *record) event() (*pb.Event, error) {
+	event := new(pb.Event)
+	if err := r.decode(event); err != nil {
+		return nil, err
+	}
+	upgradeEvent(event, r.time)
+	return event, nil
 }
 
-// Event returns an event's latest state and its mark, or ErrNotFound.
+// Event returns an event's latest state with its mark and acknowledgement, or ErrNotFound.
 func (s *Store) Event(ctx context.Context, id string) (*pb.Event, error) {
 	if !IsID(id) {
 		return nil, ErrNotFound
 	}
-	return s.readEvent(ctx, eventKey{"*", id})
-}
-
-func (s *Store) readEvent(ctx context.Context, key eventKey) (*pb.Event, error) {
-	var event pb.Event
-	r, err := s.events.read(ctx, key.String(), &event)
+	event, err := s.readEvent(ctx, eventKey{"*", id})
 	if err != nil {
 		return nil, err
 	}
-	if event.GetPhase() != pb.EventPhase_EVENT_PHASE_END && time.Since(r.time) > abandonedAfter {
-		interrupt(&event)
+	err = s.checkNotDeleted(ctx, token(event.GetCamera()), event.GetServerStartTime().AsTime())
+	if errors.Is(err, ErrDeleted) {
+		return nil, ErrNotFound
 	}
-	var mark pb.Mark
-	if _, err = s.marks.read(ctx, r.key, &mark); err == nil {
-		event.Mark = &mark
+	return event, err
+}
+
+// readEvent is Event, but does not ask whether the camera has been deleted.
+func (s *Store) readEvent(ctx context.Context, key eventKey) (*pb.Event, error) {
+	event := new(pb.Event)
+	r, err := s.events.read(ctx, key.String(), event)
+	if err != nil {
+		return nil, err
 	}
-	return &event, optional(err)
+	review, _, err := s.readReview(ctx, r.key)
+	if err != nil {
+		return nil, err
+	}
+	acknowledged := isFirstRelease(event)
+	if err := s.upgradeStoredEvent(ctx, r.key, event); err != nil {
+		return nil, err
+	}
+	event.Mark = review.GetMark()
+	event.MarkVersion = review.GetMarkVersion()
+	event.Acknowledgement = review.GetAcknowledgement()
+	if acknowledged && event.Acknowledgement == nil {
+		event.Acknowledgement = &pb.Acknowledgement{Time: event.GetServerEndTime()}
+	}
+	return event, nil
+}
+
+// upgradeStoredEvent is upgradeEvent with the time of the event's first revision.
+func (s *Store) upgradeStoredEvent(ctx context.Context, key string, event *pb.Event) error {
+	var stored time.Time
+	if event.GetServerStartTime() == nil {
+		first, err := s.events.next(ctx, key, 0)
+		if err != nil {
+			return err
+		}
+		stored = first.time
+	}
+	upgradeEvent(event, stored)
+	return nil
 }
 
 // Clip returns an event's clip, or nil if it has none.
@@ -89,57 +146,31 @@ func (s *Store) Clip(ctx context.Context, event *pb.Event) (*pb.Clip, error) {
 	return &clip, nil
 }
 
-// Query selects events or recordings. A zero field does not narrow it.
-type Query struct {
-	Camera string
-	// Since is inclusive, Until exclusive.
-	Since, Until time.Time
-}
-
-// Events returns up to limit events that started within the query's times, the latest first.
-// after is the id of the previous page's last event, if any. more says whether a page follows.
-func (s *Store) Events(ctx context.Context, query Query, after string, limit int) (events []*pb.Event, more bool, err error) {
-	keys, err := s.eventKeys(ctx)
-	if err != nil {
-		return nil, false, err
-	}
-	camera, since, until := token(query.Camera), idPrefix(query.Since), idPrefix(query.Until)
-	for _, key := range keys {
-		if key.id < since {
-			break
-		}
-		if query.Camera != "" && key.camera != camera || !query.Until.IsZero() && key.id >= until || after != "" && key.id >= after {
-			continue
-		}
-		if len(events) == limit {
-			return events, true, nil
-		}
-		event, err := s.readEvent(ctx, key)
-		if errors.Is(err, ErrNotFound) {
-			continue
-		}
-		if err != nil {
-			return nil, false, err
-		}
-		events = append(events, event)
-	}
-	return events, false, nil
-}
-
 // Cursor is the position of the latest revision of any event.
-func (s *Store) Cursor(ctx context.Context) (uint64, error) {
-	state, err := s.events.state(ctx, "")
-	return state.LastSeq, err
+func (s *Store) Cursor(ctx context.Context) (Cursor, error) {
+	info, err := s.events.info(ctx, "")
+	if err != nil {
+		return Cursor{}, err
+	}
+	return Cursor{epochOf(info), info.State.LastSeq}, nil
 }
 
-// WatchEvents passes on each revision stored after a cursor, with its own cursor,
-// until ctx ends or visit fails. The empty camera stands for all.
-func (s *Store) WatchEvents(ctx context.Context, camera string, after uint64, visit func(*pb.Event, uint64) error) error {
-	return s.events.follow(ctx, tokenOrAny(camera)+".*", after, func(r record) error {
-		var event pb.Event
-		if err := r.decode(&event); err != nil {
+// WatchEvents passes on each revision stored after a cursor, with its own cursor, until ctx ends or visit fails.
+// The empty camera stands for all. If the store has been replaced since the cursor, all its revisions are new.
+func (s *Store) WatchEvents(ctx context.Context, camera string, after Cursor, visit func(*pb.Event, Cursor) error) error {
+	return s.events.followFrom(ctx, tokenOrAny(camera)+".*", after, func(r record, cursor Cursor) error {
+		if r.restored {
+			return nil
+		}
+		event, err := r.event()
+		if err != nil {
 			return err
 		}
-		return visit(&event, r.sequence)
+		// If the store fails just now, the event is passed on: it is far more likely to be news than to be deleted.
+		err = s.checkNotDeleted(ctx, parseEventKey(r.key).camera, event.GetServerStartTime().AsTime())
+		if errors.Is(err, ErrDeleted) {
+			return nil
+		}
+		return visit(event, cursor)
 	})
 }

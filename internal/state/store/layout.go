@@ -14,37 +14,55 @@ import (
 //	skelwatch.settings.CAMERA           CameraInfo with id and settings
 //	skelwatch.status.CAMERA             CameraInfo with id and status
 //	skelwatch.learned.CAMERA.MODEL      Learned, as JSON
-//	skelwatch.events.CAMERA.EVENT       Event without clip or mark, once for each revision
+//	skelwatch.events.CAMERA.EVENT       Event without clip or review, once for each revision
 //	skelwatch.clips.CAMERA.EVENT        Clip
-//	skelwatch.marks.CAMERA.EVENT        Mark
+//	skelwatch.marks.CAMERA.EVENT        the event's review; see reviews.go
 //	skelwatch.recordings.CAMERA.VIDEO   Clip, one after another
+//	skelwatch.deliveries.CAMERA.EVENT…  what waits for a destination; see queue.go
 func (s *Store) defineTables(o Options) {
-	define := func(name string, maxAge time.Duration, maxBytes, perSubject int64) *table {
-		return &table{store: s, prefix: "skelwatch." + name + ".", config: jetstream.StreamConfig{
-			Name: "SKELWATCH_" + strings.ToUpper(name), Subjects: []string{"skelwatch." + name + ".>"}, Replicas: o.Replicas,
-			MaxAge: maxAge, MaxBytes: maxBytes, MaxMsgsPerSubject: perSubject,
-		}}
+	define := func(name string, maxAge time.Duration, room int64) *table {
+		t := &table{store: s, name: name, prefix: "skelwatch." + name + ".", room: room}
+		t.config = jetstream.StreamConfig{
+			Name: "SKELWATCH_" + strings.ToUpper(name), Subjects: []string{t.prefix + ">"}, Replicas: o.Replicas,
+			MaxAge: maxAge, MaxBytes: -1, MaxMsgsPerSubject: -1,
+			// A full stream refuses a write, where JetStream's default would drop its oldest records unseen.
+			Discard: jetstream.DiscardNew,
+		}
+		return t
 	}
-	const unlimited, latest = -1, 1
-	s.settings = define("settings", o.CameraRetention, unlimited, latest)
-	s.status = define("status", o.CameraRetention, unlimited, latest)
-	s.learned = define("learned", o.CameraRetention, unlimited, latest)
-	s.events = define("events", o.EventRetention, o.EventMiB*mib/8, unlimited)
-	s.clips = define("clips", o.EventRetention, o.EventMiB*mib/8*7, latest)
-	s.marks = define("marks", o.EventRetention, unlimited, latest)
-	s.recordings = define("recordings", o.RecordingRetention, o.RecordingMiB*mib, unlimited)
-	s.deliveries = define("deliveries", o.EventRetention, unlimited, latest)
+	cameraRoom, eventRoom := o.CameraMiB*mib, o.EventMiB*mib
+	s.settings = define("settings", o.CameraRetention, cameraRoom/8)
+	s.status = define("status", o.CameraRetention, cameraRoom/8)
+	s.learned = define("learned", o.CameraRetention, cameraRoom/8*6)
+	s.events = define("events", o.EventRetention, eventRoom/8)
+	s.clips = define("clips", o.EventRetention, eventRoom/8*7)
+	s.marks = define("marks", o.EventRetention, max(eventRoom/64, mib))
+	s.recordings = define("recordings", o.RecordingRetention, o.RecordingMiB*mib)
+	s.deliveries = define("deliveries", o.EventRetention, max(eventRoom/32, mib))
 
+	for _, t := range s.evictingTables() {
+		t.config.MaxBytes = t.room
+	}
+	// These keep only a key's latest record. A limit for each subject is the cheap way, but it does not write down
+	// what it removes, so after a crash JetStream counts those records again, and revives them if the latest is gone.
+	for _, t := range []*table{s.settings, s.status, s.learned, s.deliveries} {
+		t.config.MaxMsgsPerSubject = 1
+	}
+	// A rollup does write it down. Counting replaced clips again would push the oldest live ones over MaxBytes.
+	s.clips.config.AllowRollup = true
+	s.marks.config.AllowRollup = true
 	// Any copy answers for these, so a camera gets its calibration even while the cluster elects a leader.
-	s.settings.config.AllowDirect, s.learned.config.AllowDirect = true, true
+	s.settings.config.AllowDirect = true
+	s.learned.config.AllowDirect = true
 	// These are frequent and can spare their last moments, so they skip the embedded server's sync to disk.
 	if o.URL == "" {
-		s.status.config.PersistMode, s.recordings.config.PersistMode = jetstream.AsyncPersistMode, jetstream.AsyncPersistMode
+		s.status.config.PersistMode = jetstream.AsyncPersistMode
+		s.recordings.config.PersistMode = jetstream.AsyncPersistMode
 	}
 }
 
 func (s *Store) tables() []*table {
-	return []*table{s.settings, s.learned, s.status, s.events, s.clips, s.marks, s.recordings, s.deliveries}
+	return []*table{s.settings, s.learned, s.status, s.clips, s.marks, s.recordings, s.deliveries, s.events}
 }
 
 // token stands for any text in a subject, where dots, spaces and wildcards have meanings.

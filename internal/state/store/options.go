@@ -15,10 +15,11 @@ type Options struct {
 	Replicas    int    `name:"nats-replicas" placeholder:"1" help:"Copies of each record in the outside cluster: 1, 3 or 5."`
 
 	CameraRetention    time.Duration `placeholder:"2160h" help:"Forget a camera's calibration, settings and status this long after its last frame."`
+	CameraMiB          int64         `name:"camera-mib" placeholder:"256" help:"Room for calibrations, settings and status, on a NATS account that requires a size for every stream."`
 	EventRetention     time.Duration `placeholder:"720h" help:"Keep events and their marks this long."`
-	EventMiB           int64         `name:"event-mib" placeholder:"2048" help:"Room for events and their clips. The oldest make way."`
+	EventMiB           int64         `name:"event-mib" placeholder:"2048" help:"Room for events and their clips. The camera that uses most makes way first."`
 	RecordingRetention time.Duration `placeholder:"168h" help:"Keep recordings this long."`
-	RecordingMiB       int64         `name:"recording-mib" placeholder:"4096" help:"Room for all cameras' recordings. The oldest make way."`
+	RecordingMiB       int64         `name:"recording-mib" placeholder:"4096" help:"Room for all cameras' recordings. The camera that uses most makes way first."`
 }
 
 const (
@@ -30,6 +31,7 @@ const (
 func (o *Options) complete() error {
 	o.Replicas = cmp.Or(o.Replicas, 1)
 	o.CameraRetention = cmp.Or(o.CameraRetention, 90*day)
+	o.CameraMiB = cmp.Or(o.CameraMiB, 256)
 	o.EventRetention = cmp.Or(o.EventRetention, 30*day)
 	o.EventMiB = cmp.Or(o.EventMiB, 2048)
 	o.RecordingRetention = cmp.Or(o.RecordingRetention, 7*day)
@@ -43,8 +45,8 @@ func (o *Options) complete() error {
 		return errors.New("--camera-retention must be at least 1h")
 	case min(o.EventRetention, o.RecordingRetention) < time.Second:
 		return errors.New("--event-retention and --recording-retention must be at least 1s")
-	case min(o.EventMiB, o.RecordingMiB) < 1 || max(o.EventMiB, o.RecordingMiB) > 1<<30:
-		return errors.New("--event-mib and --recording-mib must be from 1 to 1073741824")
+	case min(o.CameraMiB, o.EventMiB, o.RecordingMiB) < 1 || max(o.CameraMiB, o.EventMiB, o.RecordingMiB) > 1<<30:
+		return errors.New("--camera-mib, --event-mib and --recording-mib must be from 1 to 1073741824")
 	}
 	return nil
 }

@@ -3,49 +3,95 @@ package store
 import (
 	"context"
 	"errors"
-	"strings"
 	"time"
 
-	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 )
 
-// scan visits every record under key, in batches. A key that is rewritten meanwhile may come twice.
+// fewRecords is how many records are cheaper to ask for one by one than to make a consumer for.
+const fewRecords = 32
+
+// scan visits every record under key, in order. A key that is rewritten meanwhile may come twice.
 func (t *table) scan(ctx context.Context, key string, visit func(record) error) error {
+	state, err := t.state(ctx, "")
+	if err != nil {
+		return err
+	}
+	return t.scanAfter(ctx, scanRange{key: key, expected: state.Msgs}, visit)
+}
+
+// scanRange is the records under key that come after a sequence number.
+type scanRange struct {
+	key   string
+	after uint64
+	// expected is about how many there are.
+	expected uint64
+	// headersOnly lets the scan leave out the records' data.
+	headersOnly bool
+}
+
+// scanAfter visits at least the records that were confirmed before it was called.
+func (t *table) scanAfter(ctx context.Context, span scanRange, visit func(record) error) error {
+	if span.expected > fewRecords {
+		if err := t.consume(ctx, &span, visit); err != nil {
+			return err
+		}
+	}
+	// The consumer may have read a copy that is behind, or have lost its server, so the leader gives the rest.
+	state, err := t.state(ctx, "")
+	for err == nil && span.after < state.LastSeq {
+		var r record
+		if r, err = t.next(ctx, span.key, span.after); err != nil {
+			return optional(err)
+		}
+		span.after = r.sequence
+		err = visit(r)
+	}
+	return err
+}
+
+// consume reads as much of span as an ordered consumer gives, and moves span past it. It fails only if visit does.
+func (t *table) consume(ctx context.Context, span *scanRange, visit func(record) error) error {
 	var consumer jetstream.Consumer
 	err := t.with(ctx, func(ctx context.Context, stream jetstream.Stream) (err error) {
-		consumer, err = stream.CreateConsumer(ctx, jetstream.ConsumerConfig{
-			FilterSubject: t.prefix + key, AckPolicy: jetstream.AckNonePolicy,
-			MemoryStorage: true, Replicas: 1, InactiveThreshold: 10 * time.Second,
+		consumer, err = stream.OrderedConsumer(ctx, jetstream.OrderedConsumerConfig{
+			FilterSubjects: []string{t.prefix + span.key}, HeadersOnly: span.headersOnly,
+			DeliverPolicy: jetstream.DeliverByStartSequencePolicy, OptStartSeq: span.after + 1,
+			InactiveThreshold: 10 * time.Second, MaxResetAttempts: 1,
 		})
 		return err
 	})
 	if err != nil {
-		return err
+		return nil
 	}
-	// One that cannot be deleted expires.
-	defer func() { _ = t.store.js.DeleteConsumer(ctx, t.config.Name, consumer.CachedInfo().Name) }()
-	for pending := consumer.CachedInfo().NumPending; pending > 0 && ctx.Err() == nil; {
-		batch, err := consumer.FetchNoWait(1000)
+	created := consumer.CachedInfo()
+	defer func() {
+		// One that cannot be deleted expires.
+		_ = t.with(ctx, func(ctx context.Context, stream jetstream.Stream) error {
+			return stream.DeleteConsumer(ctx, created.Name)
+		})
+	}()
+	messages, err := consumer.Messages()
+	if err != nil {
+		return nil
+	}
+	defer messages.Stop()
+	for pending := created.NumPending; pending > 0 && ctx.Err() == nil; {
+		// Nothing comes if the records that were pending have been removed since.
+		message, err := messages.Next(jetstream.NextMaxWait(checkInterval))
 		if err != nil {
-			return err
+			return nil
 		}
-		pending = 0
-		for message := range batch.Messages() {
-			r, left, err := t.delivered(message)
-			if err == nil {
-				err = visit(r)
-			}
-			if err != nil {
-				return err
-			}
-			pending = left
+		var r record
+		if r, pending, err = t.delivered(message); err != nil {
+			return nil
 		}
-		if err := batch.Error(); err != nil {
+		span.after = r.sequence
+		if err := visit(r); err != nil {
 			return err
 		}
 	}
-	return ctx.Err()
+	return nil
 }
 
 // delivered turns a consumer's message into a record, and says how many more are waiting.
@@ -54,36 +100,47 @@ func (t *table) delivered(m jetstream.Msg) (r record, pending uint64, err error)
 	if err != nil {
 		return r, 0, err
 	}
-	return record{strings.TrimPrefix(m.Subject(), t.prefix), meta.Sequence.Stream, meta.Timestamp, m.Headers().Get(formatHeader), m.Data(), false}, meta.NumPending, nil
+	return newRecord(t.keyOf(m.Subject()), meta.Sequence.Stream, meta.Timestamp, m.Headers(), m.Data()), meta.NumPending, nil
 }
 
-// follow visits the records under key that come after a sequence number, as they are written, until
-// ctx ends or visit fails. Its place is that number alone, so it rides out any outage of the store.
+// follow visits the records under key that come after a sequence number, as they are written,
+// until ctx ends or visit fails.
 func (t *table) follow(ctx context.Context, key string, after uint64, visit func(record) error) error {
-	changed := make(chan struct{}, 1)
-	subscription, err := t.store.conn.Subscribe(t.changes(), func(*nats.Msg) {
-		select {
-		case changed <- struct{}{}:
-		default:
-		}
-	})
+	return t.followFrom(ctx, key, Cursor{t.epoch(), after}, func(r record, _ Cursor) error { return visit(r) })
+}
+
+// followFrom is follow from a cursor, and starts again with the first record if the stream is replaced.
+//
+// An ordered consumer would go on from its old sequence number in a replaced stream, and so skip records, and it
+// takes missed heartbeats to notice that its server has died. A cursor alone rides out any outage.
+func (t *table) followFrom(ctx context.Context, key string, cursor Cursor, visit func(record, Cursor) error) error {
+	changed, stop, err := t.store.subscribe(t)
 	if err != nil {
 		return err
 	}
-	defer func() { _ = subscription.Unsubscribe() }()
+	defer stop()
 	for {
-		if r, err := t.next(ctx, key, after); err == nil {
-			if err := visit(r); err != nil {
+		r, err := t.next(ctx, key, cursor.sequence)
+		if valid := t.validate(ctx, cursor); valid != cursor {
+			cursor = valid
+			continue
+		}
+		if err == nil {
+			cursor.sequence = r.sequence
+			if err := visit(r, cursor); err != nil {
 				return err
 			}
-			after = r.sequence
 			continue
+		}
+		wait := checkInterval
+		if !errors.Is(err, ErrNotFound) {
+			wait /= 4
 		}
 		select {
 		case <-ctx.Done():
 			return context.Cause(ctx)
 		case <-changed:
-		case <-time.After(checkInterval):
+		case <-time.After(wait):
 		}
 	}
 }
@@ -92,11 +149,3 @@ func (t *table) follow(ctx context.Context, key string, after uint64, visit func
 func (t *table) notify() { _ = t.store.conn.Publish(t.changes(), nil) }
 
 func (t *table) changes() string { return "skelwatch.changed." + t.config.Name }
-
-// optional drops the error for a missing record.
-func optional(err error) error {
-	if errors.Is(err, ErrNotFound) {
-		return nil
-	}
-	return err
-}

@@ -7,6 +7,7 @@ package store
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -15,17 +16,14 @@ import (
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
+	"github.com/prometheus/client_golang/prometheus"
+	"golang.org/x/time/rate"
 )
-
-// ErrNotFound is the error for a record that does not exist, or no longer does.
-var ErrNotFound = errors.New("not found")
 
 const (
 	// requestTimeout bounds one request to JetStream.
 	requestTimeout = 3 * time.Second
 	checkInterval  = time.Second
-	// failureMemory is how long a failed write counts against health. Writers retry more often than this.
-	failureMemory = 5 * time.Second
 )
 
 // Store is safe for concurrent use.
@@ -38,12 +36,24 @@ type Store struct {
 	settings, status, learned, events, clips, marks, recordings, deliveries *table
 
 	destinations []string
-	index        eventIndex
+	// writer is this process's name in the events that it writes.
+	writer string
+
+	// Whoever reads several indexes at once takes them in this order.
+	settingsIndex  index[Settings]
+	reviewIndex    index[reviewSummary]
+	eventIndex     index[eventSummary]
+	clipIndex      index[struct{}]
+	recordingIndex index[struct{}]
+
+	evicted *prometheus.CounterVec
+	// roomWanted wakes the eviction for a write that a full table has refused.
+	roomWanted chan struct{}
 
 	// ready is closed once the streams exist.
 	ready   chan struct{}
 	stop    context.CancelFunc
-	stopped chan struct{}
+	workers sync.WaitGroup
 
 	mu         sync.Mutex
 	checkErr   error
@@ -57,8 +67,12 @@ func Open(options Options, log *slog.Logger, destinations ...string) (*Store, er
 	if err := options.complete(); err != nil {
 		return nil, err
 	}
-	s := &Store{log: log, destinations: destinations, ready: make(chan struct{}), stopped: make(chan struct{})}
+	s := &Store{
+		log: log, destinations: destinations, writer: rand.Text(), ready: make(chan struct{}),
+		evicted: newEvictedCounter(), roomWanted: make(chan struct{}, 1),
+	}
 	s.defineTables(options)
+	s.defineIndexes()
 	if err := s.connect(options); err != nil {
 		return nil, errors.Join(err, s.disconnect())
 	}
@@ -67,8 +81,46 @@ func Open(options Options, log *slog.Logger, destinations ...string) (*Store, er
 	}
 	var ctx context.Context
 	ctx, s.stop = context.WithCancel(context.Background())
-	go s.supervise(ctx)
+	s.workers.Go(func() { s.supervise(ctx) })
+	s.workers.Go(func() { s.repeat(ctx, "ending abandoned events", checkInterval, nil, s.newAbandonedEvents().end) })
+	s.workers.Go(func() { s.repeat(ctx, "making room", checkInterval, s.roomWanted, s.makeRoom) })
+	s.workers.Go(func() { s.repeat(ctx, "removing deleted records", sweepInterval, nil, s.sweep) })
 	return s, nil
+}
+
+func (s *Store) defineIndexes() {
+	s.settingsIndex = index[Settings]{table: s.settings, summarise: s.summariseSettings}
+	s.reviewIndex = index[reviewSummary]{table: s.marks, summarise: s.summariseReview}
+	s.eventIndex = index[eventSummary]{table: s.events, summarise: s.summariseEvent}
+	s.clipIndex = index[struct{}]{table: s.clips}
+	s.recordingIndex = index[struct{}]{table: s.recordings}
+}
+
+// repeat runs a background task as soon as the store is set up, and then at an interval or when woken,
+// until ctx ends. A task that fails is soon run again.
+func (s *Store) repeat(
+	ctx context.Context, name string, interval time.Duration, wake <-chan struct{}, task func(context.Context) error,
+) {
+	select {
+	case <-s.ready:
+	case <-ctx.Done():
+	}
+	sometimes := rate.Sometimes{Interval: time.Minute}
+	for ctx.Err() == nil {
+		wait := interval
+		if err := task(ctx); err != nil && ctx.Err() == nil {
+			wait = checkInterval
+			// Health already says why a store does not answer.
+			if s.Health() == nil {
+				sometimes.Do(func() { s.log.Warn(name+" failed, and will be tried again", "error", err) })
+			}
+		}
+		select {
+		case <-ctx.Done():
+		case <-wake:
+		case <-time.After(wait):
+		}
+	}
 }
 
 func (s *Store) connect(options Options) (err error) {
@@ -77,10 +129,12 @@ func (s *Store) connect(options Options) (err error) {
 		nats.ReconnectWait(100 * time.Millisecond), nats.PingInterval(2 * time.Second),
 		// Writers retry by themselves, and should learn at once that the connection is down.
 		nats.ReconnectBufSize(-1),
-		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) { s.log.Warn("store connection", "error", err) }),
+		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) {
+			s.log.Warn("store connection", "error", err)
+		}),
 	}
 	if options.URL == "" {
-		if s.embedded, err = claim(options.Dir, s.log); err != nil {
+		if s.embedded, err = lockFolder(options.Dir, s.log); err != nil {
 			return err
 		}
 		// The supervisor reports a failure, and tries again.
@@ -96,14 +150,16 @@ func (s *Store) connect(options Options) (err error) {
 	if s.conn, err = nats.Connect(options.URL, settings...); err != nil {
 		return fmt.Errorf("--nats-url: %w", err)
 	}
-	s.js, err = jetstream.New(s.conn)
-	return err
+	if s.js, err = jetstream.New(s.conn); err != nil {
+		return err
+	}
+	return s.answerPings()
 }
 
 // Close disconnects, and stops the embedded server.
 func (s *Store) Close() error {
 	s.stop()
-	<-s.stopped
+	s.workers.Wait()
 	return s.disconnect()
 }
 
@@ -113,91 +169,6 @@ func (s *Store) disconnect() error {
 	}
 	if s.embedded != nil {
 		return s.embedded.close()
-	}
-	return nil
-}
-
-// Health says why the store cannot be reached or written to, or returns nil. It does not block.
-func (s *Store) Health() error {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.checkErr == nil && time.Since(s.writeErrAt) < failureMemory {
-		return s.writeErr
-	}
-	return s.checkErr
-}
-
-func (s *Store) writeFailed(err error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.writeErr, s.writeErrAt = err, time.Now()
-}
-
-// supervise sets the store up, and from then on checks and mends it.
-func (s *Store) supervise(ctx context.Context) {
-	defer close(s.stopped)
-	markReady := sync.OnceFunc(func() { close(s.ready) })
-	var reported error
-	for setUp := false; ; {
-		err := s.check(ctx, &setUp)
-		if ctx.Err() != nil {
-			return
-		}
-		s.mu.Lock()
-		s.checkErr = err
-		s.mu.Unlock()
-		if setUp {
-			markReady()
-		}
-		switch health := s.Health(); {
-		case health != nil && reported == nil:
-			s.log.Error("the store is failing: scoring goes on, and events wait for it", "error", health)
-			reported = health
-		case health == nil && reported != nil:
-			s.log.Info("the store works again")
-			reported = nil
-		}
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(checkInterval):
-		}
-	}
-}
-
-func (s *Store) check(ctx context.Context, setUp *bool) error {
-	if s.embedded != nil {
-		if err := s.embedded.ensureRunning(); err != nil {
-			return err
-		}
-	}
-	if !s.conn.IsConnected() {
-		return errors.Join(errors.New("not connected to NATS"), s.conn.LastError())
-	}
-	if !*setUp {
-		err := s.setUp(ctx)
-		*setUp = err == nil
-		return err
-	}
-	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
-	defer cancel()
-	_, err := s.js.Stream(ctx, s.events.config.Name)
-	// A cluster that has lost its data gets the streams again.
-	*setUp = !errors.Is(err, jetstream.ErrStreamNotFound)
-	return err
-}
-
-func (s *Store) setUp(ctx context.Context) error {
-	for _, t := range s.tables() {
-		if err := t.create(ctx); err != nil {
-			return fmt.Errorf("stream %s: %w", t.config.Name, err)
-		}
-	}
-	// Queues come before the first event is taken, or they would miss it.
-	for _, destination := range s.destinations {
-		if err := s.createQueue(ctx, destination); err != nil {
-			return fmt.Errorf("queue %s: %w", destination, err)
-		}
 	}
 	return nil
 }

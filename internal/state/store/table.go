@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -10,74 +11,26 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/nats-io/nats-server/v2/server"
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 	"google.golang.org/protobuf/proto"
 )
 
-// Every record carries its format version in a header.
-const (
-	formatHeader = "Skelwatch-Format"
-	format       = "1"
-)
-
-// ErrFormat is the error for a record that a later release wrote.
-var ErrFormat = errors.New("written by a newer skelwatch")
-
 // table is one JetStream stream. A key is a subject without the table's prefix, and may have wildcards when reading.
 type table struct {
 	store  *Store
+	name   string
 	prefix string
 	config jetstream.StreamConfig
+	// room is the bytes that the table may take. It is the stream's MaxBytes where eviction or the account needs one.
+	room int64
+
 	handle atomic.Pointer[jetstream.Stream]
-}
-
-// record is one message of a table.
-type record struct {
-	key      string
-	sequence uint64
-	time     time.Time
-	format   string
-	data     []byte
-	// restored says that it came from a backup, so it is no news to watchers or destinations.
-	restored bool
-}
-
-func (r *record) bytes() ([]byte, error) {
-	if r.format != format {
-		return nil, fmt.Errorf("record %d has format %q: %w", r.sequence, r.format, ErrFormat)
-	}
-	return r.data, nil
-}
-
-func (r *record) decode(message proto.Message) error {
-	data, err := r.bytes()
-	if err != nil {
-		return err
-	}
-	return proto.Unmarshal(data, message)
-}
-
-func (t *table) create(ctx context.Context) error {
-	if t.store.embedded != nil && ctx.Err() == nil {
-		// Close must wait for this request: a stream that is made while its server stops is never closed.
-		ctx = context.WithoutCancel(ctx)
-	}
-	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
-	defer cancel()
-	stream, err := t.store.js.Stream(ctx, t.config.Name)
-	// An update syncs to disk, which the first camera would wait for at every start.
-	if errors.Is(err, jetstream.ErrStreamNotFound) || err == nil && !sameLimits(stream.CachedInfo().Config, t.config) {
-		stream, err = t.store.js.CreateOrUpdateStream(ctx, t.config)
-	}
-	if err == nil {
-		t.handle.Store(&stream)
-	}
-	return err
-}
-
-func sameLimits(a, b jetstream.StreamConfig) bool {
-	return a.MaxAge == b.MaxAge && a.MaxBytes == b.MaxBytes && a.Replicas == b.Replicas
+	// latest is what the stream said of itself when it was last asked.
+	latest atomic.Pointer[jetstream.StreamInfo]
+	// wanted is the size of the largest record that waits for eviction to make room.
+	wanted atomic.Int64
 }
 
 // with makes one bounded request of the table's stream.
@@ -98,18 +51,43 @@ func (t *table) with(ctx context.Context, do func(context.Context, jetstream.Str
 }
 
 func (t *table) put(ctx context.Context, key string, message proto.Message, options ...jetstream.PublishOpt) error {
+	return t.putWithHeader(ctx, key, nats.Header{}, message, options...)
+}
+
+func (t *table) putBytes(ctx context.Context, key string, data []byte, options ...jetstream.PublishOpt) error {
+	return t.write(ctx, key, nats.Header{}, data, options...)
+}
+
+func (t *table) putWithHeader(
+	ctx context.Context, key string, header nats.Header, message proto.Message, options ...jetstream.PublishOpt,
+) error {
 	data, err := proto.Marshal(message)
 	if err != nil {
 		return err
 	}
-	return t.putBytes(ctx, key, data, options...)
+	return t.write(ctx, key, header, data, options...)
 }
 
-// putBytes returns once the record is stored.
-func (t *table) putBytes(ctx context.Context, key string, data []byte, options ...jetstream.PublishOpt) error {
+// write returns once the record is stored. It adds to header.
+func (t *table) write(
+	ctx context.Context, key string, header nats.Header, data []byte, options ...jetstream.PublishOpt,
+) error {
+	if header.Get(formatHeader) == "" {
+		header.Set(formatHeader, format)
+	}
+	if t.config.AllowRollup {
+		header.Set(jetstream.MsgRollup, jetstream.MsgRollupSubject)
+	}
 	err := t.with(ctx, func(ctx context.Context, _ jetstream.Stream) error {
-		_, err := t.store.js.PublishMsg(ctx, &nats.Msg{Subject: t.prefix + key, Data: data, Header: nats.Header{formatHeader: {format}}}, options...)
-		return err
+		for {
+			_, err := t.store.js.PublishMsg(ctx, &nats.Msg{Subject: t.prefix + key, Header: header, Data: data}, options...)
+			if !isFull(err) || !t.evicts() {
+				return err
+			}
+			if waitErr := t.awaitRoom(ctx, int64(len(data))); waitErr != nil {
+				return errors.Join(err, waitErr)
+			}
+		}
 	})
 	if err != nil && !isConflict(err) && ctx.Err() == nil {
 		t.store.writeFailed(err)
@@ -117,21 +95,55 @@ func (t *table) putBytes(ctx context.Context, key string, data []byte, options .
 	return err
 }
 
-// isConflict reports whether a conditional write lost to another.
-func isConflict(err error) bool {
-	apiErr, ok := errors.AsType[*jetstream.APIError](err)
-	return ok && (apiErr.ErrorCode == jetstream.JSErrCodeStreamWrongLastSequence || apiErr.ErrorCode == jetstream.JSErrCodeStreamWrongLastSequenceConstant)
+// unchangedSince makes a write a compare-and-set. The zero record stands for a key that has none.
+func unchangedSince(r record) jetstream.PublishOpt {
+	return jetstream.WithExpectLastSequencePerSubject(r.sequence)
 }
 
-// last returns the latest record under key.
-func (t *table) last(ctx context.Context, key string) (record, error) {
+// isConflict reports whether a conditional write lost to another.
+func isConflict(err error) bool {
+	return hasCode(err, jetstream.JSErrCodeStreamWrongLastSequence) ||
+		hasCode(err, jetstream.JSErrCodeStreamWrongLastSequenceConstant)
+}
+
+// isFull reports whether a write was refused for the stream's MaxBytes, which has no error code of its own.
+func isFull(err error) bool {
+	refusal, ok := errors.AsType[*jetstream.APIError](err)
+	return ok && refusal.Description == server.ErrMaxBytes.Error()
+}
+
+func hasCode(err error, code jetstream.ErrorCode) bool {
+	refusal, ok := errors.AsType[*jetstream.APIError](err)
+	return ok && refusal.ErrorCode == code
+}
+
+// last returns the latest record under key. If the table allows direct reads, any copy may answer, a little late.
+func (t *table) last(ctx context.Context, key string) (r record, err error) {
+	if !t.config.AllowDirect {
+		return t.lastFromLeader(ctx, key)
+	}
 	// A new folder has no records, and the first camera need not wait for its streams to be made to learn that.
 	if e := t.store.embedded; e != nil && e.isNew && !t.store.isReady() {
 		return record{}, ErrNotFound
 	}
-	return t.get(ctx, func(ctx context.Context, stream jetstream.Stream) (*jetstream.RawStreamMsg, error) {
-		return stream.GetLastMsgForSubject(ctx, t.prefix+key)
+	err = t.with(ctx, func(ctx context.Context, stream jetstream.Stream) error {
+		m, err := stream.GetLastMsgForSubject(ctx, t.prefix+key)
+		if err == nil {
+			r = newRecord(t.keyOf(m.Subject), m.Sequence, m.Time, m.Header, m.Data)
+		}
+		return err
 	})
+	return r, err
+}
+
+// lastFromLeader returns the latest record under key, and knows of every write that has been confirmed.
+func (t *table) lastFromLeader(ctx context.Context, key string) (record, error) {
+	return t.get(ctx, server.JSApiMsgGetRequest{LastFor: t.prefix + key})
+}
+
+// next returns the first record under key that comes after a sequence number.
+func (t *table) next(ctx context.Context, key string, after uint64) (record, error) {
+	return t.get(ctx, server.JSApiMsgGetRequest{Seq: after + 1, NextFor: t.prefix + key})
 }
 
 // read decodes the latest record under key into message.
@@ -143,42 +155,68 @@ func (t *table) read(ctx context.Context, key string, message proto.Message) (re
 	return r, r.decode(message)
 }
 
-// next returns the first record under key that comes after a sequence number.
-func (t *table) next(ctx context.Context, key string, after uint64) (record, error) {
-	return t.get(ctx, func(ctx context.Context, stream jetstream.Stream) (*jetstream.RawStreamMsg, error) {
-		return stream.GetMsg(ctx, after+1, jetstream.WithGetMsgSubject(t.prefix+key))
+func (t *table) get(ctx context.Context, request server.JSApiMsgGetRequest) (record, error) {
+	var response server.JSApiMsgGetResponse
+	err := t.with(ctx, func(ctx context.Context, _ jetstream.Stream) error {
+		return t.call(ctx, server.JSApiMsgGetT, request, &response, &response.ApiResponse)
 	})
+	if err != nil {
+		return record{}, err
+	}
+	m := response.Message
+	header, _ := nats.DecodeHeadersMsg(m.Header) // A record without headers fails later, for its format.
+	return newRecord(t.keyOf(m.Subject), m.Sequence, m.Time, header, m.Data), nil
 }
 
-func (t *table) get(ctx context.Context, fetch func(context.Context, jetstream.Stream) (*jetstream.RawStreamMsg, error)) (r record, err error) {
-	err = t.with(ctx, func(ctx context.Context, stream jetstream.Stream) error {
-		m, err := fetch(ctx, stream)
-		if err == nil {
-			r = record{strings.TrimPrefix(m.Subject, t.prefix), m.Sequence, m.Time, m.Header.Get(formatHeader), m.Data, false}
-		}
+// call makes a request of JetStream's API, whose outcome is a part of the response. The client library cannot
+// ask the leader of a stream that allows direct reads, and does not say how many records a purge has removed.
+func (t *table) call(ctx context.Context, subject string, request, response any, outcome *server.ApiResponse) error {
+	body, err := json.Marshal(request)
+	if err != nil {
 		return err
-	})
-	return r, err
+	}
+	reply, err := t.store.conn.RequestWithContext(ctx, fmt.Sprintf(subject, t.config.Name), body)
+	if err != nil {
+		return err
+	}
+	if err := json.Unmarshal(reply.Data, response); err != nil {
+		return err
+	}
+	switch {
+	case outcome.Error == nil:
+		return nil
+	case outcome.Error.ErrCode == uint16(server.JSNoMessageFoundErr):
+		return jetstream.ErrMsgNotFound
+	}
+	return outcome.Error
 }
 
-// state describes the table, with the subjects under key if one is given.
-func (t *table) state(ctx context.Context, key string) (state jetstream.StreamState, err error) {
+func (t *table) keyOf(subject string) string { return strings.TrimPrefix(subject, t.prefix) }
+
+// info describes the table, and counts the records of each subject under key if one is given.
+func (t *table) info(ctx context.Context, key string) (info *jetstream.StreamInfo, err error) {
 	err = t.with(ctx, func(ctx context.Context, _ jetstream.Stream) error {
 		// A handle of its own, because Info writes to the one that it is called on.
-		stream, err := t.store.js.Stream(ctx, t.config.Name)
+		stream, err := t.lookUp(ctx)
 		if err != nil {
 			return err
 		}
-		info := stream.CachedInfo()
+		info = stream.CachedInfo()
 		if key != "" {
-			if info, err = stream.Info(ctx, jetstream.WithSubjectFilter(t.prefix+key)); err != nil {
-				return err
-			}
+			info, err = stream.Info(ctx, jetstream.WithSubjectFilter(t.prefix+key))
 		}
-		state = info.State
-		return nil
+		return err
 	})
-	return state, err
+	return info, err
+}
+
+// state is the part of info that tells of the records.
+func (t *table) state(ctx context.Context, key string) (jetstream.StreamState, error) {
+	info, err := t.info(ctx, key)
+	if err != nil {
+		return jetstream.StreamState{}, err
+	}
+	return info.State, nil
 }
 
 // keys lists the keys that match key, sorted.
@@ -186,21 +224,29 @@ func (t *table) keys(ctx context.Context, key string) ([]string, error) {
 	state, err := t.state(ctx, key)
 	keys := slices.Sorted(maps.Keys(state.Subjects))
 	for i := range keys {
-		keys[i] = strings.TrimPrefix(keys[i], t.prefix)
+		keys[i] = t.keyOf(keys[i])
 	}
 	return keys, err
 }
 
+// purge removes all records under key. They can come back after a crash; see deletion.go.
 func (t *table) purge(ctx context.Context, key string) error {
-	return t.with(ctx, func(_ context.Context, stream jetstream.Stream) error {
+	_, err := t.sendPurge(ctx, server.JSApiStreamPurgeRequest{Subject: t.prefix + key})
+	return err
+}
+
+// purgeThrough removes the records under key up to and including a sequence number, and counts them.
+func (t *table) purgeThrough(ctx context.Context, key string, sequence uint64) (purged uint64, err error) {
+	return t.sendPurge(ctx, server.JSApiStreamPurgeRequest{Subject: t.prefix + key, Sequence: sequence + 1})
+}
+
+func (t *table) sendPurge(ctx context.Context, request server.JSApiStreamPurgeRequest) (purged uint64, err error) {
+	var response server.JSApiStreamPurgeResponse
+	err = t.with(ctx, func(context.Context, jetstream.Stream) error {
 		// Gigabytes of recordings take longer than any other request may.
 		ctx, cancel := context.WithTimeout(ctx, time.Minute)
 		defer cancel()
-		return stream.Purge(ctx, jetstream.WithPurgeSubject(t.prefix+key))
+		return t.call(ctx, server.JSApiStreamPurgeT, request, &response, &response.ApiResponse)
 	})
-}
-
-// IsPermanent reports whether a request failed for its content, so that repeating it is of no use.
-func IsPermanent(err error) bool {
-	return errors.Is(err, nats.ErrMaxPayload) || errors.Is(err, ErrFormat) || errors.Is(err, proto.Error)
+	return response.Purged, err
 }

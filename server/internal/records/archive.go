@@ -24,15 +24,15 @@ type archive struct {
 	zip        *zip.Writer
 	resolution pose.Resolution
 	fps        float64
-	// Trajectories counts the files written.
-	Trajectories int
+	// trajectories counts the files written.
+	trajectories int
 }
 
 // newarchive writes to w.
 func newArchive(w io.Writer) *archive { return &archive{zip: zip.NewWriter(w)} }
 
-// Add writes one video, given as clips that follow each other. folder is a camera's id or a class.
-func (a *archive) Add(folder func(first *pb.Clip) string, video string, clips iter.Seq2[*pb.Clip, error]) error {
+// addVideo writes one video, given as clips that follow each other. folder is a camera's id or a class.
+func (a *archive) addVideo(folder func(first *pb.Clip) string, video string, clips iter.Seq2[*pb.Clip, error]) error {
 	next, stop := iter.Pull2(clips)
 	defer stop()
 	first, err, ok := next()
@@ -41,7 +41,8 @@ func (a *archive) Add(folder func(first *pb.Clip) string, video string, clips it
 	}
 	config := pipeline.Config{Resolution: clipResolution(first), FPS: first.GetFps()}
 	if a.fps == 0 {
-		a.resolution, a.fps = config.Resolution, frameRate(first)
+		a.resolution = config.Resolution
+		a.fps = frameRate(first)
 	}
 	frames := func(yield func(pose.Frame, error) bool) {
 		for clip := first; ok; clip, err, ok = next() {
@@ -57,7 +58,8 @@ func (a *archive) Add(folder func(first *pb.Clip) string, video string, clips it
 		}
 	}
 	person := 0
-	for trajectory, err := range pipeline.Segments(pipeline.Recording{Config: config, Frames: frames}, a.resolution, a.fps) {
+	recording := pipeline.Recording{Config: config, Frames: frames}
+	for trajectory, err := range pipeline.Segments(recording, a.resolution, a.fps) {
 		if err != nil {
 			return err
 		}
@@ -70,13 +72,13 @@ func (a *archive) Add(folder func(first *pb.Clip) string, video string, clips it
 		if err != nil {
 			return err
 		}
-		a.Trajectories++
+		a.trajectories++
 	}
 	return nil
 }
 
-// Close finishes the zip.
-func (a *archive) Close() error {
+// close finishes the zip.
+func (a *archive) close() error {
 	if err := a.zip.SetComment(fmt.Sprintf("--resolution %v --fps %g", a.resolution, a.fps)); err != nil {
 		return err
 	}
@@ -86,7 +88,8 @@ func (a *archive) Close() error {
 func poseFrame(frame *pb.ClipFrame) pose.Frame {
 	detections := make([]pose.Detection, len(frame.GetPeople()))
 	for i, person := range frame.GetPeople() {
-		detections[i] = pose.Detection{Skeleton: wire.Skeleton(person.GetJoints()), Track: person.GetTrack(), Tracked: true}
+		skeleton := wire.Skeleton(person.GetJoints())
+		detections[i] = pose.Detection{Skeleton: skeleton, Track: person.GetTrack(), Tracked: true}
 	}
 	offset := time.Duration(math.Round(frame.GetSeconds() * float64(time.Second)))
 	return pose.Frame{Number: frame.GetNumber(), Time: time.Unix(0, 0).Add(offset), Detections: detections}
@@ -95,7 +98,8 @@ func poseFrame(frame *pb.ClipFrame) pose.Frame {
 // frameRate is the rate at which a clip's frames really came. A camera that stamps its frames need not state it.
 func frameRate(clip *pb.Clip) float64 {
 	var gaps []float64
-	for i, frames := 1, clip.GetFrames(); i < len(frames); i++ {
+	frames := clip.GetFrames()
+	for i := 1; i < len(frames); i++ {
 		gaps = append(gaps, frames[i].GetSeconds()-frames[i-1].GetSeconds())
 	}
 	if len(gaps) == 0 {
@@ -109,28 +113,7 @@ func frameRate(clip *pb.Clip) float64 {
 	return min(max(math.Round(2*seen)/2, 1), 60)
 }
 
-// onset is how long before an event's start its act is taken to begin, in seconds: a score needs a moment to rise.
-const onset = 1
-
 // clipResolution is the size of a clip's image.
 func clipResolution(clip *pb.Clip) pose.Resolution {
 	return pose.Resolution{Width: int(clip.GetWidth()), Height: int(clip.GetHeight())}
-}
-
-// incidentClip narrows an event's clip to the act itself: the people who reached the level, while they did.
-// The result shares its people with the clip.
-func incidentClip(event *pb.Event, clip *pb.Clip) *pb.Clip {
-	incident := &pb.Clip{Camera: clip.GetCamera(), Width: clip.GetWidth(), Height: clip.GetHeight(), Fps: clip.GetFps()}
-	frames := clip.GetFrames()
-	start := slices.IndexFunc(frames, func(f *pb.ClipFrame) bool { return f.GetNumber() >= event.GetStartFrame() })
-	for _, frame := range frames {
-		if start < 0 || frame.GetSeconds() < frames[start].GetSeconds()-onset || frame.GetNumber() > event.GetEndFrame() {
-			continue
-		}
-		people := slices.DeleteFunc(slices.Clone(frame.GetPeople()), func(p *pb.ClipPerson) bool {
-			return p.GetTrack() != event.GetTrack() && !slices.Contains(event.GetTracks(), p.GetTrack())
-		})
-		incident.Frames = append(incident.Frames, &pb.ClipFrame{Number: frame.GetNumber(), Seconds: frame.GetSeconds(), People: people})
-	}
-	return incident
 }

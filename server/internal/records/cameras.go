@@ -7,14 +7,11 @@ import (
 
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
-	"google.golang.org/protobuf/reflect/protoreflect"
 
 	pb "github.com/skelwatch/skelwatch/api/skelwatchv1"
 	"github.com/skelwatch/skelwatch/internal/state/store"
+	"github.com/skelwatch/skelwatch/server/internal/access"
 )
-
-// settable names the fields of CameraSettings that UpdateCamera changes.
-var settable = []string{"false_alarms_per_hour", "ignore_zones", "schedule", "mute_until", "record", "frozen"}
 
 type cameraService struct {
 	pb.UnimplementedCameraServiceServer
@@ -22,7 +19,9 @@ type cameraService struct {
 	deleted func(camera string)
 }
 
-func (s *cameraService) ListCameras(ctx context.Context, request *pb.ListCamerasRequest) (*pb.ListCamerasResponse, error) {
+func (s *cameraService) ListCameras(
+	ctx context.Context, request *pb.ListCamerasRequest,
+) (*pb.ListCamerasResponse, error) {
 	limit, err := pageSize(request.GetPageSize(), 2000, 2000)
 	if err != nil {
 		return nil, err
@@ -33,12 +32,15 @@ func (s *cameraService) ListCameras(ctx context.Context, request *pb.ListCameras
 	}
 	cameras, err := s.store.Cameras(ctx)
 	if err != nil {
-		return nil, storeStatus(ctx, err, "", "")
+		return nil, storeStatus(ctx, err)
 	}
-	response := &pb.ListCamerasResponse{Cameras: slices.DeleteFunc(cameras, func(c *pb.CameraInfo) bool { return c.GetId() <= string(after) })}
-	if len(response.Cameras) > limit {
-		response.Cameras = response.Cameras[:limit]
-		response.NextPageToken = base64.RawURLEncoding.EncodeToString([]byte(response.Cameras[limit-1].GetId()))
+	cameras = slices.DeleteFunc(cameras, func(camera *pb.CameraInfo) bool {
+		return camera.GetId() <= string(after) || !access.Allows(ctx, camera.GetId())
+	})
+	response := &pb.ListCamerasResponse{Cameras: cameras}
+	if len(cameras) > limit {
+		response.Cameras = cameras[:limit]
+		response.NextPageToken = base64.RawURLEncoding.EncodeToString([]byte(cameras[limit-1].GetId()))
 	}
 	for _, camera := range response.Cameras {
 		bringUpToDate(camera)
@@ -48,49 +50,29 @@ func (s *cameraService) ListCameras(ctx context.Context, request *pb.ListCameras
 
 func (s *cameraService) GetCamera(ctx context.Context, request *pb.GetCameraRequest) (*pb.GetCameraResponse, error) {
 	camera, err := s.store.Camera(ctx, request.GetCamera())
+	if err != nil {
+		return nil, recordStatus(ctx, err, "camera", request.GetCamera())
+	}
 	bringUpToDate(camera)
-	return &pb.GetCameraResponse{Camera: camera}, storeStatus(ctx, err, "camera", request.GetCamera())
+	return &pb.GetCameraResponse{Camera: camera}, nil
 }
 
-func (s *cameraService) UpdateCamera(ctx context.Context, request *pb.UpdateCameraRequest) (*pb.UpdateCameraResponse, error) {
+func (s *cameraService) ResetCamera(
+	ctx context.Context, request *pb.ResetCameraRequest,
+) (*pb.ResetCameraResponse, error) {
+	err := s.store.ResetCamera(ctx, request.GetCamera())
+	return &pb.ResetCameraResponse{}, recordStatus(ctx, err, "camera", request.GetCamera())
+}
+
+func (s *cameraService) DeleteCamera(
+	ctx context.Context, request *pb.DeleteCameraRequest,
+) (*pb.DeleteCameraResponse, error) {
 	if err := checkCamera(request.GetCamera()); err != nil {
 		return nil, err
 	}
-	from := request.GetSettings().ProtoReflect()
-	field := func(name string) protoreflect.FieldDescriptor {
-		return from.Descriptor().Fields().ByName(protoreflect.Name(name))
+	if err := s.store.DeleteCamera(ctx, request.GetCamera()); err != nil {
+		return nil, recordStatus(ctx, err, "camera", request.GetCamera())
 	}
-	names := request.GetUpdateMask().GetPaths()
-	if len(names) == 0 {
-		names = slices.DeleteFunc(slices.Clone(settable), func(name string) bool { return !from.Has(field(name)) })
-	}
-	settings, err := s.store.UpdateSettings(ctx, request.GetCamera(), func(settings *pb.CameraSettings) error {
-		for _, name := range names {
-			switch {
-			case !slices.Contains(settable, name):
-				return status.Errorf(codes.InvalidArgument, "update_mask: %.100q is not one of %q", name, settable)
-			case from.Has(field(name)):
-				settings.ProtoReflect().Set(field(name), from.Get(field(name)))
-			default:
-				settings.ProtoReflect().Clear(field(name))
-			}
-		}
-		if err := checkSettings(settings); err != nil {
-			return status.Errorf(codes.InvalidArgument, "settings.%.400v", err)
-		}
-		return nil
-	})
-	return &pb.UpdateCameraResponse{Settings: settings}, storeStatus(ctx, err, "camera", request.GetCamera())
-}
-
-func (s *cameraService) ResetCamera(ctx context.Context, request *pb.ResetCameraRequest) (*pb.ResetCameraResponse, error) {
-	return &pb.ResetCameraResponse{}, storeStatus(ctx, s.store.ResetCamera(ctx, request.GetCamera()), "camera", request.GetCamera())
-}
-
-func (s *cameraService) DeleteCamera(ctx context.Context, request *pb.DeleteCameraRequest) (*pb.DeleteCameraResponse, error) {
-	err := s.store.DeleteCamera(ctx, request.GetCamera())
-	if err == nil {
-		s.deleted(request.GetCamera())
-	}
-	return &pb.DeleteCameraResponse{}, storeStatus(ctx, err, "camera", request.GetCamera())
+	s.deleted(request.GetCamera())
+	return &pb.DeleteCameraResponse{}, nil
 }

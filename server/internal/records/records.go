@@ -1,4 +1,5 @@
-// Package records is the gRPC EventService and CameraService. They read and change only the store, so any replica answers alike.
+// Package records is the gRPC EventService, CameraService and BackupService.
+// They read and change only the store, so any replica answers alike.
 package records
 
 import (
@@ -10,8 +11,9 @@ import (
 	"github.com/skelwatch/skelwatch/internal/state/store"
 )
 
-// Register adds both services to a server. Their watches end with serving, and deleted is told of each deleted camera.
+// Register adds the services to a server. Their watches end with serving, and deleted is told of each deleted camera.
 func Register(serving context.Context, server grpc.ServiceRegistrar, store *store.Store, deleted func(camera string)) {
 	pb.RegisterEventServiceServer(server, &eventService{store: store, serving: serving})
 	pb.RegisterCameraServiceServer(server, &cameraService{store: store, deleted: deleted})
+	pb.RegisterBackupServiceServer(server, &backupService{store: store})
 }

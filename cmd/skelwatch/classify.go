@@ -10,6 +10,7 @@ import (
 	"github.com/skelwatch/skelwatch/api/client"
 	"github.com/skelwatch/skelwatch/api/skelwatchv1"
 	"github.com/skelwatch/skelwatch/api/wire"
+	"github.com/skelwatch/skelwatch/internal/convert"
 	"github.com/skelwatch/skelwatch/internal/data/posefile"
 	"github.com/skelwatch/skelwatch/internal/score/classify"
 )
@@ -82,7 +83,7 @@ func classifyRemotely(ctx context.Context, server *client.Client, video *posefil
 	}
 	response, err := skelwatchv1.NewClassifyServiceClient(server).Classify(ctx, request)
 	for _, person := range response.GetPeople() {
-		people = append(people, classify.Person{Track: person.Track, Verdict: classify.FromProto(person.Classification)})
+		people = append(people, classify.Person{Track: person.Track, Verdict: convert.Verdict(person.Classification)})
 	}
 	return people, err
 }

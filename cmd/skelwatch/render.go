@@ -12,6 +12,7 @@ import (
 
 	"github.com/skelwatch/skelwatch/api/client"
 	"github.com/skelwatch/skelwatch/api/skelwatchv1"
+	"github.com/skelwatch/skelwatch/internal/convert"
 	"github.com/skelwatch/skelwatch/internal/data/posefile"
 	"github.com/skelwatch/skelwatch/internal/present/render"
 	"github.com/skelwatch/skelwatch/internal/score/pipeline"
@@ -112,5 +113,5 @@ func (c *renderCommand) fetchEvent(ctx context.Context, last int64) (*render.Cli
 	if err != nil {
 		return nil, err
 	}
-	return render.FromEvent(answer.GetEvent(), c.From, last)
+	return convert.Drawing(answer.GetEvent(), c.From, last)
 }

@@ -84,21 +84,29 @@ func (e *Event) Ended() bool { return e.Ending != "" }
 // Complete cuts the event's clip and, given a classifier, classifies the people concerned.
 // It takes far longer than a frame does, and may be called from any goroutine.
 func (e *Event) Complete(classifier *classify.Classifier) error {
+	return e.CompleteWith(func(fps float64, people []pose.Trajectory) (*classify.Verdict, error) {
+		if classifier == nil {
+			return nil, nil
+		}
+		verdict, err := classifier.Classify(e.Clip.Resolution, fps, people...)
+		if err != nil {
+			return nil, err
+		}
+		return &verdict, nil
+	})
+}
+
+// CompleteWith is Complete for a classifier that is elsewhere. The people's frame numbers rise by fps a second.
+func (e *Event) CompleteWith(verdictOn func(fps float64, people []pose.Trajectory) (*classify.Verdict, error)) error {
 	if e.Footage == nil {
 		return nil
 	}
 	e.Clip = e.Footage.Cut(e.People())
 	e.Footage = nil
-	if classifier == nil {
-		return nil
-	}
 	people, fps := e.Clip.Narrow(e.Start.Frame, e.Last.Frame, e.People()).Trajectories()
-	verdict, err := classifier.Classify(e.Clip.Resolution, fps, people...)
-	if err != nil {
-		return err
-	}
-	e.Classification = &verdict
-	return nil
+	var err error
+	e.Classification, err = verdictOn(fps, people)
+	return err
 }
 
 // People returns the tracks of the people concerned, the main one first.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/skelwatch/skelwatch/internal/data/posefile"
 	"github.com/skelwatch/skelwatch/internal/score/pipeline"
+	"github.com/skelwatch/skelwatch/model/acts"
 	"github.com/skelwatch/skelwatch/pose"
 )
 
@@ -27,9 +28,9 @@ func (l *lines) Begin(video *posefile.Video) error {
 
 func (*lines) End() error { return nil }
 
-func (l *lines) frameEnds(err error) error {
-	if err != nil || !l.video.Live() {
-		return err
+func (l *lines) flushIfLive() error {
+	if !l.video.Live() {
+		return nil
 	}
 	return l.out.Flush()
 }
@@ -41,38 +42,68 @@ type jsonLines struct {
 	people  []jsonPerson
 }
 
+type jsonFrame struct {
+	Video  *string      `json:"video,omitempty"`
+	Frame  int64        `json:"frame"`
+	Score  *float32     `json:"score"`
+	People []jsonPerson `json:"people"`
+}
+
 type jsonPerson struct {
-	Track   *int64             `json:"track"`
-	Score   *float32           `json:"score"`
-	Factors map[string]float32 `json:"factors,omitempty"`
+	Track        *int64             `json:"track"`
+	Score        *float32           `json:"score"`
+	Acts         jsonActs           `json:"acts"`
+	Factors      map[string]float32 `json:"factors,omitempty"`
+	ScoreFactors map[string]float32 `json:"score_factors,omitempty"`
+	Act          string             `json:"act,omitempty"`
+}
+
+type jsonActs struct {
+	Fall  float32 `json:"fall"`
+	Lying float32 `json:"lying"`
+	Fight float32 `json:"fight"`
+	Run   float32 `json:"run"`
+	Ride  float32 `json:"ride"`
 }
 
 // NewJSON returns an output of a JSON object a frame. What has no score or id has null.
 func NewJSON(out *bufio.Writer, named, explain bool) Output {
-	return &jsonLines{lines: lines{out: out, named: named}, encoder: json.NewEncoder(out), explain: explain, people: []jsonPerson{}}
+	return &jsonLines{
+		lines: lines{out: out, named: named}, encoder: json.NewEncoder(out), explain: explain, people: []jsonPerson{},
+	}
 }
 
 func (j *jsonLines) Add(frame *pose.Frame, result *pipeline.Result) error {
-	if j.people = j.people[:0]; j.explain {
+	if j.explain {
 		result.ExplainAll()
 	}
+	j.people = j.people[:0]
 	for i := range result.People {
 		p := &result.People[i]
-		person := jsonPerson{Track: when(p.Tracked, &p.Track), Score: when(p.Scored, &p.Score)}
+		person := jsonPerson{
+			Track: when(p.Tracked, &p.Track), Score: when(p.Scored, &p.Score),
+			Acts: jsonActs{p.Acts[acts.Fall], p.Acts[acts.Lying], p.Acts[acts.Fight], p.Acts[acts.Run], p.Acts[acts.Ride]},
+		}
 		if j.explain && p.Explanation != nil {
-			person.Factors = map[string]float32{}
-			for _, factor := range p.Explanation.Factors {
-				person.Factors[factor.Name] = factor.Share
-			}
+			person.Factors = shares(p.Explanation.Factors)
+			person.ScoreFactors = shares(p.Explanation.ScoreFactors)
+			person.Act = p.Explanation.Act
 		}
 		j.people = append(j.people, person)
 	}
-	return j.frameEnds(j.encoder.Encode(struct {
-		Video  *string      `json:"video,omitempty"`
-		Frame  int64        `json:"frame"`
-		Score  *float32     `json:"score"`
-		People []jsonPerson `json:"people"`
-	}{when(j.named, &j.video.Path), frame.Number, when(result.Scored, &result.Score), j.people}))
+	line := jsonFrame{when(j.named, &j.video.Path), frame.Number, when(result.Scored, &result.Score), j.people}
+	if err := j.encoder.Encode(line); err != nil {
+		return err
+	}
+	return j.flushIfLive()
+}
+
+func shares(factors []pipeline.Factor) map[string]float32 {
+	byName := map[string]float32{}
+	for _, factor := range factors {
+		byName[factor.Name] = factor.Share
+	}
+	return byName
 }
 
 func when[T any](known bool, value *T) *T {
@@ -110,20 +141,25 @@ func (c *csvLines) Add(frame *pose.Frame, result *pipeline.Result) (err error) {
 	if strings.IndexAny(video, "=+-@\t\r") == 0 { // A spreadsheet would run it as a formula.
 		video = "'" + video
 	}
-	number, seconds := strconv.FormatInt(frame.Number, 10), strconv.FormatFloat(result.Time.Seconds(), 'f', 3, 64)
+	number := strconv.FormatInt(frame.Number, 10)
+	seconds := strconv.FormatFloat(result.Time.Seconds(), 'f', 3, 64)
 	frameScore := scoreCell(result.Scored, result.Score)
 	if len(result.People) == 0 {
 		write(video, number, seconds, frameScore, "", "")
 	}
 	for i := range result.People {
-		p, track := &result.People[i], ""
+		p := &result.People[i]
+		track := ""
 		if p.Tracked {
 			track = strconv.FormatInt(p.Track, 10)
 		}
 		write(video, number, seconds, frameScore, track, scoreCell(p.Scored, p.Score))
 	}
+	if err != nil {
+		return err
+	}
 	// csv.Writer takes a bufio.Writer as its own buffer, so whoever flushes that flushes the rows.
-	return c.frameEnds(err)
+	return c.flushIfLive()
 }
 
 func scoreCell(scored bool, score float32) string {

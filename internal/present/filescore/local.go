@@ -32,15 +32,20 @@ func NewLocal(path string) (*Local, error) {
 
 // Score implements Scorer.
 func (l *Local) Score(ctx context.Context, video *posefile.Video, method Method, visit pipeline.Visitor) error {
-	config := pipeline.Config{Camera: video.Camera, Resolution: video.Resolution, FPS: video.FPS, Plain: method.Plain, Retrack: method.Retrack}
+	config := pipeline.Config{
+		Camera: video.Camera, Resolution: video.Resolution, FPS: video.FPS, Plain: method.Plain, Retrack: method.Retrack,
+	}
 	batch := pipeline.Batch{Config: config, Stride: method.Stride, Explain: method.Explain && method.Batch}
 	return l.scorer.Play(ctx, pipeline.Playback{Batch: batch, Whole: method.Batch}, video.Frames(), visit)
 }
 
 // Classify implements Scorer.
-func (l *Local) Classify(_ context.Context, video *posefile.Video, person pose.Trajectory) (classify.Verdict, error) {
+func (l *Local) Classify(
+	_ context.Context, video *posefile.Video, fps float64, people []pose.Trajectory,
+) (*classify.Verdict, error) {
 	if l.classifier == nil {
-		return classify.Verdict{}, nil
+		return nil, nil
 	}
-	return l.classifier.Classify(video.Resolution, video.FPS, person)
+	verdict, err := l.classifier.Classify(video.Resolution, fps, people...)
+	return &verdict, err
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/skelwatch/skelwatch/api/client"
 	pb "github.com/skelwatch/skelwatch/api/skelwatchv1"
 	"github.com/skelwatch/skelwatch/api/wire"
+	"github.com/skelwatch/skelwatch/internal/convert"
 	"github.com/skelwatch/skelwatch/internal/data/posefile"
 	"github.com/skelwatch/skelwatch/internal/score/classify"
 	"github.com/skelwatch/skelwatch/internal/score/pipeline"
@@ -25,12 +26,24 @@ type Remote struct{ Client *client.Client }
 
 // Score implements Scorer.
 func (r Remote) Score(ctx context.Context, video *posefile.Video, method Method, visit pipeline.Visitor) error {
+	score := r.stream
 	if method.Batch {
-		return r.scoreClip(ctx, video, method, visit)
+		score = r.scoreClip
 	}
+	err := score(ctx, video, method, visit)
+	switch status.Code(err) {
+	case codes.Unavailable, codes.Unauthenticated, codes.PermissionDenied, codes.DeadlineExceeded, codes.Unimplemented:
+		return fatalError{err}
+	default:
+		return err
+	}
+}
+
+func (r Remote) stream(ctx context.Context, video *posefile.Video, method Method, visit pipeline.Visitor) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	stream, err := r.Client.OpenStream(ctx, &pb.StreamRequest{Camera: camera(video), ScoreKind: method.kind(), Explain: method.Explain, Replay: true})
+	first := &pb.StreamRequest{Camera: camera(video), ScoreKind: method.kind(), Explain: method.Explain, Replay: true}
+	stream, err := r.Client.OpenStream(ctx, first)
 	if err != nil {
 		return err
 	}
@@ -42,7 +55,8 @@ func (r Remote) Score(ctx context.Context, video *posefile.Video, method Method,
 		defer close(sent)
 		defer stream.CloseSend()
 		for frame, err := range video.Frames() {
-			if readErr = err; err != nil {
+			if err != nil {
+				readErr = err
 				return
 			}
 			message := method.encode(&frame)
@@ -56,15 +70,17 @@ func (r Remote) Score(ctx context.Context, video *posefile.Video, method Method,
 			}
 		}
 	}()
-	results := decoder{clock: pose.Clock{FPS: video.FPS}}
+	results := replyDecoder{clock: pose.Clock{FPS: video.FPS}}
 	for frame := range sent {
 		reply, err := stream.Recv()
 		if err != nil {
 			return err
 		}
 		if refusal := reply.GetRefusal(); refusal != nil {
-			return fmt.Errorf("%s: the server refused frame %d: %s: %s", video.Path, frame.Number, refusal.GetField(), refusal.GetMessage())
+			return fmt.Errorf("%s: the server refused frame %d: %s: %s",
+				video.Path, frame.Number, refusal.GetField(), refusal.GetMessage())
 		}
+		results.setState(reply.GetModel(), reply.GetWarmingUp(), reply.GetProblems())
 		if err := results.visit(&frame, reply.Score, reply.GetDetections(), visit); err != nil {
 			return err
 		}
@@ -73,13 +89,16 @@ func (r Remote) Score(ctx context.Context, video *posefile.Video, method Method,
 }
 
 func (r Remote) scoreClip(ctx context.Context, video *posefile.Video, method Method, visit pipeline.Visitor) error {
-	request := &pb.ScoreClipRequest{Camera: camera(video), Stride: int32(method.Stride), ScoreKind: method.kind(), Explain: method.Explain}
+	request := &pb.ScoreClipRequest{
+		Camera: camera(video), Stride: int32(method.Stride), ScoreKind: method.kind(), Explain: method.Explain,
+	}
 	var frames []pose.Frame
 	for frame, err := range video.Frames() {
 		if err != nil {
 			return err
 		}
-		frames, request.Frames = append(frames, frame), append(request.Frames, method.encode(&frame))
+		frames = append(frames, frame)
+		request.Frames = append(request.Frames, method.encode(&frame))
 	}
 	if len(frames) == 0 {
 		return nil
@@ -91,7 +110,8 @@ func (r Remote) scoreClip(ctx context.Context, video *posefile.Video, method Met
 	if len(reply.GetFrames()) != len(frames) {
 		return fmt.Errorf("the server answered %d frames of %d", len(reply.GetFrames()), len(frames))
 	}
-	results := decoder{clock: pose.Clock{FPS: video.FPS}}
+	results := replyDecoder{clock: pose.Clock{FPS: video.FPS}}
+	results.setState(reply.GetModel(), false, reply.GetProblems())
 	for i, answer := range reply.GetFrames() {
 		if err := results.visit(&frames[i], answer.Score, answer.GetDetections(), visit); err != nil {
 			return err
@@ -101,16 +121,40 @@ func (r Remote) scoreClip(ctx context.Context, video *posefile.Video, method Met
 }
 
 // Classify implements Scorer.
-func (r Remote) Classify(ctx context.Context, video *posefile.Video, person pose.Trajectory) (classify.Verdict, error) {
-	request := &pb.ClassifyRequest{Camera: camera(video), Trajectories: []*pb.Trajectory{wire.Trajectory(person)}}
+func (r Remote) Classify(
+	ctx context.Context, video *posefile.Video, fps float64, people []pose.Trajectory,
+) (*classify.Verdict, error) {
+	if len(people) == 0 {
+		return nil, nil
+	}
+	request := &pb.ClassifyRequest{
+		Camera:       wire.Camera(video.Camera, video.Resolution, fps),
+		Trajectories: []*pb.Trajectory{wire.Trajectory(oneAfterAnother(people, fps))},
+	}
 	reply, err := pb.NewClassifyServiceClient(r.Client).Classify(ctx, request)
 	if status.Code(err) == codes.FailedPrecondition { // The model has no classifier.
-		err = nil
+		return nil, nil
 	}
-	if len(reply.GetPeople()) == 0 {
-		return classify.Verdict{}, err
+	if err != nil || len(reply.GetPeople()) == 0 {
+		return nil, err
 	}
-	return classify.FromProto(reply.GetPeople()[0].GetClassification()), nil
+	return new(convert.Verdict(reply.GetPeople()[0].GetClassification())), nil
+}
+
+// oneAfterAnother joins people into one trajectory, with gaps too long to be filled in. The server gives a verdict
+// for each trajectory, pooled over its unbroken stretches, so this gets the one on all the people together.
+func oneAfterAnother(people []pose.Trajectory, fps float64) pose.Trajectory {
+	const gapSeconds = 10
+	var joined pose.Trajectory
+	var start int64
+	for _, person := range people {
+		for _, frame := range person.Frames {
+			joined.Frames = append(joined.Frames, start+frame-person.Frames[0])
+		}
+		joined.Skeletons = append(joined.Skeletons, person.Skeletons...)
+		start = joined.Frames[len(joined.Frames)-1] + int64(gapSeconds*fps) + 1
+	}
+	return joined
 }
 
 func camera(video *posefile.Video) *pb.Camera {
@@ -125,36 +169,10 @@ func (m Method) kind() pb.ScoreKind {
 }
 
 func (m Method) encode(frame *pose.Frame) *pb.Frame {
-	for i := 0; m.Retrack && i < len(frame.Detections); i++ {
-		frame.Detections[i].Tracked = false
+	if m.Retrack {
+		for i := range frame.Detections {
+			frame.Detections[i].Tracked = false
+		}
 	}
 	return wire.Frame(frame)
-}
-
-// decoder turns one video's replies back into the pipeline's results. Of an explanation it keeps the factors.
-type decoder struct {
-	clock  pose.Clock
-	result pipeline.Result
-}
-
-func (d *decoder) visit(frame *pose.Frame, score *float32, people []*pb.DetectionScore, visit pipeline.Visitor) error {
-	if len(people) != len(frame.Detections) {
-		return fmt.Errorf("frame %d: the server answered %d detections of %d", frame.Number, len(people), len(frame.Detections))
-	}
-	r := &d.result
-	r.Time, r.Frame, r.Score, r.Scored, r.People = d.clock.Advance(frame), frame.Number, 0, score != nil, r.People[:0]
-	if r.Scored {
-		r.Score = *score
-	}
-	for _, p := range people {
-		person := pipeline.Person{Track: p.GetTrack(), Tracked: p.Track != nil, Score: p.GetScore(), Scored: p.Score != nil, Static: p.GetMotionless()}
-		if why := p.GetExplanation(); why != nil {
-			person.Explanation = &pipeline.Explanation{}
-			for _, factor := range why.GetFactors() {
-				person.Explanation.Factors = append(person.Explanation.Factors, pipeline.Factor{Name: factor.GetName(), Share: factor.GetShare()})
-			}
-		}
-		r.People = append(r.People, person)
-	}
-	return visit(frame, r)
 }

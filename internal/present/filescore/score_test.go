@@ -13,7 +13,7 @@ import (
 
 	"github.com/skelwatch/skelwatch/api/client"
 	"github.com/skelwatch/skelwatch/internal/data/posefile"
-	"github.com/skelwatch/skelwatch/internal/event/alarm"
+	"github.com/skelwatch/skelwatch/internal/event"
 	"github.com/skelwatch/skelwatch/internal/learn/classify/classifytest"
 	"github.com/skelwatch/skelwatch/internal/present/filescore"
 	"github.com/skelwatch/skelwatch/internal/sim/scene"
@@ -81,7 +81,7 @@ func run(t *testing.T, scorer filescore.Scorer, name string, method filescore.Me
 	defer input.Close()
 	var text strings.Builder
 	out := bufio.NewWriter(&text)
-	must(t, filescore.Run(t.Context(), scorer, input.Videos, method, output(out)))
+	must(t, filescore.Run(t.Context(), scorer, input.Videos, method, func(err error) { t.Error(err) }, output(out)))
 	must(t, out.Flush())
 	return text.String()
 }
@@ -91,7 +91,7 @@ func asJSON(out *bufio.Writer) filescore.Output { return filescore.NewJSON(out, 
 func summarize(t *testing.T, scorer filescore.Scorer, name string, method filescore.Method) string {
 	t.Helper()
 	return run(t, scorer, name, method, func(out *bufio.Writer) filescore.Output {
-		return filescore.NewSummary(t.Context(), out, scorer, alarm.Rules{PerHour: 60, Plain: method.Plain})
+		return filescore.NewSummary(t.Context(), out, scorer, event.Rules{PerHour: 60, Plain: method.Plain})
 	})
 }
 
@@ -142,7 +142,7 @@ func TestJSONAndCSVHoldEveryFrame(t *testing.T) {
 	if len(lines) != frames || len(rows) != 2+(frames-1)*persons {
 		t.Fatalf("%d lines and %d rows", len(lines), len(rows))
 	}
-	if !strings.HasPrefix(lines[0], `{"frame":0,"score":null,"people":[{"track":500,"score":null},`) || !strings.HasSuffix(lines[absent], `"people":[]}`) {
+	if !strings.HasPrefix(lines[0], `{"frame":0,"score":null,"people":[{"track":500,"score":null,"acts":{"fall":`) || !strings.HasSuffix(lines[absent], `"people":[]}`) {
 		t.Errorf("first frame %s, absent frame %s", lines[0], lines[absent])
 	}
 	var last struct {
@@ -158,7 +158,7 @@ func TestJSONAndCSVHoldEveryFrame(t *testing.T) {
 func TestSummaryNamesWhoFell(t *testing.T) {
 	name, _ := writeScene(t)
 	text := summarize(t, local(t), name, filescore.Method{Explain: true})
-	for _, want := range []string{"  event 0:03.", "): track 500, score", "tracks: 3", "why\n    500 "} {
+	for _, want := range []string{" 0:03.", "; track 500, score", "tracks: 3", "why\n    500 ", "not calibrated"} {
 		if !strings.Contains(text, want) {
 			t.Errorf("no %q in\n%s", want, text)
 		}

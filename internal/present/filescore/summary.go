@@ -7,41 +7,38 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 	"text/tabwriter"
 	"time"
 
 	"github.com/skelwatch/skelwatch/internal/data/posefile"
-	"github.com/skelwatch/skelwatch/internal/event/alarm"
+	"github.com/skelwatch/skelwatch/internal/event"
 	"github.com/skelwatch/skelwatch/internal/score/pipeline"
 	"github.com/skelwatch/skelwatch/pose"
 )
 
-const (
-	// listedPeople is how many of the most unusual people a summary lists.
-	listedPeople = 5
-	// An event is classified by its person from eventMargin before to eventMargin after it, within the last keptTime.
-	eventMargin = time.Second
-	keptTime    = alarm.Pause + 15*time.Second
-)
+// listedPeople is how many of the most unusual people a summary lists.
+const listedPeople = 5
 
 // summary is the output for people: a video's events as they end, then its most unusual people.
+// The writer keeps its first error for Flush.
 type summary struct {
-	ctx    context.Context
-	out    *bufio.Writer
-	scorer Scorer
-	rules  alarm.Rules
-	videos int
+	eventFinder
+	out *bufio.Writer
+	// titles counts the videos that have been written about.
+	titles int
+	tally
+}
 
-	video                  *posefile.Video
-	detector               *alarm.Detector
+// tally is what a summary knows of the present video.
+type tally struct {
+	titled                 bool
 	frames, events, scored int
-	length                 time.Duration
-	tracks                 map[int64]bool
+	// uncalibrated counts the frames that were scored during the warm-up.
+	uncalibrated int
+	length       time.Duration
+	tracks       map[int64]bool
 	// highest holds the peaks of the most unusual people so far, the highest first.
 	highest []peak
-	// recent holds the latest frames, under the ids that the people were scored with.
-	recent []pose.Frame
 }
 
 type peak struct {
@@ -52,136 +49,152 @@ type peak struct {
 }
 
 // NewSummary returns the output for people. Events are raised by rules, and classified by scorer.
-func NewSummary(ctx context.Context, out *bufio.Writer, scorer Scorer, rules alarm.Rules) Output {
-	return &summary{ctx: ctx, out: out, scorer: scorer, rules: rules}
+func NewSummary(ctx context.Context, out *bufio.Writer, scorer Scorer, rules event.Rules) Output {
+	s := &summary{out: out}
+	s.eventFinder = eventFinder{ctx: ctx, scorer: scorer, rules: rules, found: s.printEvent}
+	return s
 }
 
 func (s *summary) Begin(video *posefile.Video) error {
-	*s = summary{
-		ctx: s.ctx, out: s.out, scorer: s.scorer, rules: s.rules, videos: s.videos + 1,
-		video: video, detector: alarm.NewDetector(video.Resolution, s.rules, alarm.History{}), tracks: map[int64]bool{},
-	}
-	return nil
+	s.tally = tally{tracks: map[int64]bool{}}
+	return s.eventFinder.Begin(video)
 }
 
-// printf starts a video's text with its name. The writer keeps its first error for Flush.
-func (s *summary) printf(format string, arguments ...any) {
-	if s.events == 0 && s.videos > 1 {
+// printTitle starts a video's text with its name, once.
+func (s *summary) printTitle() {
+	if s.titled {
+		return
+	}
+	if s.titles > 0 {
 		fmt.Fprintln(s.out)
 	}
-	if s.events == 0 {
-		fmt.Fprintln(s.out, s.video.Path)
-	}
-	fmt.Fprintf(s.out, format, arguments...)
+	fmt.Fprintln(s.out, s.video.Path)
+	s.titled = true
+	s.titles++
 }
 
 func (s *summary) Add(frame *pose.Frame, result *pipeline.Result) error {
-	s.frames, s.length = s.frames+1, result.Time
+	s.frames++
+	s.length = result.Time
+	if result.WarmingUp {
+		s.uncalibrated++
+	}
 	for i := range result.People {
-		p, d := &result.People[i], &frame.Detections[i]
-		d.Track, d.Tracked = p.Track, p.Tracked // Events go by the ids that were scored.
-		if p.Tracked {
-			s.tracks[p.Track] = true
+		person := &result.People[i]
+		if person.Tracked {
+			s.tracks[person.Track] = true
 		}
-		if p.Scored {
+		if person.Scored {
 			s.scored++
 			s.rank(result, i)
 		}
 	}
-	s.recent = append(s.recent[max(0, len(s.recent)-s.inFrames(keptTime)):], *frame)
-	return s.report(s.detector.Observe(frame, result, time.Time{}))
+	return s.eventFinder.Add(frame, result)
 }
 
-func (s *summary) inFrames(d time.Duration) int { return int(math.Ceil(d.Seconds() * s.video.FPS)) }
-
 func (s *summary) rank(result *pipeline.Result, detection int) {
-	p := &result.People[detection]
-	place := slices.IndexFunc(s.highest, func(k peak) bool { return k.track == p.Track })
-	if place < 0 && len(s.highest) < listedPeople {
-		s.highest = append(s.highest, peak{score: -1})
-	}
+	person := &result.People[detection]
+	place := slices.IndexFunc(s.highest, func(p peak) bool { return p.track == person.Track })
 	if place < 0 {
+		if len(s.highest) < listedPeople {
+			s.highest = append(s.highest, peak{score: -1})
+		}
 		place = len(s.highest) - 1
 	}
-	if p.Score > s.highest[place].score {
-		s.highest[place] = peak{p.Track, result.Frame, p.Score, result.Time, result.Explain(detection)}
+	if person.Score > s.highest[place].score {
+		s.highest[place] = peak{person.Track, result.Frame, person.Score, result.Time, result.Explain(detection)}
 		slices.SortStableFunc(s.highest, func(a, b peak) int { return cmp.Compare(b.score, a.score) })
 	}
 }
 
-func (s *summary) report(events []alarm.Event) error {
-	for _, event := range events {
-		if !event.Ended {
-			if event.Revision == 1 && s.video.Live() {
-				fmt.Fprintf(s.out, "%s  an event starts: track %d, score %.3g\n", clockText(event.Start.Offset), event.Track, event.Score)
-			}
-		} else {
-			verdict, err := s.scorer.Classify(s.ctx, s.video, s.personOf(&event))
-			if err != nil {
-				return err
-			}
-			class := ""
-			if len(verdict.Top) > 0 {
-				class = "; looks like " + verdict.String()
-			}
-			s.printf("  event %s to %s (frames %d to %d): track %d, score %.3g%s%s\n", clockText(event.Start.Offset), clockText(event.Last.Offset),
-				event.Start.Frame, event.Last.Frame, event.Track, event.Score, strings.TrimSuffix(", "+cause(event.Explanation), ", "), class)
-			s.events++
+func (s *summary) printEvent(e *event.Event) error {
+	switch {
+	case e.Ended():
+		s.printTitle()
+		s.events++
+		fmt.Fprintf(s.out, "  %s %s to %s (frames %d to %d): %s; track %d, score %.3g", e.Kind,
+			clockText(e.Start.Offset), clockText(e.Last.Offset), e.Start.Frame, e.Last.Frame, e.Summary, e.Track, e.Score)
+		if why := cause(e.Explanation); why != "" && e.Kind == event.Unusual {
+			fmt.Fprintf(s.out, ", %s", why)
 		}
-		if err := s.out.Flush(); err != nil {
-			return err
+		if e.Classification != nil && len(e.Classification.Top) > 0 {
+			fmt.Fprintf(s.out, "; looks like %v", e.Classification)
 		}
-	}
-	return nil
-}
-
-// personOf returns the skeletons of the person with the event's peak.
-func (s *summary) personOf(event *alarm.Event) pose.Trajectory {
-	person, margin := pose.Trajectory{Track: event.Track}, int64(s.inFrames(eventMargin))
-	for _, frame := range s.recent {
-		i := slices.IndexFunc(frame.Detections, func(d pose.Detection) bool { return d.Tracked && d.Track == event.Track })
-		if i >= 0 && frame.Number >= event.Start.Frame-margin && frame.Number <= event.Last.Frame+margin {
-			person.Frames, person.Skeletons = append(person.Frames, frame.Number), append(person.Skeletons, frame.Detections[i].Skeleton)
-		}
-	}
-	return person
-}
-
-func (s *summary) End() error {
-	if err := s.report(s.detector.End()); err != nil {
-		return err
-	}
-	s.printf("  frames: %d (%s at %g a second)   tracks: %d   events: %d", s.frames, clockText(s.length), s.video.FPS, len(s.tracks), s.events)
-	if level := s.detector.Level(); level < math.MaxFloat32 {
-		fmt.Fprintf(s.out, " (at a score of %.3g or more)", level)
-	}
-	if s.scored == 0 {
-		fmt.Fprintln(s.out, "\n  Nobody has a score: nobody was followed for long enough.")
-		return s.out.Flush()
-	}
-	fmt.Fprintln(s.out, "\n  The most unusual people:")
-	table := tabwriter.NewWriter(s.out, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "    track\tscore\ttime\tframe\twhy")
-	for _, k := range s.highest {
-		fmt.Fprintf(table, "    %d\t%.3g\t%s\t%d\t%s\n", k.track, k.score, clockText(k.at), k.frame, cause(k.why))
-	}
-	if err := table.Flush(); err != nil {
-		return err
-	}
-	if !s.rules.Plain && s.videos == 1 {
-		fmt.Fprintln(s.out, "  A score of 2 is as rare as 1 in 100 of normal movement, and 4 as 1 in 10,000.")
+		fmt.Fprintln(s.out)
+	case e.Revision == 1 && s.video.Live():
+		s.printTitle()
+		fmt.Fprintf(s.out, "  %s starts at %s: %s\n", e.Kind, clockText(e.Start.Offset), e.Summary)
 	}
 	return s.out.Flush()
 }
 
-// cause words an explanation's largest factor.
+func (s *summary) End() error {
+	if err := s.eventFinder.End(); err != nil {
+		return err
+	}
+	s.printTitle()
+	fmt.Fprintf(s.out, "  frames: %d (%s at %g a second)   tracks: %d   events: %d",
+		s.frames, clockText(s.length), s.video.FPS, len(s.tracks), s.events)
+	if level := s.detector.Level(); level < math.MaxFloat32 {
+		fmt.Fprintf(s.out, "   level for unusual movement: %.3g", level)
+	}
+	fmt.Fprintln(s.out)
+	if s.scored == 0 {
+		fmt.Fprintln(s.out, "  Nobody has a score: nobody was followed for long enough.")
+		return s.out.Flush()
+	}
+	fmt.Fprintln(s.out, "  The most unusual people:")
+	table := tabwriter.NewWriter(s.out, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, "    track\tscore\ttime\tframe\twhy")
+	for _, p := range s.highest {
+		fmt.Fprintf(table, "    %d\t%.3g\t%s\t%d\t%s\n", p.track, p.score, clockText(p.at), p.frame, cause(p.why))
+	}
+	if err := table.Flush(); err != nil {
+		return err
+	}
+	s.printMeaning()
+	return s.out.Flush()
+}
+
+// printMeaning says how far the scores can be trusted. The advice is given with the first video only.
+func (s *summary) printMeaning() {
+	if s.rules.Plain {
+		return
+	}
+	if s.uncalibrated > 0 {
+		fmt.Fprintf(s.out, "  The model is not calibrated for this camera, so %d of %d frames were judged by other cameras.\n",
+			s.uncalibrated, s.frames)
+	}
+	if s.titles > 1 {
+		return
+	}
+	if s.uncalibrated > 0 {
+		fmt.Fprintln(s.out, "  Falls and fights need no calibration. For the scores, see `skelwatch-train calibrate`.")
+	}
+	fmt.Fprintf(s.out, "  A calm walker stays below %.3g, and a sprint or a fall passes %.3g.\n",
+		event.LowestLevel, event.HighestLevel)
+}
+
+var factorWords = map[string]string{pipeline.Global: "whole-body movement", pipeline.Local: "posture and limbs"}
+
+// cause words an explanation's largest factor, and its act.
 func cause(why *pipeline.Explanation) string {
-	if why == nil || len(why.Factors) == 0 {
+	if why == nil {
 		return ""
 	}
-	largest := slices.MaxFunc(why.Factors, func(a, b pipeline.Factor) int { return cmp.Compare(a.Share, b.Share) })
-	words := map[string]string{pipeline.Global: "whole-body movement", pipeline.Local: "posture and limbs"}
-	return fmt.Sprintf("%.0f%% %s", 100*largest.Share, cmp.Or(words[largest.Name], largest.Name))
+	factors := why.ScoreFactors
+	if len(factors) == 0 {
+		factors = why.Factors
+	}
+	if len(factors) == 0 {
+		return ""
+	}
+	largest := slices.MaxFunc(factors, func(a, b pipeline.Factor) int { return cmp.Compare(a.Share, b.Share) })
+	text := fmt.Sprintf("%.0f%% %s", 100*largest.Share, cmp.Or(factorWords[largest.Name], largest.Name))
+	if why.Act != "" {
+		text += " (" + why.Act + ")"
+	}
+	return text
 }
 
 func clockText(d time.Duration) string {

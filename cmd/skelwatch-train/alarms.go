@@ -1,13 +1,14 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
 	"time"
 
 	"github.com/skelwatch/skelwatch/internal/data/dataset"
-	"github.com/skelwatch/skelwatch/internal/event/alarm"
+	"github.com/skelwatch/skelwatch/internal/event"
 	"github.com/skelwatch/skelwatch/internal/learn/train"
 	"github.com/skelwatch/skelwatch/internal/learn/trial"
 	"github.com/skelwatch/skelwatch/internal/score/pipeline"
@@ -16,6 +17,7 @@ import (
 
 type alarmsCommand struct {
 	Videos    alarmsOnVideos `cmd:"" default:"withargs" help:"On normal videos left out of training, fold by fold, and on labelled test videos."`
+	LongRun   alarmsLongRun  `cmd:"" help:"With the defaults, on one live camera that sees its normal and then its labelled videos."`
 	Generated alarmsOnScenes `cmd:"" help:"On new cameras that see generated walkers."`
 }
 
@@ -26,7 +28,7 @@ type trialFlags struct {
 
 func (f trialFlags) Validate() (err error) {
 	for _, rate := range f.PerHour {
-		err = errors.Join(err, alarm.ValidateRate(rate))
+		err = errors.Join(err, event.ValidateRate(rate))
 	}
 	return err
 }
@@ -39,7 +41,8 @@ func (f trialFlags) print(outcomes []trial.Outcome, err error) error {
 }
 
 type alarmsOnVideos struct {
-	Folds int `default:"3" help:"Parts to deal the normal videos into. Each costs one training."`
+	Folds  int    `default:"3" help:"Parts to deal the normal videos into. Each costs one training."`
+	Ignore string `placeholder:"CSV" help:"Frames whose anomaly shows no person, as for eval."`
 	trialFlags
 	trainingFlags
 }
@@ -50,13 +53,68 @@ func (c *alarmsOnVideos) Run(ctx context.Context) error {
 		return err
 	}
 	s.Retrack = c.Videos.Retrack
-	fit := func(ctx context.Context, videos []*dataset.Video) (*model.Model, error) {
+	fit := func(ctx context.Context, videos, _ []*dataset.Video) (*model.Model, error) {
 		logLine("fitting a model to %d videos", len(videos))
 		return train.FromScratch(ctx, videos, s, nil)
 	}
 	return c.Videos.with(func(set *dataset.Dataset) error {
+		if err := prepareLabelled(set, c.Videos.Camera, c.Ignore); err != nil {
+			return err
+		}
 		return c.print(trial.OnVideos(ctx, set, c.Folds, c.PerHour, s.Retrack, fit))
 	})
+}
+
+type alarmsLongRun struct {
+	Videos  normalVideos `embed:""`
+	Model   string       `placeholder:"FILE" help:"Checkpoint, instead of the embedded one."`
+	PerHour float64      `default:"0.1" help:"The rate to ask for."`
+	Ignore  string       `placeholder:"CSV" help:"Frames whose anomaly shows no person, as for eval."`
+	JSON    bool         `help:"Print JSON."`
+}
+
+func (c *alarmsLongRun) Validate() error { return event.ValidateRate(c.PerHour) }
+
+func (c *alarmsLongRun) Run(ctx context.Context) error {
+	scorer, err := loadScorer(c.Model)
+	if err != nil {
+		return err
+	}
+	return c.Videos.with(func(set *dataset.Dataset) error {
+		if err := prepareLabelled(set, c.Videos.Camera, c.Ignore); err != nil {
+			return err
+		}
+		run, err := trial.RunLong(ctx, scorer, set, event.Rules{PerHour: c.PerHour}, c.Videos.Retrack)
+		if err != nil {
+			return err
+		}
+		return printAs(c.JSON, run, run.Print)
+	})
+}
+
+// prepareLabelled does for the test videos what normalVideos does for the others.
+func prepareLabelled(set *dataset.Dataset, camera, ignore string) (err error) {
+	if ignore != "" {
+		if err := set.Ignore(ignore); err != nil {
+			return err
+		}
+	}
+	if len(set.Testing) == 0 {
+		return nil
+	}
+	set.Testing, err = dataset.Readable(set.Testing)
+	for _, video := range set.Testing {
+		video.Camera = cmp.Or(camera, video.Camera)
+	}
+	return err
+}
+
+func loadScorer(checkpoint string) (*pipeline.Scorer, error) {
+	m, err := model.Load(checkpoint)
+	if err != nil {
+		return nil, err
+	}
+	return pipeline.New(m)
 }
 
 type alarmsOnScenes struct {
@@ -71,11 +129,7 @@ func (c *alarmsOnScenes) Run(ctx context.Context) error {
 	if c.Cameras < 1 || c.Walkers < 1 || c.Each < time.Second {
 		return errors.New("--cameras, --walkers and --each must be at least 1, 1 and 1s")
 	}
-	m, err := model.Load(c.Model)
-	if err != nil {
-		return err
-	}
-	scorer, err := pipeline.New(m)
+	scorer, err := loadScorer(c.Model)
 	if err != nil {
 		return err
 	}

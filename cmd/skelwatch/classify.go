@@ -1,11 +1,13 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
+	"strconv"
 
 	"github.com/skelwatch/skelwatch/api/client"
 	"github.com/skelwatch/skelwatch/api/skelwatchv1"
@@ -26,11 +28,14 @@ type classifyCommand struct {
 
 func (c *classifyCommand) Run(ctx context.Context) error {
 	if (c.Model == "") == (c.Remote.Server == "") {
-		return errors.New("pass either --model, with a checkpoint from skelwatch-train classify fit, or --server: the embedded model has no classifier")
+		return errors.New("pass either --model, with a checkpoint from skelwatch-train classify fit, " +
+			"or --server: the embedded model has no classifier")
 	}
 	if c.Model == "" {
 		return c.Remote.call(func(server *client.Client) error {
-			return c.print(func(video *posefile.Video) ([]classify.Person, error) { return classifyRemotely(ctx, server, video) })
+			return c.print(func(video *posefile.Video) ([]classify.Person, error) {
+				return classifyRemotely(ctx, server, video)
+			})
 		})
 	}
 	_, classifier, err := classify.Load(c.Model)
@@ -42,38 +47,48 @@ func (c *classifyCommand) Run(ctx context.Context) error {
 	})
 }
 
-func (c *classifyCommand) print(peopleIn func(*posefile.Video) ([]classify.Person, error)) (err error) {
+type videoClassifier func(*posefile.Video) ([]classify.Person, error)
+
+func (c *classifyCommand) print(peopleIn videoClassifier) (err error) {
 	input, err := posefile.Open(c.Input, c.Poses)
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, input.Close()) }()
 	for _, video := range input.Videos {
-		if err := video.RequireResolution(); err != nil {
+		if err := video.Skip(c.printVideo(video, peopleIn)); err != nil {
 			return err
 		}
-		people, err := peopleIn(video)
+	}
+	return input.Skipped()
+}
+
+func (c *classifyCommand) printVideo(video *posefile.Video, peopleIn videoClassifier) error {
+	if err := video.RequireResolution(); err != nil {
+		return err
+	}
+	people, err := peopleIn(video)
+	if err != nil {
+		return err
+	}
+	for _, person := range people {
+		if c.JSON {
+			err = json.NewEncoder(os.Stdout).Encode(struct {
+				Video string `json:"video"`
+				classify.Person
+			}{video.ID(), person})
+		} else {
+			track := cmp.Or(video.TrackName(person.Track), strconv.FormatInt(person.Track, 10))
+			_, err = fmt.Printf("%s, track %s: %v\n", video.ID(), track, person.Verdict)
+		}
 		if err != nil {
 			return err
-		}
-		for _, person := range people {
-			if c.JSON {
-				err = json.NewEncoder(os.Stdout).Encode(struct {
-					Video string `json:"video"`
-					classify.Person
-				}{video.ID(), person})
-			} else {
-				_, err = fmt.Printf("%s, track %d: %v\n", video.ID(), person.Track, person.Verdict)
-			}
-			if err != nil {
-				return err
-			}
 		}
 	}
 	return nil
 }
 
-func classifyRemotely(ctx context.Context, server *client.Client, video *posefile.Video) (people []classify.Person, _ error) {
+func classifyRemotely(ctx context.Context, server *client.Client, video *posefile.Video) ([]classify.Person, error) {
 	request := &skelwatchv1.ClassifyRequest{Camera: wire.Camera(video.Camera, video.Resolution, video.FPS)}
 	for frame, err := range video.Frames() {
 		if err != nil {
@@ -82,6 +97,7 @@ func classifyRemotely(ctx context.Context, server *client.Client, video *posefil
 		request.Frames = append(request.Frames, wire.Frame(&frame))
 	}
 	response, err := skelwatchv1.NewClassifyServiceClient(server).Classify(ctx, request)
+	var people []classify.Person
 	for _, person := range response.GetPeople() {
 		people = append(people, classify.Person{Track: person.Track, Verdict: convert.Verdict(person.Classification)})
 	}

@@ -99,7 +99,10 @@ func (c *renderCommand) scoreInput(ctx context.Context, last int64) (*render.Cli
 	if err := video.RequireResolution(); err != nil {
 		return nil, err
 	}
-	config := pipeline.Config{Camera: video.Camera, Resolution: video.Resolution, FPS: video.FPS, Retrack: c.Retrack}
+	config := pipeline.Config{
+		Camera: video.Camera, Resolution: video.Resolution, FPS: video.FPS, AxesDeclared: video.AxesDeclared,
+		Retrack: c.Retrack,
+	}
 	clip := &render.Clip{Title: video.ID(), Resolution: video.Resolution}
 	return clip, clip.AddScored(ctx, scorer, config, video.Frames(), c.From, last)
 }

@@ -94,24 +94,17 @@ func (c *scoreCommand) score(ctx context.Context, scorer filescore.Scorer) error
 		clips.Level = render.DefaultLevel
 	}
 	warn := func(err error) { fmt.Fprintln(os.Stderr, "warning:", err) }
-	// What was written of the other videos is kept when some fail.
-	var leftOut error
 	err = writeOutput(c.Out, c.Input, func(out *bufio.Writer) error {
 		outputs := []filescore.Output{filescore.NewProblems(warn), c.output(ctx, out, scorer, len(input.Videos) > 1)}
 		if c.Report != "" {
 			outputs = append(outputs, &clips)
 		}
-		err := filescore.Run(ctx, scorer, input.Videos, method, warn, outputs...)
-		if errors.Is(err, filescore.ErrSomeVideos) {
-			leftOut = err
-			return nil
-		}
-		return err
+		return filescore.Run(ctx, scorer, input.Videos, method, outputs...)
 	})
 	if err == nil && c.Report != "" {
 		err = report.WriteScores(c.Report, filepath.Base(c.Input), clips.Clips)
 	}
-	return errors.Join(err, leftOut)
+	return errors.Join(err, input.Skipped())
 }
 
 func (c *scoreCommand) output(

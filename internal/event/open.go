@@ -235,6 +235,24 @@ func (d *Detector) Close(id string) bool {
 	return true
 }
 
+// Happening reports whether the latest frame showed anything that an event is about, and how long it will be until
+// that is announced. A Down does not count, as it stays open without being seen.
+func (d *Detector) Happening() (wait time.Duration, happening bool) {
+	for _, e := range d.open {
+		if e.reported != d.clock || e.watch != nil {
+			continue
+		}
+		remaining := time.Duration(0)
+		if e.Revision == 0 {
+			remaining = e.nextUpdate - d.clock
+		}
+		if !happening || remaining < wait {
+			wait, happening = remaining, true
+		}
+	}
+	return wait, happening
+}
+
 // IsOpen reports whether the event with an id is going on.
 func (d *Detector) IsOpen(id string) bool { return d.find(id) != nil }
 

@@ -5,22 +5,38 @@ import (
 	"fmt"
 
 	"github.com/skelwatch/skelwatch/internal/data/dataset"
-	"github.com/skelwatch/skelwatch/internal/event/alarm"
+	"github.com/skelwatch/skelwatch/internal/event"
 	"github.com/skelwatch/skelwatch/internal/score/pipeline"
 	"github.com/skelwatch/skelwatch/model"
 )
 
-// Fit trains and calibrates a model on normal videos.
-type Fit func(context.Context, []*dataset.Video) (*model.Model, error)
+// Fit trains all of a model's networks on normal videos, and calibrates it. None may have seen those left out.
+type Fit func(ctx context.Context, videos, leftOut []*dataset.Video) (*model.Model, error)
 
 // OnVideos deals the normal videos into folds, and scores each fold live with a model fitted to the others.
 // A camera's level is learned from its videos in the other folds, and then counts alarms in this one.
 // The labelled videos are scored by the last model, at the level learned from all their camera's normal ones.
-func OnVideos(ctx context.Context, set *dataset.Dataset, folds int, rates []float64, retrack bool, fit Fit) ([]Outcome, error) {
-	if folds < 2 || folds > len(set.Training) {
-		return nil, fmt.Errorf("%d folds: want at least 2, and no more than the %d normal videos", folds, len(set.Training))
+func OnVideos(
+	ctx context.Context, set *dataset.Dataset, folds int, rates []float64, retrack bool, fit Fit,
+) ([]Outcome, error) {
+	normal, labelled, err := recordFolds(ctx, set, folds, retrack, fit)
+	if err != nil {
+		return nil, err
 	}
-	var normal, labelled []trace
+	outcomes := newOutcomes(rates)
+	for i := range outcomes {
+		outcomes[i].measure(normal, labelled, folds)
+	}
+	return summarize(outcomes), nil
+}
+
+func recordFolds(
+	ctx context.Context, set *dataset.Dataset, folds int, retrack bool, fit Fit,
+) (normal, labelled []trace, _ error) {
+	if folds < 2 || folds > len(set.Training) {
+		return nil, nil, fmt.Errorf("%d folds: want at least 2, and no more than the %d normal videos", folds, len(set.Training))
+	}
+	var scorer *pipeline.Scorer
 	for fold := range folds {
 		var kept, leftOut []*dataset.Video
 		for i, video := range set.Training {
@@ -30,29 +46,27 @@ func OnVideos(ctx context.Context, set *dataset.Dataset, folds int, rates []floa
 				kept = append(kept, video)
 			}
 		}
-		m, err := fit(ctx, kept)
+		m, err := fit(ctx, kept, leftOut)
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
-		scorer, err := pipeline.New(m)
-		if err == nil {
-			normal, err = recordAll(ctx, normal, scorer, leftOut, fold, retrack)
+		if scorer, err = pipeline.New(m); err != nil {
+			return nil, nil, err
 		}
-		if err == nil && fold == folds-1 {
-			labelled, err = recordAll(ctx, nil, scorer, set.Testing, fold, retrack)
-		}
+		traces, err := recordAll(ctx, scorer, leftOut, fold, retrack)
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
+		normal = append(normal, traces...)
 	}
-	outcomes := newOutcomes(rates)
-	for i := range outcomes {
-		outcomes[i].measure(normal, labelled, folds)
-	}
-	return summarize(outcomes), nil
+	labelled, err := recordAll(ctx, scorer, set.Testing, folds-1, retrack)
+	return normal, labelled, err
 }
 
-func recordAll(ctx context.Context, traces []trace, scorer *pipeline.Scorer, videos []*dataset.Video, fold int, retrack bool) ([]trace, error) {
+func recordAll(
+	ctx context.Context, scorer *pipeline.Scorer, videos []*dataset.Video, fold int, retrack bool,
+) ([]trace, error) {
+	var traces []trace
 	for _, video := range videos {
 		t, err := record(ctx, scorer, video, fold, retrack)
 		if err != nil {
@@ -64,46 +78,32 @@ func recordAll(ctx context.Context, traces []trace, scorer *pipeline.Scorer, vid
 }
 
 func (o *Outcome) measure(normal, labelled []trace, folds int) {
-	rules := alarm.Rules{PerHour: o.Asked}
-	// watch plays the traces that it is to take, each as a new stream of its camera, which learns as it goes.
-	watch := func(histories map[string]alarm.History, take func(trace) bool) (alarms int, hours float64) {
+	rules := event.Rules{PerHour: o.Asked}
+	var histories map[string]event.History
+	// watch plays a trace as a new stream of its camera, which learns as it goes.
+	watch := func(t trace) *eventLog {
+		d := newDetector(t.Video, rules, histories[t.Camera])
+		log := t.play(d)
+		histories[t.Camera] = *d.History()
+		return log
+	}
+	for fold := range folds {
+		histories = map[string]event.History{}
 		for _, t := range normal {
-			if take(t) {
-				d := alarm.NewDetector(t.Resolution, rules, histories[t.Camera])
-				alarms, hours = alarms+t.play(d, nil), hours+float64(len(t.results))/t.FPS/3600
-				histories[t.Camera] = *d.History()
+			if t.fold != fold {
+				watch(t)
 			}
 		}
-		return alarms, hours
-	}
-	var histories map[string]alarm.History
-	for fold := range folds {
-		histories = map[string]alarm.History{}
-		watch(histories, func(t trace) bool { return t.fold != fold })
-		alarms, hours := watch(histories, func(t trace) bool { return t.fold == fold })
-		o.Alarms, o.Hours = o.Alarms+alarms, o.Hours+hours
+		for _, t := range normal {
+			if t.fold == fold {
+				o.Alarms += watch(t).alarms()
+				o.Hours += t.hours()
+			}
+		}
 	}
 	for _, t := range labelled {
-		alarming := map[int]bool{}
-		t.play(alarm.NewDetector(t.Resolution, rules, histories[t.Camera].Clone()), func(frame int64) { alarming[int(frame)] = true })
-		o.countIncidents(t.Video, alarming)
-	}
-}
-
-// countIncidents takes each run of anomalous frames as an incident, which is caught at its first alarming frame.
-func (o *Outcome) countIncidents(video *dataset.Video, alarming map[int]bool) {
-	start, caught := -1, false
-	for frame, anomalous := range video.Mask {
-		if !anomalous || video.Ignored != nil && video.Ignored[frame] {
-			start = -1
-			continue
-		}
-		if start < 0 {
-			start, caught = frame, false
-			o.Incidents++
-		}
-		if alarming[frame] && !caught {
-			caught, o.delays = true, append(o.delays, float64(frame-start)/video.FPS)
-		}
+		incidents, delays := t.play(newDetector(t.Video, rules, histories[t.Camera].Clone())).catches(t.Video)
+		o.Incidents += incidents
+		o.delays = append(o.delays, delays...)
 	}
 }

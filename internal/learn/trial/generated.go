@@ -5,24 +5,31 @@ import (
 	"context"
 	"time"
 
-	"github.com/skelwatch/skelwatch/internal/event/alarm"
+	"github.com/skelwatch/skelwatch/internal/event"
 	"github.com/skelwatch/skelwatch/internal/score/pipeline"
 	"github.com/skelwatch/skelwatch/internal/sim/scene"
 	"github.com/skelwatch/skelwatch/pose"
 )
 
-// OnScenes counts the alarms of new cameras, from their first frame on, that each see generated walkers for the given time.
-func OnScenes(ctx context.Context, scorer *pipeline.Scorer, cameras, walkers int, each time.Duration, rates []float64) ([]Outcome, error) {
+// OnScenes counts the alarms of new cameras, from their first frame on, that each see generated walkers for the
+// given time.
+func OnScenes(
+	ctx context.Context, scorer *pipeline.Scorer, cameras, walkers int, each time.Duration, rates []float64,
+) ([]Outcome, error) {
 	outcomes := newOutcomes(rates)
-	scenes, streams, detectors := make([]*scene.Scene, cameras), make([]*pipeline.Stream, cameras), make([][]*alarm.Detector, cameras)
+	scenes := make([]*scene.Scene, cameras)
+	streams := make([]*pipeline.Stream, cameras)
+	detectors := make([][]*event.Detector, cameras) // by camera and rate
 	for c := range cameras {
 		scenes[c] = scene.New(scene.Config{Seed: uint64(c + 1), Walkers: walkers})
-		var err error
-		if streams[c], err = scorer.NewStream(pipeline.Config{Resolution: scenes[c].Resolution(), FPS: scenes[c].FPS()}); err != nil {
+		config := event.Config{Resolution: scenes[c].Resolution(), FPS: scenes[c].FPS(), NoClips: true}
+		stream, err := scorer.NewStream(pipeline.Config{Resolution: config.Resolution, FPS: config.FPS})
+		if err != nil {
 			return nil, err
 		}
+		streams[c] = stream
 		for i, rate := range rates {
-			detectors[c] = append(detectors[c], alarm.NewDetector(scenes[c].Resolution(), alarm.Rules{PerHour: rate}, alarm.History{}))
+			detectors[c] = append(detectors[c], event.NewDetector(config, event.Rules{PerHour: rate}, event.History{}))
 			outcomes[i].Hours += each.Hours()
 		}
 	}
@@ -38,9 +45,19 @@ func OnScenes(ctx context.Context, scorer *pipeline.Scorer, cameras, walkers int
 		pipeline.Run(streams...)
 		for c, stream := range streams {
 			for i, d := range detectors[c] {
-				outcomes[i].Alarms += started(d.Observe(&frames[c], stream.Result(), time.Time{}))
+				outcomes[i].Alarms += newAlarms(d, &frames[c], stream.Result())
 			}
 		}
 	}
 	return summarize(outcomes), nil
+}
+
+func newAlarms(d *event.Detector, frame *pose.Frame, result *pipeline.Result) (count int) {
+	d.Observe(frame, result, time.Time{}.Add(result.Time))
+	for _, e := range d.Changes(nil) {
+		if e.Revision == 1 && e.Alarm {
+			count++
+		}
+	}
+	return count
 }

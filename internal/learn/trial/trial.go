@@ -38,12 +38,16 @@ func newOutcomes(rates []float64) []Outcome {
 
 func summarize(outcomes []Outcome) []Outcome {
 	for i := range outcomes {
-		o, alarms := &outcomes[i], float64(outcomes[i].Alarms)
-		o.PerHour, o.High = alarms/o.Hours, distuv.Gamma{Alpha: alarms + 1, Beta: o.Hours}.Quantile(0.975)
+		o := &outcomes[i]
+		alarms := float64(o.Alarms)
+		o.PerHour = alarms / o.Hours
+		// Garwood's interval.
+		o.High = distuv.Gamma{Alpha: alarms + 1, Beta: o.Hours}.Quantile(0.975)
 		if alarms > 0 {
 			o.Low = distuv.Gamma{Alpha: alarms, Beta: o.Hours}.Quantile(0.025)
 		}
-		if o.Caught = len(o.delays); o.Caught > 0 {
+		o.Caught = len(o.delays)
+		if o.Caught > 0 {
 			slices.Sort(o.delays)
 			o.MedianDelay = o.delays[o.Caught/2]
 		}
@@ -56,14 +60,19 @@ func Print(w io.Writer, outcomes []Outcome) error {
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "ASKED AN HOUR\tALARMS\tHOURS\tAN HOUR (95%)\tINCIDENTS CAUGHT\tMEDIAN DELAY")
 	for _, o := range outcomes {
-		caught, delay := "-", "-"
-		if o.Incidents > 0 {
-			caught = fmt.Sprintf("%d of %d (%.0f%%)", o.Caught, o.Incidents, 100*float64(o.Caught)/float64(o.Incidents))
-		}
+		delay := "-"
 		if o.Caught > 0 {
 			delay = fmt.Sprintf("%.1f s", o.MedianDelay)
 		}
-		fmt.Fprintf(table, "%g\t%d\t%.1f\t%.3g (%.3g to %.3g)\t%s\t%s\n", o.Asked, o.Alarms, o.Hours, o.PerHour, o.Low, o.High, caught, delay)
+		fmt.Fprintf(table, "%g\t%d\t%.1f\t%.3g (%.3g to %.3g)\t%s\t%s\n",
+			o.Asked, o.Alarms, o.Hours, o.PerHour, o.Low, o.High, caughtText(o.Caught, o.Incidents), delay)
 	}
 	return table.Flush()
+}
+
+func caughtText(caught, incidents int) string {
+	if incidents == 0 {
+		return "-"
+	}
+	return fmt.Sprintf("%d of %d (%.0f%%)", caught, incidents, 100*float64(caught)/float64(incidents))
 }

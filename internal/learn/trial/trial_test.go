@@ -11,12 +11,15 @@ import (
 	"github.com/skelwatch/skelwatch/pose"
 )
 
-// scripted is a minute at 10 frames a second whose scores are high in the given frames only.
+// scripted is a minute at 10 frames a second whose score is high for one frame at each of the given ones.
 func scripted(fold int, high ...int) trace {
-	t := trace{fold: fold, Video: &dataset.Video{Video: &posefile.Video{Camera: "a", FPS: 10, Resolution: pose.Resolution{Width: 1, Height: 1}}}}
-	for frame := range 600 {
+	video := &posefile.Video{Camera: "a", FPS: 10, Resolution: pose.Resolution{Width: 1, Height: 1}}
+	t := trace{fold: fold, Video: &dataset.Video{Video: video}}
+	for frame := range int64(600) {
+		t.frames = append(t.frames, pose.Frame{Number: frame, Detections: make([]pose.Detection, 1)})
 		t.results = append(t.results, pipeline.Result{
-			Frame: int64(frame), Time: time.Duration(frame) * 100 * time.Millisecond, People: []pipeline.Person{{Scored: true, Score: 0.1}},
+			Frame: frame, Time: time.Duration(frame) * 100 * time.Millisecond,
+			People: []pipeline.Person{{Tracked: true, Scored: true, Score: 0.1}},
 		})
 	}
 	for _, frame := range high {
@@ -34,8 +37,8 @@ func TestEachAlarmAndIncidentIsCountedOnce(t *testing.T) {
 	outcomes := newOutcomes([]float64{1})
 	outcomes[0].measure([]trace{scripted(0, 10, 20, 300), scripted(1, 50)}, []trace{labelled}, 2)
 	o := summarize(outcomes)[0]
-	if o.Alarms != 3 || o.Incidents != 2 || o.Caught != 1 || o.MedianDelay != 1.5 {
-		t.Errorf("got %+v, want 3 alarms, and 1 of 2 incidents caught after 1.5 s", o)
+	if o.Alarms != 3 || o.Incidents != 2 || o.Caught != 1 || o.MedianDelay != 2.5 {
+		t.Errorf("got %+v, want 3 alarms, and 1 of 2 incidents caught 1.5 s in and told a second later", o)
 	}
 	// Garwood's limits for a count of 3 are 0.6187 and 8.767, and two minutes are a thirtieth of an hour.
 	if math.Abs(o.Low/30-0.6187) > 1e-3 || math.Abs(o.High/30-8.767) > 1e-3 {

@@ -2,6 +2,7 @@ package filescore
 
 import (
 	"bufio"
+	"cmp"
 	"encoding/csv"
 	"encoding/json"
 	"strconv"
@@ -51,6 +52,7 @@ type jsonFrame struct {
 
 type jsonPerson struct {
 	Track        *int64             `json:"track"`
+	Name         string             `json:"name,omitempty"`
 	Score        *float32           `json:"score"`
 	Acts         jsonActs           `json:"acts"`
 	Factors      map[string]float32 `json:"factors,omitempty"`
@@ -83,6 +85,9 @@ func (j *jsonLines) Add(frame *pose.Frame, result *pipeline.Result) error {
 		person := jsonPerson{
 			Track: when(p.Tracked, &p.Track), Score: when(p.Scored, &p.Score),
 			Acts: jsonActs{p.Acts[acts.Fall], p.Acts[acts.Lying], p.Acts[acts.Fight], p.Acts[acts.Run], p.Acts[acts.Ride]},
+		}
+		if p.Tracked {
+			person.Name = j.video.TrackName(p.Track)
 		}
 		if j.explain && p.Explanation != nil {
 			person.Factors = shares(p.Explanation.Factors)
@@ -137,10 +142,7 @@ func (c *csvLines) Add(frame *pose.Frame, result *pipeline.Result) (err error) {
 		c.headed = true
 		write("video", "frame", "seconds", "frame_score", "track", "score")
 	}
-	video := c.video.Path
-	if strings.IndexAny(video, "=+-@\t\r") == 0 { // A spreadsheet would run it as a formula.
-		video = "'" + video
-	}
+	video := textCell(c.video.Path)
 	number := strconv.FormatInt(frame.Number, 10)
 	seconds := strconv.FormatFloat(result.Time.Seconds(), 'f', 3, 64)
 	frameScore := scoreCell(result.Scored, result.Score)
@@ -151,7 +153,7 @@ func (c *csvLines) Add(frame *pose.Frame, result *pipeline.Result) (err error) {
 		p := &result.People[i]
 		track := ""
 		if p.Tracked {
-			track = strconv.FormatInt(p.Track, 10)
+			track = cmp.Or(textCell(c.video.TrackName(p.Track)), strconv.FormatInt(p.Track, 10))
 		}
 		write(video, number, seconds, frameScore, track, scoreCell(p.Scored, p.Score))
 	}
@@ -160,6 +162,14 @@ func (c *csvLines) Add(frame *pose.Frame, result *pipeline.Result) (err error) {
 	}
 	// csv.Writer takes a bufio.Writer as its own buffer, so whoever flushes that flushes the rows.
 	return c.flushIfLive()
+}
+
+// textCell keeps a spreadsheet from running a name as a formula.
+func textCell(text string) string {
+	if strings.IndexAny(text, "=+-@\t\r") == 0 {
+		return "'" + text
+	}
+	return text
 }
 
 func scoreCell(scored bool, score float32) string {

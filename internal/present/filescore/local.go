@@ -33,7 +33,8 @@ func NewLocal(path string) (*Local, error) {
 // Score implements Scorer.
 func (l *Local) Score(ctx context.Context, video *posefile.Video, method Method, visit pipeline.Visitor) error {
 	config := pipeline.Config{
-		Camera: video.Camera, Resolution: video.Resolution, FPS: video.FPS, Plain: method.Plain, Retrack: method.Retrack,
+		Camera: video.Camera, Resolution: video.Resolution, FPS: video.FPS, AxesDeclared: video.AxesDeclared,
+		Plain: method.Plain, Retrack: method.Retrack,
 	}
 	batch := pipeline.Batch{Config: config, Stride: method.Stride, Explain: method.Explain && method.Batch}
 	return l.scorer.Play(ctx, pipeline.Playback{Batch: batch, Whole: method.Batch}, video.Frames(), visit)

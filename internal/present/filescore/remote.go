@@ -26,20 +26,9 @@ type Remote struct{ Client *client.Client }
 
 // Score implements Scorer.
 func (r Remote) Score(ctx context.Context, video *posefile.Video, method Method, visit pipeline.Visitor) error {
-	score := r.stream
 	if method.Batch {
-		score = r.scoreClip
+		return r.scoreClip(ctx, video, method, visit)
 	}
-	err := score(ctx, video, method, visit)
-	switch status.Code(err) {
-	case codes.Unavailable, codes.Unauthenticated, codes.PermissionDenied, codes.DeadlineExceeded, codes.Unimplemented:
-		return fatalError{err}
-	default:
-		return err
-	}
-}
-
-func (r Remote) stream(ctx context.Context, video *posefile.Video, method Method, visit pipeline.Visitor) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	first := &pb.StreamRequest{Camera: camera(video), ScoreKind: method.kind(), Explain: method.Explain, Replay: true}
@@ -158,7 +147,11 @@ func oneAfterAnother(people []pose.Trajectory, fps float64) pose.Trajectory {
 }
 
 func camera(video *posefile.Video) *pb.Camera {
-	return wire.Camera(video.Camera, video.Resolution, video.FPS)
+	message := wire.Camera(video.Camera, video.Resolution, video.FPS)
+	if video.AxesDeclared {
+		message.Axes = "xy" // The reader has already swapped them if they were not.
+	}
+	return message
 }
 
 func (m Method) kind() pb.ScoreKind {

@@ -3,8 +3,6 @@ package filescore
 
 import (
 	"context"
-	"errors"
-	"fmt"
 
 	"github.com/skelwatch/skelwatch/internal/data/posefile"
 	"github.com/skelwatch/skelwatch/internal/score/classify"
@@ -40,55 +38,22 @@ type Output interface {
 	End() error
 }
 
-// ErrSomeVideos is the error of a Run that left out some of several videos. What it wrote of the others is whole.
-var ErrSomeVideos = errors.New("could not be scored")
-
-// fatalError is a failure of the output or the server, which the next video would meet too.
-type fatalError struct{ error }
-
-func (e fatalError) Unwrap() error { return e.error }
-
-// Run scores each video and hands it to the outputs. It passes a fault in one of several videos to warn, goes on
-// with the others, and fails at the end.
-func Run(
-	ctx context.Context, scorer Scorer, videos []*posefile.Video, method Method, warn func(error), outputs ...Output,
-) error {
-	var failed []*posefile.Video
+// Run scores each video and hands it to the outputs. One of several that cannot be read is named and skipped,
+// which the input remembers.
+func Run(ctx context.Context, scorer Scorer, videos []*posefile.Video, method Method, outputs ...Output) error {
 	for _, video := range videos {
-		err := runVideo(ctx, scorer, video, method, outputs)
-		if err == nil {
-			continue
-		}
-		if len(videos) == 1 || ctx.Err() != nil || errors.As(err, &fatalError{}) {
+		if err := video.Skip(runVideo(ctx, scorer, video, method, outputs)); err != nil {
 			return err
 		}
-		// A fault that every video has, such as a missing --resolution, is told once.
-		if video.Resolution == (pose.Resolution{}) && noneHasResolution(videos) {
-			return err
-		}
-		warn(err)
-		failed = append(failed, video)
-	}
-	if len(failed) > 0 {
-		return fmt.Errorf("%d of %d videos %w; the first is %s", len(failed), len(videos), ErrSomeVideos, failed[0].Path)
 	}
 	return nil
-}
-
-func noneHasResolution(videos []*posefile.Video) bool {
-	for _, video := range videos {
-		if video.Resolution != (pose.Resolution{}) {
-			return false
-		}
-	}
-	return true
 }
 
 func runVideo(ctx context.Context, scorer Scorer, video *posefile.Video, method Method, outputs []Output) error {
 	each := func(do func(Output) error) error {
 		for _, output := range outputs {
 			if err := do(output); err != nil {
-				return fatalError{err}
+				return err
 			}
 		}
 		return nil

@@ -81,7 +81,7 @@ func run(t *testing.T, scorer filescore.Scorer, name string, method filescore.Me
 	defer input.Close()
 	var text strings.Builder
 	out := bufio.NewWriter(&text)
-	must(t, filescore.Run(t.Context(), scorer, input.Videos, method, func(err error) { t.Error(err) }, output(out)))
+	must(t, filescore.Run(t.Context(), scorer, input.Videos, method, output(out)))
 	must(t, out.Flush())
 	return text.String()
 }

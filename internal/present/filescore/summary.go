@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
 	"text/tabwriter"
 	"time"
 
@@ -112,8 +113,9 @@ func (s *summary) printEvent(e *event.Event) error {
 	case e.Ended():
 		s.printTitle()
 		s.events++
-		fmt.Fprintf(s.out, "  %s %s to %s (frames %d to %d): %s; track %d, score %.3g", e.Kind,
-			clockText(e.Start.Offset), clockText(e.Last.Offset), e.Start.Frame, e.Last.Frame, e.Summary, e.Track, e.Score)
+		fmt.Fprintf(s.out, "  %s %s to %s (frames %d to %d): %s; track %s, score %.3g", e.Kind,
+			clockText(e.Start.Offset), clockText(e.Last.Offset), e.Start.Frame, e.Last.Frame,
+			e.Summary, trackText(s.video, e.Track), e.Score)
 		if why := cause(e.Explanation); why != "" && e.Kind == event.Unusual {
 			fmt.Fprintf(s.out, ", %s", why)
 		}
@@ -147,7 +149,8 @@ func (s *summary) End() error {
 	table := tabwriter.NewWriter(s.out, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "    track\tscore\ttime\tframe\twhy")
 	for _, p := range s.highest {
-		fmt.Fprintf(table, "    %d\t%.3g\t%s\t%d\t%s\n", p.track, p.score, clockText(p.at), p.frame, cause(p.why))
+		fmt.Fprintf(table, "    %s\t%.3g\t%s\t%d\t%s\n",
+			trackText(s.video, p.track), p.score, clockText(p.at), p.frame, cause(p.why))
 	}
 	if err := table.Flush(); err != nil {
 		return err
@@ -195,6 +198,11 @@ func cause(why *pipeline.Explanation) string {
 		text += " (" + why.Act + ")"
 	}
 	return text
+}
+
+// trackText is the name that the file gives a track, or else its number.
+func trackText(video *posefile.Video, track int64) string {
+	return cmp.Or(video.TrackName(track), strconv.FormatInt(track, 10))
 }
 
 func clockText(d time.Duration) string {

@@ -34,7 +34,7 @@ const (
 // What has not reached its destination, and a way to try the destinations. Any replica answers for all of them.
 // UNAVAILABLE means that the store cannot be reached.
 type DeliveryServiceClient interface {
-	// Lists the messages that wait or were set aside, the newest event first.
+	// Lists the messages that wait or were set aside, the newest first.
 	ListDeliveries(ctx context.Context, in *ListDeliveriesRequest, opts ...grpc.CallOption) (*ListDeliveriesResponse, error)
 	// Has messages sent again within moments, whether they were set aside or wait for their next attempt.
 	ResendDeliveries(ctx context.Context, in *ResendDeliveriesRequest, opts ...grpc.CallOption) (*ResendDeliveriesResponse, error)
@@ -101,7 +101,7 @@ func (c *deliveryServiceClient) TestDestinations(ctx context.Context, in *TestDe
 // What has not reached its destination, and a way to try the destinations. Any replica answers for all of them.
 // UNAVAILABLE means that the store cannot be reached.
 type DeliveryServiceServer interface {
-	// Lists the messages that wait or were set aside, the newest event first.
+	// Lists the messages that wait or were set aside, the newest first.
 	ListDeliveries(context.Context, *ListDeliveriesRequest) (*ListDeliveriesResponse, error)
 	// Has messages sent again within moments, whether they were set aside or wait for their next attempt.
 	ResendDeliveries(context.Context, *ResendDeliveriesRequest) (*ResendDeliveriesResponse, error)

@@ -127,11 +127,15 @@ func (s *Store) Revision(ctx context.Context, d Delivery) (*pb.Event, time.Time,
 	if r.sequence != d.Sequence {
 		return nil, time.Time{}, ErrNotFound
 	}
-	// A deleted camera's records are there until the purge has reached them.
-	if _, err := s.readEvent(ctx, d.key); err != nil {
-		return nil, time.Time{}, err
+	event, err := r.event()
+	if err != nil {
+		return nil, r.time, err
 	}
-	event, err := decodeRevision(r)
+	// A deleted camera's records are there until the purge has reached them.
+	err = s.checkNotDeleted(ctx, d.key.camera, event.GetServerStartTime().AsTime())
+	if errors.Is(err, ErrDeleted) {
+		err = ErrNotFound
+	}
 	return event, r.time, err
 }
 

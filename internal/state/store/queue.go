@@ -89,7 +89,7 @@ func (s *Store) dispatchNext(
 		return message.Ack()
 	}
 	delivery := Delivery{Destination: consumer.CachedInfo().Name, Sequence: r.sequence, key: parseEventKey(r.key)}
-	if event, unreadable := decodeRevision(r); unreadable != nil {
+	if event, unreadable := r.event(); unreadable != nil {
 		delivery.Failure = unreadable.Error()
 		delivery.SetAside = true
 		err = s.PutDelivery(ctx, delivery)
@@ -100,11 +100,6 @@ func (s *Store) dispatchNext(
 		return err
 	}
 	return message.Ack()
-}
-
-func decodeRevision(r record) (*pb.Event, error) {
-	var event pb.Event
-	return &event, r.decode(&event)
 }
 
 // Backlog counts the revisions that a destination has not accepted.

@@ -26,10 +26,13 @@ type lease struct {
 	seenAt      time.Time
 }
 
+// IsShared reports whether other replicas can use the store too.
+func (s *Store) IsShared() bool { return s.embedded == nil }
+
 // Lead waits until this replica is the one that sends to a destination, and then returns what send does.
 // send's context ends if another replica takes over. For a moment two may both send, which only repeats messages.
 func (s *Store) Lead(ctx context.Context, destination string, send func(context.Context) error) error {
-	if s.embedded != nil {
+	if !s.IsShared() {
 		return send(ctx)
 	}
 	l := &lease{table: s.deliveries, key: "sender." + destination, holder: rand.Text()}

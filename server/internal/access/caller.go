@@ -14,7 +14,7 @@ import (
 // Caller is what one token may do. The nil Caller, of a server without tokens, may do everything.
 type Caller struct {
 	rights Rights
-	// cameras is sorted, and empty for all cameras. An entry that ends in * stands for every id with that prefix.
+	// cameras is sorted, and empty for all cameras.
 	cameras []string
 
 	// valid ends when the token is removed or changed. Its cause is the status for the calls in progress.
@@ -44,10 +44,12 @@ func (c *Caller) Limited() bool { return c != nil && len(c.cameras) > 0 }
 
 // MaySee reports whether the caller's rights cover a camera.
 func (c *Caller) MaySee(camera string) bool {
-	if !c.Limited() {
-		return true
-	}
-	return slices.ContainsFunc(c.cameras, func(pattern string) bool {
+	return !c.Limited() || MatchCamera(c.cameras, camera)
+}
+
+// MatchCamera reports whether a camera's id is in a list, where an entry that ends in * stands for a prefix.
+func MatchCamera(patterns []string, camera string) bool {
+	return slices.ContainsFunc(patterns, func(pattern string) bool {
 		if prefix, isPrefix := strings.CutSuffix(pattern, "*"); isPrefix {
 			return strings.HasPrefix(camera, prefix)
 		}

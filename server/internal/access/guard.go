@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"net"
-	"net/http"
 	"sync/atomic"
 	"time"
 
@@ -123,18 +122,4 @@ func (g *Guard) Admit(
 		return ctx, status.Error(codes.PermissionDenied, "this call needs a token that is not limited to some cameras")
 	}
 	return caller.attach(ctx), nil
-}
-
-// Check is Admit without the context.
-func (g *Guard) Check(path, authorization string, connection *tls.ConnectionState) error {
-	ctx, cancel := context.WithCancel(context.Background())
-	defer cancel()
-	_, err := g.Admit(ctx, path, authorization, connection)
-	return err
-}
-
-// CheckHTTP is AdmitHTTP without the context.
-func (g *Guard) CheckHTTP(r *http.Request) error {
-	_, err := g.AdmitHTTP(r)
-	return err
 }

@@ -36,7 +36,8 @@ func (s *Server) newServices(options ...grpc.ServerOption) *grpc.Server {
 	observed := observer{s, services}
 	skelwatchv1.RegisterScoringServiceServer(observed, s.scoring)
 	skelwatchv1.RegisterClassifyServiceServer(observed, s.scoring.Classifying())
-	records.Register(s.serving, observed, s.monitor.Store(), s.scoring.Forget)
+	records.Register(s.serving, observed, s.store, s.scoring.Forget)
+	s.deliverer.Register(observed)
 	return services
 }
 

@@ -52,7 +52,7 @@ func (s *Server) watchStore(ctx context.Context) {
 		select {
 		case <-tick:
 			state := grpc_health_v1.HealthCheckResponse_SERVING
-			if s.monitor.Health() != nil {
+			if s.store.Health() != nil {
 				state = grpc_health_v1.HealthCheckResponse_NOT_SERVING
 			}
 			for _, service := range storeServices {
@@ -70,7 +70,7 @@ func (s *Server) ready(w http.ResponseWriter, r *http.Request) {
 	switch {
 	case state.GetStatus() != grpc_health_v1.HealthCheckResponse_SERVING:
 		http.Error(w, "draining", http.StatusServiceUnavailable)
-	case s.monitor.Health() != nil:
+	case s.store.Health() != nil:
 		fmt.Fprintln(w, "ready, but the store is failing")
 	default:
 		fmt.Fprintln(w, "ready")

@@ -15,6 +15,7 @@ import (
 	"github.com/skelwatch/skelwatch/server/internal/memory"
 	"github.com/skelwatch/skelwatch/server/internal/metrics"
 	"github.com/skelwatch/skelwatch/server/internal/reply"
+	"github.com/skelwatch/skelwatch/server/internal/web"
 )
 
 // Limits on a request's headers, over gRPC and HTTP.
@@ -109,7 +110,9 @@ func refuseStatus(w http.ResponseWriter, r *http.Request, err error) {
 	case codes.ResourceExhausted:
 		code, name = http.StatusTooManyRequests, "resource_exhausted"
 	}
-	refuse(w, code, name, refusal.Message())
+	if !web.Refuse(w, r, code, refusal.Message()) {
+		refuse(w, code, name, refusal.Message())
+	}
 }
 
 // refuse writes an error as the JSON API does.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 
@@ -70,6 +71,35 @@ func TestCallsAreRefusedForWantOfMemory(t *testing.T) {
 	wantMetric(t, s, `rejections_total{reason="out_of_memory"}`, 4)
 
 	_, err = client.ScoreClip(t.Context(), clip(200), grpc.UseCompressor(gzip.Name))
+	must(t, err)
+	eventually(t, "all is given back", func() bool { return metric(t, s, "memory_reserved_bytes") == 0 })
+}
+
+func TestNewCamerasAreRefusedBeforeThoseThatStream(t *testing.T) {
+	s := servertest.Start(t, server.Settings{MemoryMB: 64})
+	first := open(t, s.Conn, &pb.StreamRequest{Camera: camera("first")})
+	var replays []*stream
+	for {
+		replay, err := tryOpen(t, s.Conn, &pb.StreamRequest{Camera: camera(""), Replay: true})
+		if err != nil {
+			wantExhausted(t, err, "memory-mb")
+			break
+		}
+		if replays = append(replays, replay); len(replays) > 1000 {
+			t.Fatal("64 MiB have room for any number of cameras")
+		}
+	}
+	first.play(0, 20)
+	crowd := &pb.Frame{Detections: slices.Repeat(frame(20).Detections[:1], 300)}
+	if got := first.ask(&pb.StreamRequest{Frame: crowd}); !strings.Contains(got.Refusal.GetMessage(), "--memory-mb") {
+		t.Errorf("a crowd that does not fit got %v", got.Refusal)
+	}
+
+	for _, replay := range replays {
+		replay.finish()
+	}
+	first.finish()
+	_, err := pb.NewCameraServiceClient(s.Conn).DeleteCamera(t.Context(), &pb.DeleteCameraRequest{Camera: "first"})
 	must(t, err)
 	eventually(t, "all is given back", func() bool { return metric(t, s, "memory_reserved_bytes") == 0 })
 }

@@ -6,6 +6,7 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -20,7 +21,10 @@ import (
 	"go.opentelemetry.io/otel/sdk/trace"
 	"google.golang.org/grpc"
 
+	"github.com/skelwatch/skelwatch/internal/state/store"
 	"github.com/skelwatch/skelwatch/server/internal/access"
+	"github.com/skelwatch/skelwatch/server/internal/delivery"
+	"github.com/skelwatch/skelwatch/server/internal/links"
 	"github.com/skelwatch/skelwatch/server/internal/memory"
 	"github.com/skelwatch/skelwatch/server/internal/metrics"
 	"github.com/skelwatch/skelwatch/server/internal/monitor"
@@ -34,17 +38,19 @@ const saveTime = 15 * time.Second
 
 // Server is a running server.
 type Server struct {
-	settings Settings
-	log      *slog.Logger
-	guard    *access.Guard
-	registry *prometheus.Registry
-	metrics  *metrics.Metrics
-	tracer   *trace.TracerProvider // nil without an endpoint
-	monitor  *monitor.Monitor
-	scoring  *scoring.Service
-	health   healthService
-	budget   *memory.Budget
-	batches  chan struct{}
+	settings  Settings
+	log       *slog.Logger
+	guard     *access.Guard
+	registry  *prometheus.Registry
+	metrics   *metrics.Metrics
+	tracer    *trace.TracerProvider // nil without an endpoint
+	store     *store.Store
+	deliverer *delivery.Deliverer
+	monitor   *monitor.Monitor
+	scoring   *scoring.Service
+	health    healthService
+	budget    *memory.Budget
+	batches   chan struct{}
 
 	grpcListener, httpListener net.Listener
 	grpc, behindHTTP           *grpc.Server
@@ -95,6 +101,39 @@ func Start(settings Settings, log *slog.Logger) (*Server, error) {
 
 func (s *Server) assemble() (err error) {
 	s.files = s.reloadables()
+	if err := s.listen(); err != nil {
+		return err
+	}
+	if s.settings.OTLPEndpoint != "" {
+		if s.tracer, err = newTracer(s.settings.OTLPEndpoint); err != nil {
+			return err
+		}
+	}
+	s.registry = prometheus.NewRegistry()
+	s.registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	s.metrics = metrics.New(s.registry, s.settings.MaxCameraLabels, s.budget)
+	for _, file := range s.files {
+		s.metrics.ReloadFailed.WithLabelValues(file.what)
+	}
+	if err := s.openState(); err != nil {
+		return err
+	}
+	page := web.New(web.Options{
+		Store: s.store, Log: s.log, Serving: s.serving,
+		GRPCAddr: s.GRPCAddr(), TLS: s.guard.TLS() != nil, Tokens: s.settings.Access.Tokens != "",
+	})
+	s.scoring = scoring.New(s.settings.Scoring, s.monitor, page, s.budget, s.metrics, s.log)
+	if err := s.loadModel(); err != nil {
+		return err
+	}
+	// gRPC cannot drain the calls that reach it through an HTTP handler, so those have a server of their own.
+	s.grpc = s.newGRPC()
+	s.behindHTTP = s.newServices()
+	s.http, err = s.newHTTP(page)
+	return err
+}
+
+func (s *Server) listen() (err error) {
 	if s.guard, err = access.New(s.settings.Access); err != nil {
 		return err
 	}
@@ -104,30 +143,27 @@ func (s *Server) assemble() (err error) {
 	if s.httpListener, err = s.guard.Listen(s.settings.HTTP); err != nil {
 		return fmt.Errorf("--http: %w", err)
 	}
-	if s.settings.OTLPEndpoint != "" {
-		if s.tracer, err = newTracer(s.settings.OTLPEndpoint); err != nil {
-			return err
-		}
-	}
-	registry := prometheus.NewRegistry()
-	s.registry = registry
-	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
-	s.metrics = metrics.New(registry, s.settings.MaxCameraLabels, s.budget)
-	for _, file := range s.files {
-		s.metrics.ReloadFailed.WithLabelValues(file.what)
-	}
-	if s.monitor, err = monitor.Open(s.settings.Monitor, s.log, registry); err != nil {
+	return nil
+}
+
+// openState starts the store, what writes cameras' events to it, and what delivers them from it.
+// It waits for neither the store nor any destination.
+func (s *Server) openState() (err error) {
+	options := s.settings.Monitor
+	options.PublicURL = cmp.Or(options.PublicURL, links.DefaultBase(s.HTTPAddr(), s.guard.TLS() != nil))
+	if s.deliverer, err = delivery.New(s.settings.Delivery, s.log, s.registry); err != nil {
 		return err
 	}
-	page := web.New()
-	s.scoring = scoring.New(s.settings.Scoring, s.monitor, page, s.metrics, s.log)
-	if err := s.loadModel(); err != nil {
+	if s.store, err = store.Open(options.Store, s.log, s.deliverer.Names()...); err != nil {
 		return err
 	}
-	// gRPC cannot drain the calls that reach it through an HTTP handler, so those have a server of their own.
-	s.grpc, s.behindHTTP = s.newGRPC(), s.newServices()
-	s.http, err = s.newHTTP(page)
-	return err
+	s.registry.MustRegister(s.store.Metrics(), prometheus.NewGaugeFunc(
+		prometheus.GaugeOpts{Name: "skelwatch_store_up", Help: "1 while the store answers and takes writes."},
+		func() float64 { return metrics.Bool(s.store.Health() == nil) }))
+	s.deliverer.Start(s.store, options.PublicURL)
+	// Only a camera that has streamed is reported as deleted, so s.scoring is there by then.
+	s.monitor = monitor.Start(options, s.store, func(camera string) { s.scoring.Forget(camera) }, s.log, s.registry)
+	return nil
 }
 
 // GRPCAddr is the address that gRPC is served on.
@@ -182,8 +218,10 @@ func (s *Server) release() (err error) {
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), saveTime)
 	defer cancel()
-	if s.monitor != nil {
-		err = s.monitor.Close(ctx)
+	if s.store != nil {
+		s.monitor.Close(ctx)
+		s.deliverer.Stop()
+		err = s.store.Close()
 	}
 	if s.tracer != nil {
 		if err := s.tracer.Shutdown(ctx); err != nil {

@@ -1,12 +1,14 @@
 package server
 
 import (
+	"cmp"
 	"errors"
 	"time"
 
 	"github.com/alecthomas/kong"
 
 	"github.com/skelwatch/skelwatch/server/internal/access"
+	"github.com/skelwatch/skelwatch/server/internal/delivery"
 	"github.com/skelwatch/skelwatch/server/internal/monitor"
 	"github.com/skelwatch/skelwatch/server/internal/scoring"
 )
@@ -27,9 +29,10 @@ type Settings struct {
 	DrainDelay      time.Duration `group:"Limits" default:"0s" help:"On stopping, how long to keep serving after health has turned."`
 	DrainTime       time.Duration `group:"Limits" default:"20s" help:"After that, how long to wait for calls to finish."`
 
-	Scoring scoring.Settings `embed:"" group:"Cameras"`
-	Access  access.Options   `embed:"" group:"Security"`
-	Monitor monitor.Options  `embed:"" group:"Events and state"`
+	Scoring  scoring.Settings `embed:"" group:"Cameras"`
+	Access   access.Options   `embed:"" group:"Security"`
+	Monitor  monitor.Options  `embed:"" group:"Events and state"`
+	Delivery delivery.Options `embed:"" group:"Delivery"`
 }
 
 // complete fills in the defaults and checks the result.
@@ -45,5 +48,5 @@ func (s *Settings) complete() error {
 	case min(s.MaxBatches, s.MaxCameraLabels) < 1 || min(s.BatchTime, s.DrainDelay, s.DrainTime) < 0:
 		return errors.New("max-batches, max-camera-labels, batch-time, drain-delay and drain-time must not be negative")
 	}
-	return s.Scoring.Check()
+	return cmp.Or(s.Scoring.Check(), s.Monitor.Check())
 }

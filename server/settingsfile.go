@@ -10,13 +10,15 @@ import (
 	"github.com/alecthomas/kong"
 	"go.yaml.in/yaml/v3"
 
+	"github.com/skelwatch/skelwatch/server/internal/delivery"
 	"github.com/skelwatch/skelwatch/server/internal/scoring"
 )
 
-// settingsFile is a YAML file whose keys are flag names, and "cameras" for the overrides by camera id.
+// settingsFile is a YAML file whose keys are flag names, besides "cameras" and "webhooks".
 type settingsFile struct {
-	Cameras map[string]scoring.CameraSettings `yaml:"cameras"`
-	Flags   map[string]yaml.Node              `yaml:",inline"`
+	Cameras  map[string]scoring.CameraSettings `yaml:"cameras"`
+	Webhooks []delivery.Webhook                `yaml:"webhooks"`
+	Flags    map[string]yaml.Node              `yaml:",inline"`
 }
 
 // ReadFile is a kong.ConfigurationLoader for skelwatchd's --config. Flags and the environment win over the file.
@@ -28,6 +30,7 @@ func (s *Settings) ReadFile(r io.Reader) (kong.Resolver, error) {
 		return nil, fmt.Errorf("settings file: %w", err)
 	}
 	s.Scoring.Cameras = file.Cameras
+	s.Delivery.Webhooks = file.Webhooks
 	return &file, nil
 }
 

@@ -72,7 +72,7 @@ func TestBadFrameIsRefusedAndChangesNothing(t *testing.T) {
 	}{
 		{pb.RefusalReason_REFUSAL_REASON_JOINT_COUNT, "detections[1].joints", func(f *pb.Frame) { f.Detections[1].Joints = make([]float32, 34) }},
 		{pb.RefusalReason_REFUSAL_REASON_JOINT_COUNT, "detections[0].flow", func(f *pb.Frame) { f.Detections[0].Flow = make([]float32, 3) }},
-		{pb.RefusalReason_REFUSAL_REASON_BAD_VALUE, "detections[2].joints[nose].y", func(f *pb.Frame) { copy(f.Detections[2].Joints, []float32{1, float32(math.NaN()), 1}) }},
+		{pb.RefusalReason_REFUSAL_REASON_BAD_VALUE, "detections[2].joints[nose].y", func(f *pb.Frame) { copy(f.Detections[2].Joints, []float32{1, float32(math.Inf(1)), 1}) }},
 		{pb.RefusalReason_REFUSAL_REASON_BAD_VALUE, "time", func(f *pb.Frame) { f.Time = &timestamppb.Timestamp{Seconds: math.MaxInt64} }},
 		{pb.RefusalReason_REFUSAL_REASON_OUT_OF_ORDER, "number", func(f *pb.Frame) { *f.Number = 19 }},
 		{pb.RefusalReason_REFUSAL_REASON_DUPLICATE_TRACK, "detections[1].track", func(f *pb.Frame) { f.Detections[0].Track, f.Detections[1].Track = f.Number, f.Number }},

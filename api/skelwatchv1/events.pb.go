@@ -140,7 +140,7 @@ type Event struct {
 	Zone string `protobuf:"bytes,25,opt,name=zone,proto3" json:"zone,omitempty"`
 	// The id of the first event of its incident, which is its own id if it is the first.
 	Incident string `protobuf:"bytes,26,opt,name=incident,proto3" json:"incident,omitempty"`
-	// The time of start_frame by the server's clock. Events are listed and kept by this time.
+	// When the server raised it, by the server's clock. Events are listed and kept by this time.
 	ServerStartTime *timestamppb.Timestamp `protobuf:"bytes,27,opt,name=server_start_time,json=serverStartTime,proto3" json:"server_start_time,omitempty"`
 	// The time of end_frame by the server's clock.
 	ServerEndTime *timestamppb.Timestamp `protobuf:"bytes,28,opt,name=server_end_time,json=serverEndTime,proto3" json:"server_end_time,omitempty"`
@@ -158,7 +158,7 @@ type Event struct {
 	Test bool `protobuf:"varint,34,opt,name=test,proto3" json:"test,omitempty"`
 	// The highest probability of `act`, 0 to 1.
 	ActProbability float32 `protobuf:"fixed32,35,opt,name=act_probability,json=actProbability,proto3" json:"act_probability,omitempty"`
-	// Somebody should be told of this event: it opens its incident, or is graver than the incident was so far.
+	// Somebody should be told of this event: it opens its incident, or is its first fall, fight or down.
 	// It is the same in all of an event's messages.
 	Alarm bool `protobuf:"varint,36,opt,name=alarm,proto3" json:"alarm,omitempty"`
 	// The kinds that its incident had before this event.
@@ -974,7 +974,9 @@ type ListEventsRequest struct {
 	// Only events that have not ended.
 	Open bool `protobuf:"varint,9,opt,name=open,proto3" json:"open,omitempty"`
 	// Only the events of this incident.
-	Incident      string `protobuf:"bytes,10,opt,name=incident,proto3" json:"incident,omitempty"`
+	Incident string `protobuf:"bytes,10,opt,name=incident,proto3" json:"incident,omitempty"`
+	// Only events that have Event.alarm set.
+	Alarms        bool `protobuf:"varint,11,opt,name=alarms,proto3" json:"alarms,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1077,6 +1079,13 @@ func (x *ListEventsRequest) GetIncident() string {
 		return x.Incident
 	}
 	return ""
+}
+
+func (x *ListEventsRequest) GetAlarms() bool {
+	if x != nil {
+		return x.Alarms
+	}
+	return false
 }
 
 // One page of events.
@@ -1807,7 +1816,7 @@ const file_skelwatch_v1_events_proto_rawDesc = "" +
 	"\x06cursor\x18\x02 \x01(\tR\x06cursor\"X\n" +
 	"\x13WatchEventsResponse\x12)\n" +
 	"\x05event\x18\x01 \x01(\v2\x13.skelwatch.v1.EventR\x05event\x12\x16\n" +
-	"\x06cursor\x18\x02 \x01(\tR\x06cursor\"\xd5\x02\n" +
+	"\x06cursor\x18\x02 \x01(\tR\x06cursor\"\xed\x02\n" +
 	"\x11ListEventsRequest\x12\x16\n" +
 	"\x06camera\x18\x01 \x01(\tR\x06camera\x120\n" +
 	"\x05since\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x05since\x120\n" +
@@ -1820,7 +1829,8 @@ const file_skelwatch_v1_events_proto_rawDesc = "" +
 	"\x0eunacknowledged\x18\b \x01(\bR\x0eunacknowledged\x12\x12\n" +
 	"\x04open\x18\t \x01(\bR\x04open\x12\x1a\n" +
 	"\bincident\x18\n" +
-	" \x01(\tR\bincident\"\x7f\n" +
+	" \x01(\tR\bincident\x12\x16\n" +
+	"\x06alarms\x18\v \x01(\bR\x06alarms\"\x7f\n" +
 	"\x12ListEventsResponse\x12+\n" +
 	"\x06events\x18\x01 \x03(\v2\x13.skelwatch.v1.EventR\x06events\x12&\n" +
 	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\x12\x14\n" +

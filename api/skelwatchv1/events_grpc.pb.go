@@ -50,6 +50,8 @@ type EventServiceClient interface {
 	//	ABORTED  somebody else has changed the mark since the version given.
 	MarkEvent(ctx context.Context, in *MarkEventRequest, opts ...grpc.CallOption) (*MarkEventResponse, error)
 	// Records that somebody has seen these events. An event keeps its first acknowledgement.
+	//
+	//	NOT_FOUND  one of them does not exist. The others are acknowledged.
 	AcknowledgeEvents(ctx context.Context, in *AcknowledgeEventsRequest, opts ...grpc.CallOption) (*AcknowledgeEventsResponse, error)
 	// Ends an open event, such as a "down" whose person was helped up out of view, and acknowledges it.
 	// The end is stored within moments. Closing an event that has ended only acknowledges it.
@@ -185,6 +187,8 @@ type EventServiceServer interface {
 	//	ABORTED  somebody else has changed the mark since the version given.
 	MarkEvent(context.Context, *MarkEventRequest) (*MarkEventResponse, error)
 	// Records that somebody has seen these events. An event keeps its first acknowledgement.
+	//
+	//	NOT_FOUND  one of them does not exist. The others are acknowledged.
 	AcknowledgeEvents(context.Context, *AcknowledgeEventsRequest) (*AcknowledgeEventsResponse, error)
 	// Ends an open event, such as a "down" whose person was helped up out of view, and acknowledges it.
 	// The end is stored within moments. Closing an event that has ended only acknowledges it.

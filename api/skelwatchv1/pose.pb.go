@@ -49,7 +49,8 @@ type Camera struct {
 	// for an estimator that guesses at the joints it cannot see and never reports 0.
 	MinConfidence float32 `protobuf:"fixed32,8,opt,name=min_confidence,json=minConfidence,proto3" json:"min_confidence,omitempty"`
 	// The order of each joint's coordinates: "xy", or "yx" as MoveNet gives them.
-	// Empty means "xy", unless the skeletons leave no doubt that it is the other.
+	// Empty means "xy". If people then walk about sideways, that is reported as an input problem
+	// and alarms are withheld. Declaring either order keeps alarms on.
 	Axes          string `protobuf:"bytes,9,opt,name=axes,proto3" json:"axes,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -227,9 +228,11 @@ type Detection struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// x, y and confidence of each joint of the camera's layout: 51 numbers for COCO-17.
 	// The origin is the image's top left corner and y points down. A confidence of 0 or
-	// less marks a missing joint, so 0 is a coordinate like any other. Joints may lie outside the image.
+	// less marks a missing joint. A joint is also missing when x or y is NaN, or when it lies exactly on the image's
+	// edge (0,0 included), where estimators put what they cannot see. Joints may lie outside the image.
 	Joints []float32 `protobuf:"fixed32,1,rep,packed,name=joints,proto3" json:"joints,omitempty"`
-	// The sender's own id for this person, used as it is. When unset, the server tracks.
+	// The sender's own id for this person. When unset, the server tracks. A jump that nobody could make
+	// starts the track afresh, and ids that keep jumping are replaced by the server's, which are negative.
 	Track *int64 `protobuf:"varint,2,opt,name=track,proto3,oneof" json:"track,omitempty"`
 	// Optional optical flow, which helps the tracker: how far the person moved since the
 	// previous frame, as one x, y pair for the whole body or one for each joint of the layout.

@@ -860,7 +860,9 @@ type ScoreClipResponse struct {
 	// The id of the model that scored them.
 	Model string `protobuf:"bytes,2,opt,name=model,proto3" json:"model,omitempty"`
 	// What is wrong with the input.
-	Problems      []*InputProblem `protobuf:"bytes,3,rep,name=problems,proto3" json:"problems,omitempty"`
+	Problems []*InputProblem `protobuf:"bytes,3,rep,name=problems,proto3" json:"problems,omitempty"`
+	// The camera has no finished calibration, so the scores rest on other cameras.
+	WarmingUp     bool `protobuf:"varint,4,opt,name=warming_up,json=warmingUp,proto3" json:"warming_up,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -914,6 +916,13 @@ func (x *ScoreClipResponse) GetProblems() []*InputProblem {
 		return x.Problems
 	}
 	return nil
+}
+
+func (x *ScoreClipResponse) GetWarmingUp() bool {
+	if x != nil {
+		return x.WarmingUp
+	}
+	return false
 }
 
 // The scores in one frame of a clip.
@@ -1470,11 +1479,13 @@ const file_skelwatch_v1_scoring_proto_rawDesc = "" +
 	"\x06stride\x18\x03 \x01(\x05R\x06stride\x126\n" +
 	"\n" +
 	"score_kind\x18\x04 \x01(\x0e2\x17.skelwatch.v1.ScoreKindR\tscoreKind\x12\x18\n" +
-	"\aexplain\x18\x05 \x01(\bR\aexplain\"\x93\x01\n" +
+	"\aexplain\x18\x05 \x01(\bR\aexplain\"\xb2\x01\n" +
 	"\x11ScoreClipResponse\x120\n" +
 	"\x06frames\x18\x01 \x03(\v2\x18.skelwatch.v1.FrameScoreR\x06frames\x12\x14\n" +
 	"\x05model\x18\x02 \x01(\tR\x05model\x126\n" +
-	"\bproblems\x18\x03 \x03(\v2\x1a.skelwatch.v1.InputProblemR\bproblems\"\x85\x01\n" +
+	"\bproblems\x18\x03 \x03(\v2\x1a.skelwatch.v1.InputProblemR\bproblems\x12\x1d\n" +
+	"\n" +
+	"warming_up\x18\x04 \x01(\bR\twarmingUp\"\x85\x01\n" +
 	"\n" +
 	"FrameScore\x12\x14\n" +
 	"\x05frame\x18\x01 \x01(\x03R\x05frame\x12\x19\n" +

@@ -12,7 +12,7 @@ import (
 
 	"github.com/skelwatch/skelwatch/api/client"
 	pb "github.com/skelwatch/skelwatch/api/skelwatchv1"
-	"github.com/skelwatch/skelwatch/internal/event/alarm"
+	"github.com/skelwatch/skelwatch/internal/event"
 	"github.com/skelwatch/skelwatch/internal/present/listing"
 )
 
@@ -92,13 +92,13 @@ func (c *camerasShow) Run(ctx context.Context) error {
 
 type camerasSet struct {
 	oneCamera
-	FalseAlarmsPerHour *float64     `placeholder:"RATE" help:"False alarms an hour to aim for; 0 is the server's default."`
-	Ignore             []alarm.Zone `xor:"zones" sep:"none" placeholder:"'X,Y X,Y ...'" help:"A zone to ignore, in shares of the image: a polygon's corners, or two opposite ones of a rectangle. Repeat it for more; they replace the old ones."`
-	IgnoreNothing      bool         `xor:"zones" help:"Remove the zones."`
-	Schedule           []string     `xor:"schedule" and:"schedule" sep:"none" placeholder:"PERIOD" help:"When alarms are on, such as 'Mon-Fri 18:00-07:00'. Repeat it for more; they replace the old ones."`
-	TimeZone           string       `and:"schedule" placeholder:"NAME" help:"The schedule's time zone, such as Europe/Lisbon or UTC."`
-	Always             bool         `xor:"schedule" help:"Remove the schedule."`
-	Record             *bool        `negatable:"" help:"Keep the camera's detections for export."`
+	FalseAlarmsPerHour *float64        `placeholder:"RATE" help:"False alarms an hour to aim for; 0 is the server's default."`
+	Ignore             []event.Polygon `xor:"zones" sep:"none" placeholder:"'X,Y X,Y ...'" help:"A zone to ignore, in shares of the image: a polygon's corners, or two opposite ones of a rectangle. Repeat it for more; they replace the old ones."`
+	IgnoreNothing      bool            `xor:"zones" help:"Remove the zones."`
+	Schedule           []string        `xor:"schedule" and:"schedule" sep:"none" placeholder:"PERIOD" help:"When alarms are on, such as 'Mon-Fri 18:00-07:00'. Repeat it for more; they replace the old ones."`
+	TimeZone           string          `and:"schedule" placeholder:"NAME" help:"The schedule's time zone, such as Europe/Lisbon or UTC."`
+	Always             bool            `xor:"schedule" help:"Remove the schedule."`
+	Record             *bool           `negatable:"" help:"Keep the camera's detections for export."`
 }
 
 func (c *camerasSet) Run(ctx context.Context) error {

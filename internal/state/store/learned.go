@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/skelwatch/skelwatch/internal/event/alarm"
+	"github.com/skelwatch/skelwatch/internal/event"
 )
 
 // ErrDamaged is the error for a record that cannot be decoded, and may be replaced.
@@ -16,10 +16,10 @@ var ErrDamaged = errors.New("damaged record")
 // Learned is what one camera has learned under one model.
 type Learned struct {
 	// Calibration is in the calibration package's own versioned form.
-	Calibration []byte        `json:"calibration"`
-	History     alarm.History `json:"history"`
-	// Plain says that History is of plain scores.
-	Plain bool `json:"plain"`
+	Calibration []byte `json:"calibration"`
+	// History is of calibrated scores, and PlainHistory of plain ones.
+	History      event.History `json:"history"`
+	PlainHistory event.History `json:"plain_history,omitzero"`
 	// Reset is the camera's reset time as the writer knew it. A later one voids the record.
 	Reset time.Time `json:"reset"`
 	Saved time.Time `json:"saved"`
@@ -49,9 +49,17 @@ func (s *Store) Learned(ctx context.Context, camera, model string) (*Learned, er
 	if err != nil {
 		return nil, err
 	}
-	var learned Learned
-	if err := json.Unmarshal(data, &learned); err != nil {
+	var stored struct {
+		Learned
+		// Plain marks an older record, whose one history is of plain scores.
+		Plain bool `json:"plain"`
+	}
+	if err := json.Unmarshal(data, &stored); err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrDamaged, err)
 	}
-	return &learned, nil
+	if stored.Plain {
+		stored.PlainHistory = stored.History
+		stored.History = event.History{}
+	}
+	return &stored.Learned, nil
 }

@@ -66,7 +66,7 @@ func New(registry prometheus.Registerer, cameraLabels int, budget *memory.Budget
 		Detections:       f.counter("detections_total", "Detections in those frames."),
 		ScoredDetections: f.counter("scored_detections_total", "Detections in those frames that got a score."),
 		Windows:          f.counter("windows_total", "Windows that the model ran for streams."),
-		Streams:          f.gauge("streams", "Open streams. Each channel of a StreamCameras call counts as one."),
+		Streams:          f.gauge("streams", "Open streams and channels."),
 		Tracks:           f.gauge("tracks", "Tracks on open streams."),
 		BatchWindows:     f.histogram("batch_windows", "Windows in one run of the model, over all cameras.", windowBuckets),
 		FrameScore:       f.histogram("frame_score", "Scores of frames on streams.", scoreBuckets),

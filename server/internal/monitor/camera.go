@@ -1,97 +1,88 @@
 package monitor
 
 import (
-	"context"
+	"slices"
 	"sync"
 	"time"
 
 	pb "github.com/skelwatch/skelwatch/api/skelwatchv1"
-	"github.com/skelwatch/skelwatch/internal/event/alarm"
-	"github.com/skelwatch/skelwatch/internal/event/footage"
+	"github.com/skelwatch/skelwatch/internal/event"
+	"github.com/skelwatch/skelwatch/internal/event/clip"
 	"github.com/skelwatch/skelwatch/internal/score/calibration"
 	"github.com/skelwatch/skelwatch/internal/score/pipeline"
 	"github.com/skelwatch/skelwatch/internal/state/store"
 	"github.com/skelwatch/skelwatch/pose"
+	"github.com/skelwatch/skelwatch/server/internal/metrics"
 )
 
-// How long a stream's start and end wait for a slow store. Frames never wait.
-const (
-	loadPatience   = 500 * time.Millisecond
-	detachPatience = time.Second
-)
-
-// Camera is one live camera. Its methods are for one goroutine at a time, the stream's.
+// Camera is one live camera. Its exported methods are for one goroutine at a time, the stream's.
 type Camera struct {
 	monitor *Monitor
 	config  pipeline.Config
 	stream  *pipeline.Stream
-	// leave and left stop the caretaker, and tell when it has stopped. wake has it report at once.
-	leave      context.CancelFunc
-	left, wake chan struct{}
+	// attachment is the present one, or else the last.
+	attachment *attachment
+	// changed has the camera report its status now.
+	changed chan struct{}
+	ignored []bool
 
-	// mu guards the rest, which the caretaker and the monitor's workers share. Nobody holds it across a request to the store.
+	// mu guards the rest, which the monitor's goroutines share. It is never held across a request to the store
+	// or a run of the model. Unexported methods need it held, unless they take it.
 	mu          sync.Mutex
+	series      *metrics.Camera
 	scorer      *pipeline.Scorer
 	calibration *calibration.Camera
 	settings    store.Settings
-	// loaded is set once the store has said what it knows of the camera. Saving before that could overwrite it.
-	loaded    bool
-	savedAt   time.Time
-	lastFrame time.Time
-	warmingUp bool
-	highest   float32 // since the last report
-	recent    []float32
+	activity    activity
+	persistence persistence
 
-	detector  *alarm.Detector
-	tape      *footage.Tape
-	eventID   string
-	announced []*pb.Event
+	detector *event.Detector
+	// now is the server's time for what the detector is doing.
+	now           time.Time
+	open          map[string]openEvent // by id
+	announcements *announcements
 
-	recorder footage.Recorder
+	recorder clip.Recorder
 	videoID  string
 }
 
-// Attach gives a new live stream its camera's stored calibration, alarm level and settings.
-// If the store is slow or down, the stream starts without them and takes them when they come.
-func (m *Monitor) Attach(ctx context.Context, stream *pipeline.Stream) *Camera {
-	config := stream.Config()
+// Attach starts to monitor a new live stream. Its stored calibration, alarm level and settings come moments later.
+func (m *Monitor) Attach(stream *pipeline.Stream, series *metrics.Camera) *Camera {
 	c := &Camera{
-		monitor: m, config: config, stream: stream, scorer: stream.Scorer(), calibration: stream.Calibration(),
-		wake: make(chan struct{}, 1), tape: footage.NewTape(config.Resolution),
+		monitor:       m,
+		config:        stream.Config(),
+		stream:        stream,
+		changed:       make(chan struct{}, 1),
+		scorer:        stream.Scorer(),
+		calibration:   stream.Calibration(),
+		open:          map[string]openEvent{},
+		announcements: new(announcements),
 	}
-	c.detector = alarm.NewDetector(config.Resolution, c.rules(), alarm.History{})
-	c.Resume(ctx)
+	c.detector = event.NewDetector(event.Config{
+		Camera:     c.config.Camera,
+		Resolution: c.config.Resolution,
+		FPS:        c.config.FPS,
+		NewID:      func() string { return store.NewID(c.now) },
+	}, c.rules(), event.History{})
+	c.attach(series)
 	return c
 }
 
-// Resume attaches a detached camera again, with its tracks.
-func (c *Camera) Resume(ctx context.Context) {
-	m := c.monitor
-	m.mu.Lock()
-	m.attached[store.Key(c.config.Camera)] = c
-	m.mu.Unlock()
-
-	attached, leave := context.WithCancel(m.running)
-	previous, left, loaded := c.left, make(chan struct{}), make(chan struct{})
-	c.leave, c.left = leave, left
-	m.caretakers.Go(func() {
-		defer close(left)
-		if previous != nil {
-			<-previous
-		}
-		c.takeCare(attached, loaded)
-	})
-	ctx, cancel := m.patience(ctx, loadPatience)
-	defer cancel()
-	select {
-	case <-loaded:
-	case <-ctx.Done():
-		m.readsStall.Store(true)
+// Resume attaches a detached camera again. Unless the sender is the same,
+// it gets none of the earlier sender's events or skeletons.
+func (c *Camera) Resume(series *metrics.Camera, sameSender bool) {
+	c.mu.Lock()
+	c.activity.problems = nil
+	if !sameSender {
+		c.announcements = new(announcements)
+		c.detector.Discard()
 	}
+	c.mu.Unlock()
+	c.attach(series)
 }
 
-// Detach ends an open event and saves the camera's state. Events not yet announced wait for Resume.
-func (c *Camera) Detach(ctx context.Context) {
+// Detach ends the camera's open events, and begins to save its state.
+func (c *Camera) Detach() {
 	m, key := c.monitor, store.Key(c.config.Camera)
 	m.mu.Lock()
 	if m.attached[key] == c {
@@ -100,65 +91,73 @@ func (c *Camera) Detach(ctx context.Context) {
 	m.mu.Unlock()
 
 	c.mu.Lock()
-	c.raise(c.detector.End(), true)
+	defer c.mu.Unlock()
+	c.now = time.Now()
+	c.detector.End()
+	c.publish(c.detector.Changes(nil))
 	c.flushRecording()
-	c.mu.Unlock()
-	c.leave()
-
-	ctx, cancel := m.patience(ctx, detachPatience)
-	defer cancel()
-	select {
-	case <-c.left:
-	case <-ctx.Done():
-	}
+	c.attachment.end()
 }
 
-// patience bounds a wait for the store. There is none for one that is failing and has let the last camera
-// wait in vain. Failing alone is not enough: a full disk, or a cluster without a leader, still answers reads.
-func (m *Monitor) patience(ctx context.Context, limit time.Duration) (context.Context, context.CancelFunc) {
-	if m.readsStall.Load() && m.Health() != nil {
-		limit = 0
+// Observe takes each scored frame, before the stream prepares the next. captured is the time that the frame came with.
+// It returns the events that the store has confirmed since the last call: an event is announced only once a crash
+// cannot lose it.
+func (c *Camera) Observe(result *pipeline.Result, captured, now time.Time) []*pb.Event {
+	frame := result.Admitted
+	for _, detection := range c.detect(frame, result, captured, now) {
+		result.Explain(detection)
 	}
-	return context.WithTimeout(ctx, limit)
-}
 
-// Level is the score at which an event starts, or +Inf while there is none.
-func (c *Camera) Level() float32 {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return c.detector.Level()
+	c.publish(c.detector.Changes(result))
+	c.record(frame, result)
+	c.ignored = c.ignored[:0]
+	if len(c.settings.GetIgnoreZones()) > 0 || slices.ContainsFunc(c.settings.GetZones(), (*pb.Zone).GetIgnore) {
+		for i := range frame.Detections {
+			c.ignored = append(c.ignored, c.detector.Ignores(&frame.Detections[i].Skeleton))
+		}
+	}
+	return c.announcements.take()
 }
 
-// Observe takes each frame with its result, before the stream prepares the next. It returns the events
-// that the store has confirmed since the last call: an event is announced only once a crash cannot lose it.
-func (c *Camera) Observe(frame *pose.Frame, result *pipeline.Result) []*pb.Event {
-	now := time.Now()
+// detect returns the detections that set an event's new peak, and so need an explanation.
+func (c *Camera) detect(frame *pose.Frame, result *pipeline.Result, captured, now time.Time) []int {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.stream.Scorer() != c.scorer || c.stream.Calibration() != c.calibration {
 		c.changeModel()
 	}
-	if c.lastFrame.IsZero() || c.warmingUp != result.WarmingUp {
-		signal(c.wake)
+	c.now = now
+	if c.activity.scored(result, captured, now) {
+		c.reportSoon()
 	}
-	c.lastFrame, c.warmingUp, c.highest = now, result.WarmingUp, max(c.highest, result.Score)
-
-	c.tape.Add(frame, result)
-	c.raise(c.detector.Observe(frame, result, now), false)
-	if (c.monitor.options.Record || c.settings.GetRecord()) && c.recorder.Add(frame, result) {
-		c.flushRecording()
-	}
-	events := c.announced
-	c.announced = nil
-	return events
+	return c.detector.Observe(frame, result, now)
 }
 
-// changeModel follows the stream to a reloaded model. The old model's peaks say little about its scores.
-func (c *Camera) changeModel() {
-	if c.stream.Scorer().ID() != c.scorer.ID() {
-		c.detector.SetHistory(alarm.History{})
+// Ignored tells, for each detection of the frame observed last, whether it is in an ignored zone.
+// It is nil when the camera has no such zone.
+func (c *Camera) Ignored() []bool {
+	if len(c.ignored) == 0 {
+		return nil
 	}
-	c.scorer, c.calibration = c.stream.Scorer(), c.stream.Calibration()
-	c.calibration.Freeze(c.settings.GetFrozen())
-	signal(c.wake)
+	return c.ignored
+}
+
+// tick lets time pass for a camera that has fallen silent, and updates its gauges.
+func (c *Camera) tick() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if now := time.Now(); now.Sub(c.activity.lastScored) >= tickInterval {
+		c.now = now
+		c.detector.Tick(now)
+		c.publish(c.detector.Changes(nil))
+	}
+	noisy := c.detector.Status().Noisy
+	if noisy != c.activity.noisy {
+		c.activity.noisy = noisy
+		c.reportSoon()
+	}
+	c.series.Noisy.Set(metrics.Bool(noisy))
+	c.series.ClockSkew.Set(c.activity.clockSkew.Seconds())
 }

@@ -1,110 +1,129 @@
 package monitor
 
 import (
-	"context"
+	"slices"
+	"sync"
+	"time"
 
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	pb "github.com/skelwatch/skelwatch/api/skelwatchv1"
-	"github.com/skelwatch/skelwatch/internal/event/alarm"
-	"github.com/skelwatch/skelwatch/internal/event/footage"
-	"github.com/skelwatch/skelwatch/internal/score/pipeline"
-	"github.com/skelwatch/skelwatch/internal/state/store"
+	"github.com/skelwatch/skelwatch/internal/event"
+	"github.com/skelwatch/skelwatch/server/internal/links"
+	"github.com/skelwatch/skelwatch/server/internal/outbox"
 	"github.com/skelwatch/skelwatch/server/internal/reply"
 )
 
-// What may wait for a stalled store. A take of 10 people is up to 200 KB, an event without one 2 KB.
+// Bounds on the events that wait for a stream's next reply, and on those of them that keep their clips.
 const (
-	queuedEvents = 10_000
-	queuedClips  = 200
-	// maxAnnounced bounds the events that wait for a stream's next reply.
-	maxAnnounced = 256
+	maxAnnouncements = 256
+	announcedClips   = 3
 )
 
-type queuedEvent struct {
-	camera *Camera
-	scorer *pipeline.Scorer
-	event  *pb.Event
-	take   *footage.Take // nil when too many wait
+// openEvent is what the server knows of an event besides what the detector does.
+type openEvent struct {
+	// raised is when it started, by the server's clock.
+	raised time.Time
+	// queued is set once the outbox has taken a revision of it.
+	queued bool
 }
 
-// raise hands the detector's events to the store. It is called with c.mu held.
-func (c *Camera) raise(events []alarm.Event, interrupted bool) {
-	m := c.monitor
-	for _, event := range events {
-		if event.Revision == 1 {
-			c.eventID = store.NewID(event.Start.Time)
-			c.tape.StartEvent()
-			m.metrics.events.Inc()
+// publish hands the detector's revisions to the outbox.
+func (c *Camera) publish(revisions []event.Event) {
+	for _, e := range revisions {
+		state, known := c.open[e.ID]
+		if !known {
+			state.raised = c.now
+			c.series.CountEvent(e.Kind)
 		}
-		queued := queuedEvent{camera: c, scorer: c.scorer, event: eventMessage(event)}
-		queued.event.Id, queued.event.Camera, queued.event.Interrupted = c.eventID, c.config.Camera, interrupted
-		if m.events.waiting.Load() < queuedClips {
-			queued.take = c.tape.Take()
+		message := c.message(&e, state.raised)
+		message.Explanation = reply.Explanation(e.Explanation)
+		revision := outbox.Revision{Event: e, Message: message, Model: c.scorer.Model(), Stored: c.announcements.add}
+		if c.monitor.outbox.AddRevision(revision, e.Ended() && state.queued) {
+			state.queued = true
 		}
-		if !m.events.offer(queued) {
-			m.metrics.droppedEvents.Inc()
+		c.open[e.ID] = state
+		if e.Ended() {
+			delete(c.open, e.ID)
 		}
-		if event.Ended {
-			c.tape.EndEvent()
+		if !known || e.Ended() {
+			c.series.OpenEvents.Set(float64(len(c.open)))
+			c.reportSoon()
 		}
 	}
 }
 
-func (c *Camera) isLatestEvent(id string) bool {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return id == c.eventID
+// message is an event as the API carries it, without its explanation, clip and class.
+func (c *Camera) message(e *event.Event, raised time.Time) *pb.Event {
+	message := &pb.Event{
+		Id: e.ID, Revision: int32(e.Revision), Phase: phase(e), Camera: c.config.Camera,
+		CameraName: c.settings.GetDisplayName(),
+
+		Kind: string(e.Kind), Summary: e.Summary, Act: e.Act, ActProbability: e.ActProbability, Zone: e.Zone,
+		Incident: e.Incident, Alarm: e.Alarm,
+		Track: e.Track, Tracks: e.Tracks,
+
+		StartFrame: e.Start.Frame, StartTime: timestamppb.New(e.Start.Time),
+		PeakFrame: e.Peak.Frame, PeakTime: timestamppb.New(e.Peak.Time),
+		EndFrame: e.Last.Frame, EndTime: timestamppb.New(e.Last.Time),
+		ServerStartTime: timestamppb.New(raised),
+		ServerEndTime:   timestamppb.New(c.serverTime(e.Last.Time, raised)),
+
+		PeakScore: e.Score, Level: e.Level, Model: e.Model, WarmingUp: e.WarmingUp,
+		Interrupted: e.Ending == event.Interrupted, Closed: e.Ending == event.Closed,
+	}
+	for _, kind := range e.Earlier {
+		message.EarlierKinds = append(message.EarlierKinds, string(kind))
+	}
+	message.Links = links.For(c.monitor.options.PublicURL, c.settings.GetFootageUrl(), message)
+	return message
 }
 
-func (c *Camera) clip(frames []*pb.ClipFrame) *pb.Clip {
-	return &pb.Clip{
-		Camera: c.config.Camera, Width: int32(c.config.Resolution.Width), Height: int32(c.config.Resolution.Height),
-		Fps: c.config.FPS, Frames: frames,
+// serverTime turns a time on the camera's clock into one on the server's, between earliest and now.
+func (c *Camera) serverTime(cameraTime, earliest time.Time) time.Time {
+	corrected := cameraTime.Add(-c.activity.clockSkew)
+	switch {
+	case corrected.Before(earliest):
+		return earliest
+	case corrected.After(c.now):
+		return c.now
 	}
+	return corrected
 }
 
-func eventMessage(e alarm.Event) *pb.Event {
-	phase := pb.EventPhase_EVENT_PHASE_UPDATE
-	if e.Ended {
-		phase = pb.EventPhase_EVENT_PHASE_END
-	} else if e.Revision == 1 {
-		phase = pb.EventPhase_EVENT_PHASE_START
+func phase(e *event.Event) pb.EventPhase {
+	switch {
+	case e.Ended():
+		return pb.EventPhase_EVENT_PHASE_END
+	case e.Revision == 1:
+		return pb.EventPhase_EVENT_PHASE_START
 	}
-	return &pb.Event{
-		Revision: int32(e.Revision), Phase: phase, Track: e.Track, Tracks: e.Tracks,
-		StartFrame: e.Start.Frame, PeakFrame: e.Peak.Frame, EndFrame: e.Last.Frame,
-		StartTime: timestamppb.New(e.Start.Time), PeakTime: timestamppb.New(e.Peak.Time), EndTime: timestamppb.New(e.Last.Time),
-		PeakScore: e.Score, Level: e.Level, Model: e.Model, WarmingUp: e.WarmingUp, Explanation: reply.Explanation(e.Explanation),
-	}
+	return pb.EventPhase_EVENT_PHASE_UPDATE
 }
 
-// storeEvent cuts an event's clip, classifies it, stores it, and only then lets its stream announce it.
-func (m *Monitor) storeEvent(queued queuedEvent) {
-	c, event := queued.camera, queued.event
-	var clip *pb.Clip
-	if queued.take != nil {
-		clip = c.clip(queued.take.Cut(append([]int64{event.Track}, event.Tracks...)))
+// announcements holds one sender's stored events until its next reply. It is safe for concurrent use.
+type announcements struct {
+	mu     sync.Mutex
+	events []*pb.Event
+}
+
+func (a *announcements) add(message *pb.Event) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	// Only the latest few keep their clips, so that a reply stays small whatever has piled up.
+	if older := len(a.events) - announcedClips; older >= 0 {
+		a.events[older].Clip = nil
 	}
-	var err error
-	if event.Classification, err = m.classes.classify(queued.scorer.Model(), event, clip); err != nil {
-		m.log.Warn("an event could not be classified", "camera", event.GetCamera(), "event", event.GetId(), "error", err)
+	if len(a.events) == maxAnnouncements {
+		a.events = slices.Delete(a.events, 0, 1)
 	}
-	err = persist(m.running, func(ctx context.Context) error { return m.store.PutEvent(ctx, event, clip) })
-	if err != nil {
-		m.metrics.droppedEvents.Inc()
-		m.log.Error("an event could not be stored", "camera", event.GetCamera(), "event", event.GetId(), "error", err)
-		return
-	}
-	if event.GetRevision() == 1 {
-		m.log.Info("event", "camera", event.GetCamera(), "event", event.GetId(), "score", event.GetPeakScore(), "level", event.GetLevel())
-	}
-	event.Clip = clip
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	// Only the latest keeps its clip, so that a reply stays small whatever has piled up.
-	if n := len(c.announced); n > 0 {
-		c.announced[n-1].Clip = nil
-	}
-	c.announced = append(c.announced[max(0, len(c.announced)+1-maxAnnounced):], event)
+	a.events = append(a.events, message)
+}
+
+func (a *announcements) take() []*pb.Event {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	events := a.events
+	a.events = nil
+	return events
 }

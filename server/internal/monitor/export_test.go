@@ -42,9 +42,8 @@ func TestARecordingExportsTheSkeletonsThatWereSent(t *testing.T) {
 	p, unrecorded := r.attach(camera).loaded(t), r.attach("other")
 	for _, each := range []*player{p, unrecorded} {
 		each.play(400, 0.1)
-		each.Detach(ctx)
+		each.leave(t)
 	}
-	r.recordings.flush(ctx)
 
 	videos, folders := download(t, must(r.ExportRecordings(ctx, &pb.ExportRecordingsRequest{})).Recv)
 	if !slices.Equal(folders, []string{camera}) {
@@ -73,9 +72,7 @@ func TestMarkedEventsAreCountedAndExported(t *testing.T) {
 	for range 4 {
 		p.incident()
 	}
-	p.Detach(ctx)
-	<-p.left
-	r.events.flush(ctx)
+	p.leave(t)
 	events := must(r.ListEvents(ctx, &pb.ListEventsRequest{})).GetEvents()
 	for i, mark := range []*pb.Mark{{FalseAlarm: true}, {Label: " Fight/push "}, {Label: "normal"}, {Label: "Fall"}} {
 		must(r.MarkEvent(ctx, &pb.MarkEventRequest{Id: events[i].GetId(), Mark: mark}))

@@ -5,17 +5,23 @@ import (
 	"log/slog"
 	"net"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/credentials/insecure"
+	"google.golang.org/protobuf/types/known/fieldmaskpb"
 
 	pb "github.com/skelwatch/skelwatch/api/skelwatchv1"
 	"github.com/skelwatch/skelwatch/internal/score/pipeline"
 	"github.com/skelwatch/skelwatch/internal/sim/scene"
+	"github.com/skelwatch/skelwatch/internal/state/store"
 	"github.com/skelwatch/skelwatch/model"
+	"github.com/skelwatch/skelwatch/model/acts"
+	"github.com/skelwatch/skelwatch/server/internal/memory"
+	"github.com/skelwatch/skelwatch/server/internal/metrics"
 	"github.com/skelwatch/skelwatch/server/internal/records"
 )
 
@@ -44,6 +50,8 @@ type rig struct {
 	pb.CameraServiceClient
 	t                     *testing.T
 	registry              *prometheus.Registry
+	series                *metrics.Cameras
+	forgotten             atomic.Value // the camera deleted last
 	playing               []*player
 	stopServing, shutDown func()
 }
@@ -53,11 +61,13 @@ func start(t *testing.T, options Options) *rig {
 		options.Store.Dir = t.TempDir()
 	}
 	r := &rig{t: t, registry: prometheus.NewRegistry()}
-	r.Monitor = must(Open(options, slog.New(slog.DiscardHandler), r.registry))
+	log := slog.New(slog.DiscardHandler)
+	r.series = metrics.New(r.registry, 10, memory.NewBudget(0)).Cameras
+	r.Monitor = Start(options, must(store.Open(options.Store, log)), func(camera string) { r.forgotten.Store(camera) }, log, r.registry)
 	server, listener := grpc.NewServer(), must(net.Listen("tcp", "127.0.0.1:0"))
 	serving, stopServing := context.WithCancel(context.Background())
 	r.stopServing = stopServing
-	records.Register(serving, server, r.Store(), func(string) {})
+	records.Register(serving, server, r.store, func(string) {})
 	go func() { _ = server.Serve(listener) }()
 	conn := must(grpc.NewClient(listener.Addr().String(), grpc.WithTransportCredentials(insecure.NewCredentials())))
 	r.EventServiceClient, r.CameraServiceClient = pb.NewEventServiceClient(conn), pb.NewCameraServiceClient(conn)
@@ -65,11 +75,12 @@ func start(t *testing.T, options Options) *rig {
 		ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
 		defer cancel()
 		for _, p := range r.playing {
-			p.Detach(ctx)
+			p.Detach()
 		}
 		_ = conn.Close()
 		server.Stop()
-		if err := r.Close(ctx); err != nil {
+		r.Close(ctx)
+		if err := r.store.Close(); err != nil {
 			t.Error(err)
 		}
 	})
@@ -96,24 +107,33 @@ func (r *rig) metric(name string) (sum float64) {
 // player streams a generated scene of three people at 25 frames a second.
 type player struct {
 	*Camera
-	scene  *scene.Scene
-	next   int64
+	scene *scene.Scene
+	next  int64
+	// clock, unless zero, is the camera's time at frame 0.
+	clock time.Time
+	// act, if set, changes the first person's result.
+	act    func(*pipeline.Person)
 	events []*pb.Event
 }
 
 func (r *rig) attach(camera string) *player { return r.attachTo(defaultScorer(), camera) }
 
 func (r *rig) attachTo(scorer *pipeline.Scorer, camera string) *player {
+	return r.attachAs(scorer, pipeline.Config{Camera: camera})
+}
+
+func (r *rig) attachAs(scorer *pipeline.Scorer, config pipeline.Config) *player {
 	s := scene.New(scene.Config{Seed: 1, Walkers: 3})
-	config := pipeline.Config{Camera: camera, Resolution: s.Resolution(), FPS: s.FPS()}
-	p := &player{Camera: r.Attach(r.t.Context(), must(scorer.NewStream(config))), scene: s}
+	config.Resolution = s.Resolution()
+	config.FPS = s.FPS()
+	p := &player{Camera: r.Attach(must(scorer.NewStream(config)), r.series.Connect(config.Camera)), scene: s}
 	r.playing = append(r.playing, p)
 	return p
 }
 
-// loaded waits for what Attach gives up waiting for on a busy machine.
+// loaded waits for what AwaitLoaded gives up waiting for on a busy machine.
 func (p *player) loaded(t *testing.T) *player {
-	eventually(t, "the camera is loaded", p.has(func(c *Camera) bool { return c.loaded }))
+	eventually(t, "the camera is loaded", p.has(func(c *Camera) bool { return c.persistence.loadedModel == c.scorer.ID() }))
 	return p
 }
 
@@ -130,19 +150,57 @@ func (p *player) has(state func(*Camera) bool) func() bool {
 func (p *player) play(frames int, score float32) {
 	for range frames {
 		frame := p.scene.Frame(p.next)
+		if !p.clock.IsZero() {
+			frame.Time = p.clock.Add(time.Duration(p.next) * 40 * time.Millisecond)
+		}
 		p.next++
 		result := must(p.stream.Score(&frame))
 		for i := range result.People {
 			result.People[i].Score = 0.1
+			result.People[i].Acts = acts.Probabilities{}
 		}
 		result.People[0].Score = score
-		p.events = append(p.events, p.Observe(&frame, result)...)
+		result.WarmingUp = false
+		if p.act != nil {
+			p.act(&result.People[0])
+		}
+		p.events = append(p.events, p.Observe(result, frame.Time, time.Now())...)
 	}
 }
 
-// incident plays a whole event, which takes 10 seconds.
+// leave detaches the camera, and waits until all of it is stored.
+func (p *player) leave(t *testing.T) {
+	p.Detach()
+	<-p.attachment.saved
+	p.monitor.outbox.Flush(t.Context())
+}
+
+func (p *player) observed() time.Duration { return p.stream.Calibration().Status().Observed }
+
+func (p *player) watched() time.Duration {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.detector.History().Watched
+}
+
+// set changes a live camera's settings, and waits until they apply.
+func (r *rig) set(p *player, settings *pb.CameraSettings, fields ...string) {
+	request := &pb.UpdateCameraRequest{
+		Camera: p.config.Camera, Settings: settings, UpdateMask: &fieldmaskpb.FieldMask{Paths: fields},
+	}
+	version := must(r.UpdateCamera(r.t.Context(), request)).GetSettings().GetVersion()
+	eventually(r.t, "the change arrives", p.has(func(c *Camera) bool { return c.settings.GetVersion() == version }))
+}
+
+// stored lists the events, the newest first, once all that wait are in the store.
+func (r *rig) stored() []*pb.Event {
+	r.outbox.Flush(r.t.Context())
+	return must(r.ListEvents(r.t.Context(), &pb.ListEventsRequest{})).GetEvents()
+}
+
+// incident plays a whole event, which takes 12 seconds.
 func (p *player) incident() {
 	p.play(90, 0.1)
 	p.play(25, 99)
-	p.play(135, 0.1)
+	p.play(185, 0.1)
 }

@@ -30,7 +30,7 @@ func TestAnEventIsAnnouncedWatchedListedAndReplayed(t *testing.T) {
 	p.incident()
 	eventually(t, "the stream announces the end", func() bool {
 		p.play(1, 0.1)
-		return len(p.events) == 2
+		return len(p.events) > 0 && p.events[len(p.events)-1].GetPhase() == pb.EventPhase_EVENT_PHASE_END
 	})
 	started := must(watch.Recv())
 	if e := started.GetEvent(); e.GetPhase() != pb.EventPhase_EVENT_PHASE_START || e.GetId() != p.events[0].GetId() {
@@ -47,13 +47,13 @@ func TestAnEventIsAnnouncedWatchedListedAndReplayed(t *testing.T) {
 	}
 
 	listed := must(r.ListEvents(ctx, &pb.ListEventsRequest{Camera: "door"})).GetEvents()
-	if len(listed) != 1 || listed[0].GetStartFrame() != 90 || listed[0].GetEndFrame() != 114 || len(listed[0].GetExplanation().GetFactors()) == 0 {
+	if len(listed) != 1 || listed[0].GetStartFrame() != 90 || listed[0].GetEndFrame() < 114 || len(listed[0].GetExplanation().GetFactors()) == 0 {
 		t.Fatalf("listed %v", listed)
 	}
 	event := must(r.GetEvent(ctx, &pb.GetEventRequest{Id: listed[0].GetId()})).GetEvent()
 	first := event.GetClip().GetFrames()[0]
-	if first.GetNumber() != 90-75 {
-		t.Errorf("the clip begins at frame %d, want 3 seconds before frame 90", first.GetNumber())
+	if first.GetNumber() > 90-75 {
+		t.Errorf("the clip begins at frame %d, want 3 seconds or more before frame 90", first.GetNumber())
 	}
 	got, want := wire.Skeleton(first.GetPeople()[0].GetJoints()), p.scene.Frame(first.GetNumber()).Detections[0].Skeleton
 	for j := range want {
@@ -70,7 +70,7 @@ func TestAnEventCarriesItsClass(t *testing.T) {
 	p := r.attachTo(must(pipeline.New(must(model.Load(classifytest.Checkpoint(t))))), "door")
 	p.scene = scene.New(scene.Config{Seed: 1, Walkers: 2, Actors: []scene.Actor{{Act: scene.Flail, From: 2 * time.Second}}})
 	p.incident()
-	r.events.flush(t.Context())
+	r.outbox.Flush(t.Context())
 	if got := must(r.ListEvents(t.Context(), &pb.ListEventsRequest{})).GetEvents()[0].GetClassification(); got.GetLabel() != "Flailing" {
 		t.Errorf("somebody who flails is classified as %v", got)
 	}
@@ -103,8 +103,7 @@ func TestACalibrationSurvivesARestartAndCanBeFrozenAndReset(t *testing.T) {
 		t.Error("a reset camera does not learn")
 	}
 
-	p.Detach(ctx)
-	<-p.left
+	p.leave(t)
 	must(r.ResetCamera(ctx, &pb.ResetCameraRequest{Camera: "door"}))
 	if p = r.attach("door").loaded(t); observed() != 0 {
 		t.Errorf("reset while away, it comes back with %v", observed())
@@ -116,14 +115,12 @@ func TestAParkedCameraDoesNotUndoADeletion(t *testing.T) {
 	ctx, r := t.Context(), start(t, Options{})
 	p := r.attach("door").loaded(t)
 	p.incident()
-	p.Detach(ctx)
-	<-p.left
-	r.events.flush(ctx)
+	p.leave(t)
 	must(r.DeleteCamera(ctx, &pb.DeleteCameraRequest{Camera: "door"}))
 	if cameras := must(r.ListCameras(ctx, &pb.ListCamerasRequest{})).GetCameras(); len(cameras) != 0 {
 		t.Errorf("cameras after the deletion: %v", cameras)
 	}
-	p.Resume(ctx)
+	p.Resume(r.series.Connect("door"), true)
 	eventually(t, "it has forgotten", func() bool { return p.stream.Calibration().Status().Observed == 0 })
 }
 

@@ -1,22 +1,26 @@
 package monitor
 
 import (
-	"context"
 	"time"
 
-	pb "github.com/skelwatch/skelwatch/api/skelwatchv1"
+	"github.com/skelwatch/skelwatch/internal/event/clip"
+	"github.com/skelwatch/skelwatch/internal/score/pipeline"
 	"github.com/skelwatch/skelwatch/internal/state/store"
+	"github.com/skelwatch/skelwatch/pose"
+	"github.com/skelwatch/skelwatch/server/internal/outbox"
 )
 
-// queuedRecordings is how many batches, of about 300 KB at most, may wait for a stalled store.
-const queuedRecordings = 400
-
-type queuedRecording struct {
-	video string
-	clip  *pb.Clip
+// record keeps a frame as training data, if the camera is set to. Unusable input would only spoil a model.
+func (c *Camera) record(frame *pose.Frame, result *pipeline.Result) {
+	if !c.monitor.options.Record && !c.settings.GetRecord() || result.WithholdAlarms {
+		return
+	}
+	if full := c.recorder.Add(frame, result); full {
+		c.flushRecording()
+	}
 }
 
-// flushRecording hands the recorded frames to the store. It is called with c.mu held.
+// flushRecording hands the recorded frames to the outbox.
 func (c *Camera) flushRecording() {
 	frames := c.recorder.Take()
 	if len(frames) == 0 {
@@ -25,13 +29,19 @@ func (c *Camera) flushRecording() {
 	if c.videoID == "" {
 		c.videoID = store.NewID(time.Now())
 	}
-	if !c.monitor.recordings.offer(queuedRecording{c.videoID, c.clip(frames)}) {
-		c.monitor.metrics.droppedRecordings.Inc()
-	}
+	video := c.videoID
+	c.monitor.outbox.AddRecording(outbox.Recording{
+		Video:   video,
+		Clip:    &clip.Clip{Camera: c.config.Camera, Resolution: c.config.Resolution, FPS: c.config.FPS, Frames: frames},
+		Deleted: func() { c.endVideo(video) },
+	})
 }
 
-func (m *Monitor) storeRecording(queued queuedRecording) {
-	if persist(m.running, func(ctx context.Context) error { return m.store.PutRecording(ctx, queued.video, queued.clip) }) != nil {
-		m.metrics.droppedRecordings.Inc()
+// endVideo has later frames start a new video, unless they have already. It takes the lock.
+func (c *Camera) endVideo(video string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.videoID == video {
+		c.videoID = ""
 	}
 }

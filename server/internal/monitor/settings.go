@@ -2,41 +2,80 @@ package monitor
 
 import (
 	"cmp"
+	"time"
 
-	"github.com/skelwatch/skelwatch/internal/event/alarm"
+	"github.com/skelwatch/skelwatch/internal/event"
 	"github.com/skelwatch/skelwatch/internal/state/store"
+	"github.com/skelwatch/skelwatch/server/internal/rules"
 )
 
+// changeSettings takes the lock.
 func (c *Camera) changeSettings(settings store.Settings) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.applySettings(settings)
 }
 
-// applySettings is called with c.mu held.
+// applySettings follows what an operator has done: new rules, closed events, a reset, a deletion or a restore.
 func (c *Camera) applySettings(settings store.Settings) {
-	if settings.Version <= c.settings.Version {
+	before := c.settings
+	if settings.Version <= before.Version {
 		return
 	}
-	wasReset := c.loaded && settings.GetResetTime().AsTime().After(c.settings.GetResetTime().AsTime())
 	c.settings = settings
-	if wasReset {
-		c.calibration.Reset()
-		c.detector.SetHistory(alarm.History{})
-		c.recent, c.highest = nil, 0
-		// If the camera was deleted, these frames must not follow into the store.
-		c.recorder.Take()
+	c.now = time.Now()
+	if c.persistence.settingsLoaded {
+		if settings.Deleted.After(before.Deleted) {
+			c.discardFootage()
+		}
+		if settings.GetResetTime().AsTime().After(before.GetResetTime().AsTime()) {
+			c.reset()
+		}
+		if settings.Restored.After(before.Restored) {
+			c.persistence.loadedModel = ""
+			c.persistence.restored = true
+		}
 	}
 	c.calibration.Freeze(settings.GetFrozen())
 	c.detector.SetRules(c.rules())
-	signal(c.wake)
+	for _, id := range settings.GetClosedEvents() {
+		c.detector.Close(id)
+	}
+	c.publish(c.detector.Changes(nil))
+	c.reportSoon()
 }
 
-func (c *Camera) rules() alarm.Rules {
-	rules, err := store.Rules(c.settings.CameraSettings)
-	if err != nil {
-		c.monitor.log.Error("the camera's stored alarm settings are not valid, so it has the defaults", "camera", c.config.Camera, "error", err)
+// discardFootage drops every skeleton from before a deletion. The open events still get their ends, without clips:
+// the store refuses those that it has deleted, and one that began just after the deletion must not stay open.
+func (c *Camera) discardFootage() {
+	c.detector.End()
+	ends := c.detector.Changes(nil)
+	for i := range ends {
+		ends[i].Footage = nil
+		ends[i].Explanation = nil
 	}
-	rules.PerHour, rules.Plain = cmp.Or(rules.PerHour, c.monitor.options.FalseAlarmsPerHour), c.config.Plain
-	return rules
+	c.publish(ends)
+	c.announcements = new(announcements)
+	c.detector.Discard()
+	c.recorder.Take()
+	c.videoID = ""
+}
+
+func (c *Camera) reset() {
+	c.calibration.Reset()
+	c.forgetHistory()
+	c.persistence.retired = nil
+	c.activity.recent = nil
+	c.activity.highest = 0
+}
+
+func (c *Camera) rules() event.Rules {
+	r, err := rules.From(c.settings.CameraSettings)
+	if err != nil {
+		c.monitor.log.Error("the camera's stored alarm settings are not valid, so it has the defaults",
+			"camera", c.config.Camera, "error", err)
+	}
+	r.PerHour = cmp.Or(r.PerHour, c.monitor.options.FalseAlarmsPerHour)
+	r.Plain = c.config.Plain
+	return r
 }

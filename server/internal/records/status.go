@@ -5,12 +5,12 @@ import (
 
 	pb "github.com/skelwatch/skelwatch/api/skelwatchv1"
 	"github.com/skelwatch/skelwatch/internal/state/store"
+	"github.com/skelwatch/skelwatch/server/internal/rules"
 )
 
 // checkSettings says why a camera cannot have these settings. Its errors begin with the field.
 func checkSettings(settings *pb.CameraSettings) error {
-	_, err := store.Rules(settings)
-	return err
+	return rules.Check(settings)
 }
 
 // bringUpToDate corrects a status for what has happened since it was reported: silence, a change of settings, a reset.
@@ -20,13 +20,24 @@ func bringUpToDate(camera *pb.CameraInfo) {
 		return
 	}
 	if time.Since(reported.GetLastFrameTime().AsTime()) > store.Silence {
-		reported.Streaming, reported.OpenEvent = false, ""
+		reported.Streaming = false
+		reported.OpenEvent = ""
+		reported.OpenEvents = nil
 	}
-	if rules, err := store.Rules(settings); err == nil {
-		reported.Armed = rules.Armed(time.Now())
+	if inForce, err := rules.From(settings); err == nil {
+		reported.Armed = inForce.Armed(time.Now())
 	}
 	if settings.GetResetTime().AsTime().After(reported.GetReportTime().AsTime()) {
-		reported.WarmingUp, reported.WarmUpProgress, reported.ObservedSeconds, reported.Drift = true, 0, 0, 0
-		reported.AlarmLevel, reported.SupportedFalseAlarmsPerHour, reported.WatchedHours = nil, 0, 0
+		reported.WarmingUp = true
+		reported.WarmUpProgress = 0
+		reported.ObservedSeconds = 0
+		reported.Drift = 0
+		reported.AlarmLevel = nil
+		reported.SupportedFalseAlarmsPerHour = 0
+		reported.WatchedHours = 0
+		reported.Noisy = false
+	}
+	if level := settings.GetFixedLevel(); level > 0 {
+		reported.AlarmLevel = &level
 	}
 }

@@ -10,19 +10,27 @@ import (
 
 	"google.golang.org/grpc/status"
 
-	"github.com/skelwatch/skelwatch/api/skelwatchv1"
+	pb "github.com/skelwatch/skelwatch/api/skelwatchv1"
+	"github.com/skelwatch/skelwatch/internal/score/intake"
 	"github.com/skelwatch/skelwatch/internal/score/pipeline"
 	"github.com/skelwatch/skelwatch/pose"
+	"github.com/skelwatch/skelwatch/server/internal/memory"
 	"github.com/skelwatch/skelwatch/server/internal/metrics"
 	"github.com/skelwatch/skelwatch/server/internal/reply"
 )
 
 // batchRequest is what the requests of the batch calls have in common.
 type batchRequest interface {
-	GetCamera() *skelwatchv1.Camera
-	GetScoreKind() skelwatchv1.ScoreKind
+	GetCamera() *pb.Camera
+	GetScoreKind() pb.ScoreKind
 	GetStride() int32
 }
+
+// What a batch call is reckoned to hold for each skeleton, from scoring it until the reply is encoded.
+const (
+	skeletonBytes          = 600
+	explainedSkeletonBytes = 4000
+)
 
 // job is a batch call that has its turn.
 type job struct {
@@ -32,16 +40,26 @@ type job struct {
 	at    int // the index of the frame that frames yielded last
 }
 
-// begin checks a request and waits for its turn, which finish gives back.
-func (s *Service) begin(ctx context.Context, request batchRequest) (*job, error) {
-	source, err := s.source(request.GetCamera(), request.GetScoreKind())
+// begin checks a request, reserves so many bytes for it until the call ends, and waits for its turn.
+// finish gives the turn back.
+func (s *Service) begin(ctx context.Context, request batchRequest, bytes int) (*job, error) {
+	source, err := s.newSource(request.GetCamera(), request.GetScoreKind())
 	if err != nil {
 		return nil, err
 	}
 	if request.GetStride() < 0 {
 		return nil, s.invalid("stride", errors.New("must not be negative"))
 	}
-	j := &job{source: source, served: s.served.Load(), batch: pipeline.Batch{Config: source.config, Stride: int(request.GetStride()), MaxRows: s.settings.MaxBatchRows}}
+	reservation := s.budget.NewReservation()
+	context.AfterFunc(ctx, reservation.Release)
+	if !reservation.Resize(int64(bytes), memory.Batch) {
+		return nil, s.outOfMemory()
+	}
+	j := &job{
+		source: source,
+		served: s.served.Load(),
+		batch:  pipeline.Batch{Config: source.config, Stride: int(request.GetStride()), MaxRows: s.settings.MaxBatchRows},
+	}
 	if id := j.batch.Camera; id != "" && !j.batch.Plain {
 		j.batch.Calibration = s.monitor.Calibration(ctx, id, j.scorer)
 	}
@@ -55,8 +73,20 @@ func (s *Service) begin(ctx context.Context, request batchRequest) (*job, error)
 
 func (s *Service) finish() { <-s.batchTurns }
 
+// countSkeletons counts a frame as a skeleton more, and a trajectory's as if they had the smallest layout.
+func countSkeletons(frames []*pb.Frame, trajectories []*pb.Trajectory) (count int) {
+	const fewestValues = 13 * 3
+	for _, frame := range frames {
+		count += 1 + len(frame.GetDetections())
+	}
+	for _, trajectory := range trajectories {
+		count += 1 + len(trajectory.GetJoints())/fewestValues
+	}
+	return count
+}
+
 // frames decodes a clip as it is read. Each frame is valid until the next.
-func (j *job) frames(messages []*skelwatchv1.Frame) iter.Seq2[pose.Frame, error] {
+func (j *job) frames(messages []*pb.Frame) iter.Seq2[pose.Frame, error] {
 	return func(yield func(pose.Frame, error) bool) {
 		frame := pose.Frame{Number: -1}
 		for i, message := range messages {
@@ -81,8 +111,12 @@ func (s *Service) failed(ctx context.Context, field string, err error) error {
 }
 
 // ScoreClip scores frames with the whole clip known.
-func (s *Service) ScoreClip(ctx context.Context, request *skelwatchv1.ScoreClipRequest) (*skelwatchv1.ScoreClipResponse, error) {
-	j, err := s.begin(ctx, request)
+func (s *Service) ScoreClip(ctx context.Context, request *pb.ScoreClipRequest) (*pb.ScoreClipResponse, error) {
+	bytesEach := skeletonBytes
+	if request.Explain {
+		bytesEach = explainedSkeletonBytes
+	}
+	j, err := s.begin(ctx, request, bytesEach*countSkeletons(request.Frames, nil))
 	if err != nil {
 		return nil, err
 	}
@@ -92,17 +126,31 @@ func (s *Service) ScoreClip(ctx context.Context, request *skelwatchv1.ScoreClipR
 	if err != nil {
 		return nil, s.failed(ctx, fmt.Sprintf("frames[%d]", j.at), err)
 	}
-	response := &skelwatchv1.ScoreClipResponse{Model: j.info.Id, Frames: make([]*skelwatchv1.FrameScore, len(results))}
+	response := &pb.ScoreClipResponse{Model: j.info.Id, Frames: make([]*pb.FrameScore, len(results))}
+	var problems []intake.Problem
 	for i := range results {
 		result := &results[i]
-		response.Frames[i] = &skelwatchv1.FrameScore{Frame: result.Frame, Score: reply.Score(result), Detections: new(reply.Detections).Fill(result.People)}
+		response.Frames[i] = &pb.FrameScore{
+			Frame:      result.Frame,
+			Score:      reply.Score(result),
+			Detections: new(reply.Detections).Fill(result.People),
+		}
+		response.WarmingUp = response.WarmingUp || result.WarmingUp
+		for _, problem := range result.Problems {
+			if !slices.ContainsFunc(problems, func(p intake.Problem) bool { return p.Code == problem.Code }) {
+				problems = append(problems, problem)
+			}
+		}
 	}
+	response.Problems = reply.Problems(problems)
 	return response, nil
 }
 
 // ScoreTrajectories scores people whose whole trajectories are known.
-func (s *Service) ScoreTrajectories(ctx context.Context, request *skelwatchv1.ScoreTrajectoriesRequest) (*skelwatchv1.ScoreTrajectoriesResponse, error) {
-	j, err := s.begin(ctx, request)
+func (s *Service) ScoreTrajectories(
+	ctx context.Context, request *pb.ScoreTrajectoriesRequest,
+) (*pb.ScoreTrajectoriesResponse, error) {
+	j, err := s.begin(ctx, request, skeletonBytes*countSkeletons(nil, request.Trajectories))
 	if err != nil {
 		return nil, err
 	}
@@ -117,25 +165,37 @@ func (s *Service) ScoreTrajectories(ctx context.Context, request *skelwatchv1.Sc
 	if err != nil {
 		return nil, s.failed(ctx, "trajectories", err)
 	}
-	response := &skelwatchv1.ScoreTrajectoriesResponse{Model: j.info.Id}
+	response := &pb.ScoreTrajectoriesResponse{Model: j.info.Id}
 	highest := map[int64]float32{}
-	for i, rows := range people {
-		scores := &skelwatchv1.TrajectoryScores{Track: trajectories[i].Track, Frames: make([]int64, 0, len(rows)), Scores: make([]float32, 0, len(rows))}
-		for row, person := range rows {
-			if !person.Scored {
-				continue
-			}
-			frame := trajectories[i].Frames[row]
-			scores.Frames, scores.Scores = append(scores.Frames, frame), append(scores.Scores, person.Score)
-			if !person.Static {
+	for i, steps := range people {
+		response.Trajectories = append(response.Trajectories, trajectoryScores(trajectories[i], steps))
+		for step, person := range steps {
+			if frame := trajectories[i].Frames[step]; person.Scored && !person.Static {
 				highest[frame] = max(highest[frame], person.Score)
 			}
 		}
-		response.Trajectories = append(response.Trajectories, scores)
 	}
 	response.Frames = slices.Sorted(maps.Keys(highest))
 	for _, frame := range response.Frames {
 		response.Scores = append(response.Scores, highest[frame])
 	}
 	return response, nil
+}
+
+// trajectoryScores lists the steps of a trajectory that have a score.
+func trajectoryScores(trajectory pose.Trajectory, steps []pipeline.Person) *pb.TrajectoryScores {
+	scores := &pb.TrajectoryScores{
+		Track:  trajectory.Track,
+		Frames: make([]int64, 0, len(steps)),
+		Scores: make([]float32, 0, len(steps)),
+		Acts:   make([]*pb.Acts, 0, len(steps)),
+	}
+	for step := range steps {
+		if person := &steps[step]; person.Scored {
+			scores.Frames = append(scores.Frames, trajectory.Frames[step])
+			scores.Scores = append(scores.Scores, person.Score)
+			scores.Acts = append(scores.Acts, reply.Acts(&person.Acts))
+		}
+	}
+	return scores
 }

@@ -30,23 +30,25 @@ type batcher struct {
 
 type batch struct {
 	streams []*pipeline.Stream
+	calls   int
 	people  int
 	opened  time.Time
 	done    sync.WaitGroup
 	ran     bool
 }
 
-// run returns when the stream's prepared frame has been through the model.
-// It reports false if the run panicked in another stream's goroutine.
-func (b *batcher) run(stream *pipeline.Stream, people int, alone bool) bool {
+// run returns when the streams' prepared frames, of so many people in all, have been through the model.
+// It reports false if the run panicked in another call's goroutine.
+func (b *batcher) run(people int, othersMayJoin bool, streams ...*pipeline.Stream) bool {
 	b.mu.Lock()
 	if b.open == nil {
 		b.open = b.newBatch()
 	}
 	mine := b.open
-	mine.streams = append(mine.streams, stream)
+	mine.streams = append(mine.streams, streams...)
+	mine.calls++
 	mine.people += people
-	if mine.people < fullBatch && !alone {
+	if mine.people < fullBatch && othersMayJoin {
 		b.mu.Unlock()
 		runtime.Gosched()
 		b.mu.Lock()
@@ -85,8 +87,9 @@ func (b *batcher) newBatch() *batch {
 }
 
 func (b *batcher) finish(finished *batch) {
-	if finished.done.Done(); len(finished.streams) == 1 {
-		finished.streams[0] = nil
+	finished.done.Done()
+	if finished.calls == 1 {
+		clear(finished.streams)
 		*finished = batch{streams: finished.streams[:0]}
 		b.spare.Store(finished)
 	}

@@ -9,7 +9,8 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
-	"github.com/skelwatch/skelwatch/api/skelwatchv1"
+	pb "github.com/skelwatch/skelwatch/api/skelwatchv1"
+	"github.com/skelwatch/skelwatch/internal/convert"
 	"github.com/skelwatch/skelwatch/internal/score/classify"
 )
 
@@ -19,24 +20,25 @@ const maxClassifyFrames = 20_000
 var errTooLongToClassify = fmt.Errorf("has more than %d frames: send the part to be classified", maxClassifyFrames)
 
 // Classifying returns the ClassifyService, whose calls take turns with the batch calls.
-func (s *Service) Classifying() skelwatchv1.ClassifyServiceServer { return classifying{service: s} }
+func (s *Service) Classifying() pb.ClassifyServiceServer { return classifying{service: s} }
 
 type classifying struct {
-	skelwatchv1.UnimplementedClassifyServiceServer
+	pb.UnimplementedClassifyServiceServer
 	service *Service
 }
 
 // classifyBatch asks for the plain score, so that no calibration is fetched.
-type classifyBatch struct{ *skelwatchv1.ClassifyRequest }
+type classifyBatch struct{ *pb.ClassifyRequest }
 
-func (classifyBatch) GetScoreKind() skelwatchv1.ScoreKind {
-	return skelwatchv1.ScoreKind_SCORE_KIND_PLAIN
+func (classifyBatch) GetScoreKind() pb.ScoreKind {
+	return pb.ScoreKind_SCORE_KIND_PLAIN
 }
 func (classifyBatch) GetStride() int32 { return 0 }
 
-func (c classifying) Classify(ctx context.Context, request *skelwatchv1.ClassifyRequest) (*skelwatchv1.ClassifyResponse, error) {
+func (c classifying) Classify(ctx context.Context, request *pb.ClassifyRequest) (*pb.ClassifyResponse, error) {
 	s := c.service
-	served, classifyAll := s.served.Load(), s.classifyTrajectories
+	served := s.served.Load()
+	classifyAll := s.classifyTrajectories
 	switch {
 	case served.classifier == nil:
 		return nil, status.Error(codes.FailedPrecondition, classify.ErrNone.Error())
@@ -47,7 +49,7 @@ func (c classifying) Classify(ctx context.Context, request *skelwatchv1.Classify
 	case len(request.Frames) > 0:
 		classifyAll = s.classifyFrames
 	}
-	j, err := s.begin(ctx, classifyBatch{request})
+	j, err := s.begin(ctx, classifyBatch{request}, skeletonBytes*countSkeletons(request.Frames, request.Trajectories))
 	if err != nil {
 		return nil, err
 	}
@@ -56,21 +58,27 @@ func (c classifying) Classify(ctx context.Context, request *skelwatchv1.Classify
 	if err != nil {
 		return nil, err
 	}
-	response := &skelwatchv1.ClassifyResponse{Model: served.info.Id}
+	response := &pb.ClassifyResponse{Model: served.info.Id}
 	for _, person := range people {
-		response.People = append(response.People, &skelwatchv1.PersonClassification{Track: person.Track, Classification: person.Proto()})
+		response.People = append(response.People, &pb.PersonClassification{
+			Track:          person.Track,
+			Classification: convert.VerdictProto(&person.Verdict),
+		})
 	}
 	return response, nil
 }
 
-func (s *Service) classifyTrajectories(ctx context.Context, j *job, c *classify.Classifier, request *skelwatchv1.ClassifyRequest) ([]classify.Person, error) {
+func (s *Service) classifyTrajectories(
+	ctx context.Context, j *job, c *classify.Classifier, request *pb.ClassifyRequest,
+) ([]classify.Person, error) {
 	people := make([]classify.Person, len(request.Trajectories))
 	for i, message := range request.Trajectories {
 		trajectory, err := j.Trajectory(message)
 		if len(trajectory.Frames) > maxClassifyFrames {
 			err = errTooLongToClassify
 		}
-		if err = cmp.Or(err, ctx.Err()); err == nil {
+		err = cmp.Or(err, ctx.Err())
+		if err == nil {
 			people[i].Track = trajectory.Track
 			people[i].Verdict, err = c.Classify(j.batch.Resolution, j.batch.FPS, trajectory)
 		}
@@ -81,7 +89,9 @@ func (s *Service) classifyTrajectories(ctx context.Context, j *job, c *classify.
 	return people, nil
 }
 
-func (s *Service) classifyFrames(ctx context.Context, j *job, c *classify.Classifier, request *skelwatchv1.ClassifyRequest) ([]classify.Person, error) {
+func (s *Service) classifyFrames(
+	ctx context.Context, j *job, c *classify.Classifier, request *pb.ClassifyRequest,
+) ([]classify.Person, error) {
 	people, err := c.People(ctx, j.batch.Resolution, j.batch.FPS, j.frames(request.Frames))
 	if err != nil {
 		return nil, s.failed(ctx, fmt.Sprintf("frames[%d]", j.at), err)

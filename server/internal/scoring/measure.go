@@ -4,9 +4,10 @@ import (
 	"time"
 
 	"github.com/skelwatch/skelwatch/internal/score/pipeline"
+	"github.com/skelwatch/skelwatch/server/internal/metrics"
 )
 
-// gauges is what a session remembers from frame to frame for its metrics.
+// gauges is what a channel remembers from frame to frame for its metrics.
 type gauges struct {
 	tracks             int
 	captured, received time.Time // of the last frame that had a time
@@ -15,8 +16,9 @@ type gauges struct {
 }
 
 // measure records a scored frame, which was read at the given time.
-func (s *session) measure(result *pipeline.Result, received time.Time) {
-	m, g, scored := s.metrics, &s.gauges, 0
+func (ch *channel) measure(result *pipeline.Result, received time.Time) {
+	m, g := ch.metrics, &ch.gauges
+	scored := 0
 	for i := range result.People {
 		if result.People[i].Scored {
 			scored++
@@ -28,27 +30,23 @@ func (s *session) measure(result *pipeline.Result, received time.Time) {
 	if result.Scored {
 		m.FrameScore.Observe(float64(result.Score))
 	}
-	if tracks := s.camera.stream.Tracks(); tracks != g.tracks {
+	if tracks := ch.camera.stream.Tracks(); tracks != g.tracks {
 		m.Tracks.Add(float64(tracks - g.tracks))
 		g.tracks = tracks
 	}
 	m.FrameSeconds.Observe(time.Since(received).Seconds())
-	if s.series == nil {
+	if ch.series == nil {
 		return
 	}
 
-	s.series.Detections.Add(float64(len(result.People)))
-	s.series.ScoredDetections.Add(float64(scored))
-	s.series.LastFrame.Set(float64(received.UnixMilli()) / 1000)
-	s.series.Lag.Set(g.updateLag(s.frame.Time, received).Seconds())
-	if result.WarmingUp {
-		s.series.WarmingUp.Set(1)
-	} else {
-		s.series.WarmingUp.Set(0)
-	}
+	ch.series.Detections.Add(float64(len(result.People)))
+	ch.series.ScoredDetections.Add(float64(scored))
+	ch.series.LastFrame.Set(float64(received.UnixMilli()) / 1000)
+	ch.series.Lag.Set(g.updateLag(ch.frame.Time, received).Seconds())
+	ch.series.WarmingUp.Set(metrics.Bool(result.WarmingUp))
 	if received.Sub(g.driftRead) >= time.Second {
 		g.driftRead = received
-		s.series.Drift.Set(s.camera.stream.Calibration().Status().Drift)
+		ch.series.Drift.Set(ch.camera.stream.Calibration().Status().Drift)
 	}
 }
 
@@ -62,6 +60,7 @@ func (g *gauges) updateLag(captured, received time.Time) time.Duration {
 		passed := received.Sub(g.received)
 		g.lag = max(0, g.lag+passed-passed/1000-captured.Sub(g.captured))
 	}
-	g.captured, g.received = captured, received
+	g.captured = captured
+	g.received = received
 	return g.lag
 }

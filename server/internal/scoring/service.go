@@ -1,23 +1,23 @@
-// Package scoring is the gRPC ScoringService. A frame's way through it is in stream.go.
+// Package scoring is the gRPC ScoringService. A frame's way through it starts in stream.go.
 package scoring
 
 import (
 	"context"
-	"fmt"
 	"log/slog"
 	"runtime"
 	"sync/atomic"
 
 	"google.golang.org/protobuf/types/known/timestamppb"
 
-	"github.com/skelwatch/skelwatch/api/skelwatchv1"
-	"github.com/skelwatch/skelwatch/api/wire"
+	pb "github.com/skelwatch/skelwatch/api/skelwatchv1"
 	"github.com/skelwatch/skelwatch/internal/compute/kernel"
+	"github.com/skelwatch/skelwatch/internal/event"
 	"github.com/skelwatch/skelwatch/internal/score/classify"
 	"github.com/skelwatch/skelwatch/internal/score/pipeline"
 	"github.com/skelwatch/skelwatch/internal/version"
 	"github.com/skelwatch/skelwatch/model"
 	"github.com/skelwatch/skelwatch/pose"
+	"github.com/skelwatch/skelwatch/server/internal/memory"
 	"github.com/skelwatch/skelwatch/server/internal/metrics"
 	"github.com/skelwatch/skelwatch/server/internal/monitor"
 	"github.com/skelwatch/skelwatch/server/internal/reply"
@@ -30,19 +30,20 @@ const framesPerCore = 32
 
 // Service scores streams and batches with the model that SetModel gave it last.
 type Service struct {
-	skelwatchv1.UnimplementedScoringServiceServer
+	pb.UnimplementedScoringServiceServer
 
 	settings Settings
 	monitor  *monitor.Monitor
 	page     *web.Page
+	budget   *memory.Budget
 	metrics  *metrics.Metrics
 	log      *slog.Logger
 
 	served     atomic.Pointer[served]
 	streams    atomic.Int64
-	cameras    cameras
+	registry   registry
 	batcher    batcher
-	inHand     chan struct{} // a place for each frame between decoding and its reply
+	inFlight   chan struct{} // a place for each frame between decoding and its reply
 	batchTurns chan struct{}
 	draining   chan struct{}
 }
@@ -51,21 +52,24 @@ type Service struct {
 type served struct {
 	scorer     *pipeline.Scorer
 	classifier *classify.Classifier
-	info       *skelwatchv1.GetModelResponse
+	info       *pb.GetModelResponse
 }
 
 // New makes a service, which needs SetModel before it serves.
-func New(settings Settings, monitor *monitor.Monitor, page *web.Page, metrics *metrics.Metrics, log *slog.Logger) *Service {
+func New(
+	settings Settings, monitor *monitor.Monitor, page *web.Page,
+	budget *memory.Budget, metrics *metrics.Metrics, log *slog.Logger,
+) *Service {
 	cores := runtime.GOMAXPROCS(0)
 	s := &Service{
-		settings: settings, monitor: monitor, page: page, metrics: metrics, log: log,
-		batcher: batcher{metrics: metrics, turns: make(chan struct{}, cores)},
-		inHand:  make(chan struct{}, framesPerCore*cores),
+		settings: settings, monitor: monitor, page: page, budget: budget, metrics: metrics, log: log,
+		batcher:  batcher{metrics: metrics, turns: make(chan struct{}, cores)},
+		inFlight: make(chan struct{}, framesPerCore*cores),
 		// Batch calls leave a core to the streams, if there is more than one.
 		batchTurns: make(chan struct{}, max(1, cores-1)),
 		draining:   make(chan struct{}),
 	}
-	s.cameras = cameras{settings: &s.settings, holders: map[string]*session{}, parked: map[string]*parked{}}
+	s.registry = registry{settings: &s.settings, holders: map[string]*channel{}, parked: map[string]*parked{}}
 	return s
 }
 
@@ -80,7 +84,7 @@ func (s *Service) SetModel(m *model.Model) error {
 	if err != nil {
 		return err
 	}
-	info := &skelwatchv1.GetModelResponse{
+	info := &pb.GetModelResponse{
 		Id:     m.ID(),
 		Window: int32(m.Window), Horizon: int32(m.Horizon),
 		GlobalHidden: int32(m.HiddenGlobal), LocalHidden: int32(m.HiddenLocal),
@@ -90,6 +94,9 @@ func (s *Service) SetModel(m *model.Model) error {
 	}
 	for _, layout := range pose.Layouts {
 		info.Layouts = append(info.Layouts, layout.Name)
+	}
+	for _, kind := range event.Kinds() {
+		info.EventKinds = append(info.EventKinds, string(kind))
 	}
 	s.served.Store(&served{scorer, classifier, info})
 	s.metrics.ModelInfo.Reset()
@@ -102,53 +109,26 @@ func (s *Service) SetModel(m *model.Model) error {
 func (s *Service) scorer() *pipeline.Scorer { return s.served.Load().scorer }
 
 // GetModel describes the model in use.
-func (s *Service) GetModel(context.Context, *skelwatchv1.GetModelRequest) (*skelwatchv1.GetModelResponse, error) {
+func (s *Service) GetModel(context.Context, *pb.GetModelRequest) (*pb.GetModelResponse, error) {
 	return s.served.Load().info, nil
 }
 
-// Drain ends every stream with UNAVAILABLE, after the reply to the frame it has in hand, and refuses new ones.
+// Drain ends every stream with UNAVAILABLE, after the reply to the frame that it is working on, and refuses new ones.
 func (s *Service) Drain() { close(s.draining) }
 
 // Forget drops what is in memory about a camera that has no stream.
 func (s *Service) Forget(camera string) {
-	s.cameras.forget(camera)
+	s.registry.forget(camera)
 	s.page.Forget(camera)
 	s.metrics.Cameras.Forget(camera)
-}
-
-// source is how one camera's frames are read and scored.
-type source struct {
-	*wire.Decoder
-	config    pipeline.Config
-	maxPeople int
-}
-
-func (s *Service) source(camera *skelwatchv1.Camera, kind skelwatchv1.ScoreKind) (source, error) {
-	decoder, err := wire.NewDecoder(camera)
-	if err != nil {
-		return source{}, s.invalid("", err)
-	}
-	if _, known := skelwatchv1.ScoreKind_name[int32(kind)]; !known {
-		return source{}, s.invalid("score_kind", fmt.Errorf("%d is not known to this server", kind))
-	}
-	settings := s.settings.of(camera.Id)
-	return source{decoder, pipeline.Config{
-		Camera: camera.Id, Resolution: decoder.Resolution, FPS: camera.Fps,
-		Plain:   kind == skelwatchv1.ScoreKind_SCORE_KIND_PLAIN || kind == skelwatchv1.ScoreKind_SCORE_KIND_UNSPECIFIED && settings.Score == "plain",
-		Retrack: settings.TrackIDs == "ignore", MaxTracks: settings.MaxTracks,
-	}, settings.MaxPeople}, nil
-}
-
-// decode is Decoder.Frame within the camera's limit on people.
-func (s *source) decode(frame *pose.Frame, message *skelwatchv1.Frame, next int64) error {
-	err := s.Frame(frame, message, next)
-	if people := len(message.Detections); people > s.maxPeople {
-		return wire.TooManyPeople(people, s.maxPeople)
-	}
-	return err
 }
 
 func (s *Service) invalid(field string, err error) error {
 	s.metrics.Reject(metrics.BadRequest)
 	return reply.Invalid(field, err)
+}
+
+func (s *Service) outOfMemory() error {
+	s.metrics.Reject(metrics.OutOfMemory)
+	return reply.OutOfMemory(s.budget)
 }

@@ -1,141 +1,77 @@
 package scoring
 
 import (
-	"context"
-	"errors"
 	"time"
 
-	"google.golang.org/grpc/codes"
-	"google.golang.org/grpc/status"
-	"google.golang.org/protobuf/proto"
-
-	"github.com/skelwatch/skelwatch/api/skelwatchv1"
-	"github.com/skelwatch/skelwatch/pose"
-	"github.com/skelwatch/skelwatch/server/internal/reply"
+	pb "github.com/skelwatch/skelwatch/api/skelwatchv1"
 )
 
-var errInternal = status.Error(codes.Internal, "scoring failed: the server's log has the cause")
-
-// serve answers messages until the session ends, and returns why it did.
-func (s *session) serve() error {
-	var request skelwatchv1.StreamRequest
-	for {
-		if err := s.call.RecvMsg(&request); err != nil {
-			return err
-		}
-		select {
-		case s.replying <- struct{}{}:
-		default:
-			return context.Cause(s.lifetime)
-		}
-		if err := s.answer(&request); err != nil {
-			return err
-		}
-	}
+// singleStream answers a Stream call.
+type singleStream struct {
+	*call
+	channel channel
+	message pb.StreamRequest
 }
 
-func (s *session) answer(request *skelwatchv1.StreamRequest) error {
-	defer func() { <-s.replying }()
-	first := s.description == nil
-	response, err := s.accept(request)
-	request.ResetVT()
+// Stream scores one camera's frames until the client or the server ends the call.
+func (s *Service) Stream(stream pb.ScoringService_StreamServer) error {
+	call := s.newCall(stream)
+	return call.run(&singleStream{call: call, channel: channel{Service: s, call: call, onClose: call.end}})
+}
+
+func (s *singleStream) request() any { return &s.message }
+
+func (s *singleStream) answer() error {
+	first := s.channel.description == nil
+	response, err := s.score(first)
+	s.message.ResetVT()
 	if err == nil && first {
-		err = s.call.SendHeader(nil)
+		err = s.stream.SendHeader(nil)
 	}
 	if err != nil || response == nil {
 		return err
 	}
 	// The response is reused, which is safe because no stats handler of ours keeps messages.
-	return s.call.SendMsg(response)
+	return s.stream.SendMsg(response)
 }
 
-// accept returns the reply to a message, or nil if it has no frame.
-func (s *session) accept(request *skelwatchv1.StreamRequest) (*skelwatchv1.StreamResponse, error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.ending() {
-		return nil, context.Cause(s.lifetime)
+// score takes the message's frame through the pipeline. It returns nil if there is no frame.
+func (s *singleStream) score(first bool) (*pb.StreamResponse, error) {
+	ch, request := &s.channel, &s.message
+	ch.mu.Lock()
+	defer ch.mu.Unlock()
+	now := time.Now()
+	s.lastMessage.set(now)
+	attached, err := ch.accept(request, now)
+	if err != nil {
+		return nil, err
 	}
-	silence := time.Since(s.started)
-	s.heard.Store(int64(silence))
-	switch {
-	case s.description == nil:
-		if err := s.open(request); err != nil {
-			return nil, err
-		}
-	case request.Camera != nil && !proto.Equal(request.Camera, s.description):
-		return nil, s.invalid("camera", errors.New("differs from the first message's: open a new stream to change it"))
-	case request.Camera == nil && request.Frame == nil:
-		return nil, s.invalid("frame", errors.New("is missing: send an empty one when nobody is in view"))
+	if first {
+		s.setIdleTime(ch.source.idleTime)
+	}
+	if attached {
+		ch.camera.monitored.AwaitLoaded(s.stream.Context())
 	}
 	if request.Frame == nil {
 		return nil, nil
 	}
-	return s.score(request.Frame, request.Explain, s.started.Add(silence))
-}
 
-// score takes one frame through the pipeline.
-func (s *session) score(message *skelwatchv1.Frame, explain bool, now time.Time) (*skelwatchv1.StreamResponse, error) {
-	s.inHand <- struct{}{}
-	defer func() { <-s.inHand }()
-	err := s.prepare(message, now)
-	if s.resumed && pose.ReasonOf(err) == pose.ReasonOutOfOrder && (s.sender == "" || s.sender != s.camera.sender) {
-		// The camera's program was restarted, and counts from the beginning.
-		if err := s.restart(); err != nil {
-			return nil, err
-		}
-		err = s.prepare(message, now)
+	s.inFlight <- struct{}{}
+	defer func() { <-s.inFlight }()
+	if refusal := ch.prepare(request.Frame, now); refusal != nil {
+		return refusal, nil
 	}
-	camera, frame := s.camera, &s.frame
-	if err != nil {
-		refusal, reason := reply.Refusal(err)
-		s.metrics.Reject(reason)
-		s.log.Debug("frame refused", "camera", s.description.Id, "frame", frame.Number, "cause", err)
-		if message.Number == nil {
-			camera.next = frame.Number + 1
-		}
-		return &skelwatchv1.StreamResponse{Frame: frame.Number, Model: camera.stream.Result().Model, Refusal: refusal}, nil
-	}
-	camera.next, camera.accepted, camera.sender, s.resumed = frame.Number+1, now, s.sender, false
-
-	if !s.batcher.run(camera.stream, len(frame.Detections), s.streams.Load() == 1) {
+	othersMayJoin := s.streams.Load() > 1
+	if !s.batcher.run(len(ch.frame.Detections), othersMayJoin, ch.camera.stream) {
 		return nil, errInternal
 	}
-
-	result, response := camera.stream.Result(), &s.response
-	response.Frame, response.WarmingUp, response.Model = frame.Number, result.WarmingUp, result.Model
-	if explain {
-		result.ExplainAll()
-	}
-	response.Score, response.Detections = reply.Score(result), s.detections.Fill(result.People)
-	if s.holding {
-		response.Events = camera.monitored.Observe(frame, result)
-		s.feed.Observe(frame, result)
-	}
-	s.measure(result, now)
-	return response, nil
+	return ch.finish(request.Explain, now), nil
 }
 
-// restart gives up the frame's place meanwhile, because starting afresh waits for the store.
-func (s *session) restart() error {
-	<-s.inHand
-	defer func() { s.inHand <- struct{}{} }()
-	return s.startAfresh()
-}
-
-// prepare decodes, validates and tracks a frame. An error refuses it.
-func (s *session) prepare(message *skelwatchv1.Frame, now time.Time) error {
-	camera := s.camera
-	next := camera.next
-	if s.resumed {
-		// Frames without numbers must not hide from the tracker how long the camera was away.
-		next += int64(now.Sub(camera.accepted).Seconds() * camera.stream.Config().FPS)
+// closeChannels waits for the save, so that a sender who has seen its stream end may go to another replica.
+func (s *singleStream) closeChannels(cause error) {
+	s.channel.close(cause)
+	if s.channel.awaitSaved != nil {
+		s.channel.awaitSaved()
 	}
-	if err := s.source.decode(&s.frame, message, next); err != nil {
-		return err
-	}
-	if s.holding {
-		camera.stream.ChangeScorer(s.scorer())
-	}
-	return camera.stream.Prepare(&s.frame)
 }

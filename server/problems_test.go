@@ -1,0 +1,77 @@
+package server_test
+
+import (
+	"fmt"
+	"math"
+	"net"
+	"net/http"
+	"slices"
+	"strings"
+	"testing"
+
+	"google.golang.org/grpc/health/grpc_health_v1"
+
+	pb "github.com/skelwatch/skelwatch/api/skelwatchv1"
+	"github.com/skelwatch/skelwatch/server"
+	"github.com/skelwatch/skelwatch/server/servertest"
+)
+
+func hasProblem(problems []*pb.InputProblem, code string) bool {
+	return slices.ContainsFunc(problems, func(p *pb.InputProblem) bool {
+		return p.Code == code && p.Cause != "" && p.Remedy != ""
+	})
+}
+
+func statusOf(t *testing.T, s *servertest.Server, id string) *pb.CameraStatus {
+	response, _ := pb.NewCameraServiceClient(s.Conn).GetCamera(t.Context(), &pb.GetCameraRequest{Camera: id})
+	return response.GetCamera().GetStatus()
+}
+
+func TestACameraWhoseFramesAreRefusedSaysSo(t *testing.T) {
+	const series = `camera_input_problem{camera="a",code="frames_refused",severity="degraded"}`
+	s := servertest.Start(t, server.Settings{})
+	stream := open(t, s.Conn, &pb.StreamRequest{Camera: camera("a")})
+	var last *pb.StreamResponse
+	for n := range int64(20) {
+		withoutConfidences := frame(n)
+		withoutConfidences.Detections[0].Joints = make([]float32, 34)
+		last = stream.ask(&pb.StreamRequest{Frame: withoutConfidences})
+		if n == 0 && len(last.Problems) > 0 {
+			t.Errorf("one bad frame is a problem: %v", last)
+		}
+	}
+	if !hasProblem(last.Problems, "frames_refused") {
+		t.Errorf("the reply is %v", last)
+	}
+	wantMetric(t, s, series, 1)
+	eventually(t, "the status has it", func() bool {
+		return hasProblem(statusOf(t, s, "a").GetProblems(), "frames_refused")
+	})
+
+	if last = stream.play(20, 80); len(last.Problems) > 0 || !math.IsNaN(metric(t, s, series)) {
+		t.Errorf("the problem outlasts its cause: %v", last.Problems)
+	}
+	eventually(t, "the status is clear", func() bool { return len(statusOf(t, s, "a").GetProblems()) == 0 })
+}
+
+func TestAFailingStoreShowsInHealth(t *testing.T) {
+	// A store that takes connections and never answers.
+	silent, err := net.Listen("tcp", "127.0.0.1:0")
+	must(t, err)
+	defer silent.Close()
+	var settings server.Settings
+	settings.Monitor.Store.URL = fmt.Sprint("nats://", silent.Addr())
+	s := servertest.Start(t, settings)
+	health := grpc_health_v1.NewHealthClient(s.Conn)
+	serves := func(service string) bool {
+		got, err := health.Check(t.Context(), &grpc_health_v1.HealthCheckRequest{Service: "skelwatch.v1." + service})
+		must(t, err)
+		return got.Status == grpc_health_v1.HealthCheckResponse_SERVING
+	}
+	eventually(t, "the events' service is not serving", func() bool { return !serves("EventService") })
+	code, text := fetch(t, "http://"+s.HTTPAddr()+"/readyz", "")
+	if !serves("ScoringService") || code != http.StatusOK || !strings.Contains(text, "store is failing") {
+		t.Errorf("scoring must go on, and /readyz must say what is wrong: %d %s", code, text)
+	}
+	wantMetric(t, s, "store_up", 0)
+}

@@ -18,8 +18,11 @@ import (
 
 type camerasCommand struct {
 	List   camerasList   `cmd:"" default:"withargs" help:"List the cameras."`
-	Show   camerasShow   `cmd:"" help:"Show a camera's calibration, alarm level and settings."`
-	Set    camerasSet    `cmd:"" help:"Change a camera's alarm rate, zones, schedule or recording."`
+	Show   camerasShow   `cmd:"" help:"Show a camera's state, problems and settings."`
+	Set    camerasSet    `cmd:"" help:"Change a camera's name, alarm rate or level, schedule or recording."`
+	Kind   camerasKind   `cmd:"" help:"Turn one kind of event on or off, or set its sensitivity or schedule."`
+	Zone   camerasZone   `cmd:"" help:"Add, change or remove a named zone and its rules."`
+	Line   camerasLine   `cmd:"" help:"Add, change or remove a line that people should not cross."`
 	Mute   camerasMute   `cmd:"" help:"Turn a camera's alarms off for a while."`
 	Freeze camerasFreeze `cmd:"" help:"Stop a camera's calibration from adapting."`
 	Thaw   camerasThaw   `cmd:"" help:"Let it adapt again."`
@@ -40,7 +43,8 @@ func (c *camerasList) Run(ctx context.Context) error {
 			if err != nil {
 				return err
 			}
-			cameras, request.PageToken = append(cameras, page.GetCameras()...), page.GetNextPageToken()
+			cameras = append(cameras, page.GetCameras()...)
+			request.PageToken = page.GetNextPageToken()
 			if request.PageToken == "" {
 				break
 			}
@@ -79,7 +83,9 @@ func (c *oneCamera) after(ctx context.Context, change func(pb.CameraServiceClien
 
 func (c *oneCamera) update(ctx context.Context, settings *pb.CameraSettings, fields ...string) error {
 	return c.after(ctx, func(service pb.CameraServiceClient) error {
-		_, err := service.UpdateCamera(ctx, &pb.UpdateCameraRequest{Camera: c.Camera, Settings: settings, UpdateMask: &fieldmaskpb.FieldMask{Paths: fields}})
+		_, err := service.UpdateCamera(ctx, &pb.UpdateCameraRequest{
+			Camera: c.Camera, Settings: settings, UpdateMask: &fieldmaskpb.FieldMask{Paths: fields},
+		})
 		return err
 	})
 }
@@ -92,39 +98,44 @@ func (c *camerasShow) Run(ctx context.Context) error {
 
 type camerasSet struct {
 	oneCamera
+	DisplayName        *string         `placeholder:"TEXT" help:"What people call the camera. '' goes back to its id."`
+	FootageURL         *string         `name:"footage-url" placeholder:"TEMPLATE" help:"The URL of its video at an event's time, with the placeholders of docs/delivery.md. '' removes it."`
+	Level              *float32        `placeholder:"SCORE" help:"Fix the score at which movement is unusual. 0 lets the level adapt again."`
 	FalseAlarmsPerHour *float64        `placeholder:"RATE" help:"False alarms an hour to aim for; 0 is the server's default."`
 	Ignore             []event.Polygon `xor:"zones" sep:"none" placeholder:"'X,Y X,Y ...'" help:"A zone to ignore, in shares of the image: a polygon's corners, or two opposite ones of a rectangle. Repeat it for more; they replace the old ones."`
-	IgnoreNothing      bool            `xor:"zones" help:"Remove the zones."`
-	Schedule           []string        `xor:"schedule" and:"schedule" sep:"none" placeholder:"PERIOD" help:"When alarms are on, such as 'Mon-Fri 18:00-07:00'. Repeat it for more; they replace the old ones."`
-	TimeZone           string          `and:"schedule" placeholder:"NAME" help:"The schedule's time zone, such as Europe/Lisbon or UTC."`
-	Always             bool            `xor:"schedule" help:"Remove the schedule."`
-	Record             *bool           `negatable:"" help:"Keep the camera's detections for export."`
+	IgnoreNothing      bool            `xor:"zones" help:"Remove the zones that --ignore made."`
+	scheduleFlags
+	Record *bool `negatable:"" help:"Keep the camera's detections for export."`
 }
 
+var errNothingToSet = errors.New("nothing to set; see --help")
+
 func (c *camerasSet) Run(ctx context.Context) error {
-	var fields []string
-	settings := &pb.CameraSettings{}
-	if c.FalseAlarmsPerHour != nil {
-		fields, settings.FalseAlarmsPerHour = append(fields, "false_alarms_per_hour"), *c.FalseAlarmsPerHour
-	}
-	if c.Ignore != nil || c.IgnoreNothing {
-		fields = append(fields, "ignore_zones")
-	}
+	settings := &pb.CameraSettings{Schedule: c.or(nil)}
+	setIfGiven(&settings.DisplayName, c.DisplayName)
+	setIfGiven(&settings.FootageUrl, c.FootageURL)
+	setIfGiven(&settings.FalseAlarmsPerHour, c.FalseAlarmsPerHour)
+	setIfGiven(&settings.FixedLevel, c.Level)
+	setIfGiven(&settings.Record, c.Record)
 	for _, zone := range c.Ignore {
-		message := &pb.Zone{}
-		for _, corner := range zone {
-			message.Corners = append(message.Corners, &pb.Point{X: corner.X, Y: corner.Y})
+		settings.IgnoreZones = append(settings.IgnoreZones, &pb.Zone{Corners: pointMessages(zone)})
+	}
+	var fields []string
+	for field, given := range map[string]bool{
+		"display_name":          c.DisplayName != nil,
+		"footage_url":           c.FootageURL != nil,
+		"false_alarms_per_hour": c.FalseAlarmsPerHour != nil,
+		"fixed_level":           c.Level != nil,
+		"record":                c.Record != nil,
+		"ignore_zones":          c.Ignore != nil || c.IgnoreNothing,
+		"schedule":              c.given(),
+	} {
+		if given {
+			fields = append(fields, field)
 		}
-		settings.IgnoreZones = append(settings.IgnoreZones, message)
-	}
-	if c.Schedule != nil || c.Always {
-		fields, settings.Schedule = append(fields, "schedule"), &pb.Schedule{Periods: c.Schedule, TimeZone: c.TimeZone}
-	}
-	if c.Record != nil {
-		fields, settings.Record = append(fields, "record"), *c.Record
 	}
 	if fields == nil {
-		return errors.New("nothing to set; see --help")
+		return errNothingToSet
 	}
 	return c.update(ctx, settings, fields...)
 }

@@ -57,7 +57,8 @@ func (m *moment) UnmarshalText(text []byte) error {
 		m.Timestamp = timestamppb.New(time.Now().Add(-ago.Abs()))
 		return nil
 	}
-	for _, layout := range []string{time.RFC3339, time.DateTime, "2006-01-02T15:04:05", "2006-01-02 15:04", time.DateOnly} {
+	layouts := []string{time.RFC3339, time.DateTime, "2006-01-02T15:04:05", "2006-01-02 15:04", time.DateOnly}
+	for _, layout := range layouts {
 		if t, err := time.ParseInLocation(layout, string(text), time.Local); err == nil {
 			m.Timestamp = timestamppb.New(t)
 			return nil

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"time"
 
@@ -16,18 +17,19 @@ func Cameras(w io.Writer, cameras []*pb.CameraInfo) error {
 		_, err := fmt.Fprintln(w, "No cameras.")
 		return err
 	}
-	rows := [][]string{{"CAMERA", "STREAM", "CALIBRATION", "ALARMS", "LEVEL", "EVENTS"}}
+	rows := [][]string{{"CAMERA", "STREAM", "CALIBRATION", "ALARMS", "LEVEL", "EVENTS", "ATTENTION"}}
 	for _, c := range cameras {
-		rows = append(rows, []string{text(c.GetId()), stream(c), calibration(c), alarms(c), level(c), events(c)})
+		rows = append(rows, []string{
+			name(c), stream(c), calibration(c), alarms(c), level(c), events(c), attention(c.GetStatus()),
+		})
 	}
 	return table(w, rows)
 }
 
 // Camera writes all about one camera.
 func Camera(w io.Writer, c *pb.CameraInfo) error {
-	status, settings := c.GetStatus(), c.GetSettings()
-	rows := [][]string{{"Camera", text(c.GetId())}, {"Stream", stream(c)}}
-	if status != nil {
+	rows := [][]string{{"Camera", name(c)}, {"Stream", stream(c)}}
+	if status := c.GetStatus(); status != nil {
 		rows = append(rows,
 			[]string{"Image", fmt.Sprintf("%dx%d, on %s", status.GetWidth(), status.GetHeight(), text(status.GetReplica()))},
 			[]string{"Model", text(status.GetModel())},
@@ -35,20 +37,62 @@ func Camera(w io.Writer, c *pb.CameraInfo) error {
 				calibration(c), time.Duration(status.GetObservedSeconds())*time.Second, status.GetDrift())},
 			[]string{"Level", level(c) + "; " + support(status)},
 		)
+		rows = append(rows, attentionRows(status)...)
 	}
-	schedule := "always"
-	if periods := settings.GetSchedule().GetPeriods(); len(periods) > 0 {
-		schedule = text(strings.Join(periods, "; ")) + " (" + cmp.Or(settings.GetSchedule().GetTimeZone(), "UTC") + ")"
+	rows = append(rows, []string{"Alarms", alarms(c)})
+	rows = append(rows, settingsRows(c.GetSettings())...)
+	return table(w, append(rows, []string{"Events", events(c)}))
+}
+
+func name(c *pb.CameraInfo) string {
+	if display := c.GetSettings().GetDisplayName(); display != "" {
+		return text(c.GetId()) + " (" + text(display) + ")"
 	}
-	rows = append(rows, []string{"Alarms", alarms(c)}, []string{"Schedule", schedule})
-	for _, zone := range settings.GetIgnoreZones() {
-		var corners []string
-		for _, corner := range zone.GetCorners() {
-			corners = append(corners, fmt.Sprintf("%.3g,%.3g", corner.GetX(), corner.GetY()))
+	return text(c.GetId())
+}
+
+// attention names what an operator should look into. attentionRows explains it.
+func attention(status *pb.CameraStatus) string {
+	var names []string
+	for _, e := range status.GetOpenEvents() {
+		names = append(names, e.GetKind())
+	}
+	for _, problem := range status.GetProblems() {
+		if problem.GetSeverity() != "mended" {
+			names = append(names, strings.ReplaceAll(problem.GetCode(), "_", " "))
 		}
-		rows = append(rows, []string{"Ignores", strings.Join(corners, " ")})
 	}
-	return table(w, append(rows, []string{"Set to record", fmt.Sprint(settings.GetRecord())}, []string{"Events", events(c)}))
+	if status.GetNoisy() {
+		names = append(names, "noisy")
+	}
+	if skew(status).Abs() >= notableSkew {
+		names = append(names, "clock")
+	}
+	return text(cmp.Or(strings.Join(names, ", "), "-"))
+}
+
+func attentionRows(status *pb.CameraStatus) (rows [][]string) {
+	for _, e := range status.GetOpenEvents() {
+		rows = append(rows, []string{"Open event", e.GetId() + ": " + text(e.GetSummary())})
+	}
+	for _, p := range status.GetProblems() {
+		rows = append(rows, []string{"Input", text(p.GetSeverity() + ": " + p.GetCause() + ": " + p.GetRemedy())})
+	}
+	if status.GetNoisy() {
+		rows = append(rows, []string{
+			"Noisy", "it raises more false alarms than were asked for: check its pose estimator, or ignore a zone",
+		})
+	}
+	if skew := skew(status); skew >= notableSkew {
+		rows = append(rows, []string{"Clock", fmt.Sprint(skew, " ahead of the server's")})
+	} else if skew <= -notableSkew {
+		rows = append(rows, []string{"Clock", fmt.Sprint(skew.Abs(), " behind the server's")})
+	}
+	return rows
+}
+
+func skew(status *pb.CameraStatus) time.Duration {
+	return time.Duration(status.GetClockSkewSeconds()) * time.Second
 }
 
 func stream(c *pb.CameraInfo) string {
@@ -82,18 +126,27 @@ func alarms(c *pb.CameraInfo) string {
 	if c.GetStatus() != nil && !c.GetStatus().GetArmed() {
 		return "off by schedule"
 	}
-	if rate := cmp.Or(c.GetSettings().GetFalseAlarmsPerHour(), c.GetStatus().GetFalseAlarmsPerHour()); rate > 0 {
+	unusable := func(p *pb.InputProblem) bool { return p.GetSeverity() == "unusable" }
+	if slices.ContainsFunc(c.GetStatus().GetProblems(), unusable) {
+		return "withheld: unusable input"
+	}
+	rate := cmp.Or(c.GetSettings().GetFalseAlarmsPerHour(), c.GetStatus().GetFalseAlarmsPerHour())
+	if rate > 0 && c.GetSettings().GetFixedLevel() == 0 {
 		return fmt.Sprintf("on, %g false an hour", rate)
 	}
 	return "on"
 }
 
 func level(c *pb.CameraInfo) string {
+	if fixed := c.GetSettings().GetFixedLevel(); fixed > 0 {
+		return fmt.Sprintf("%.3g (fixed)", fixed)
+	}
 	status := c.GetStatus()
 	if status == nil || status.AlarmLevel == nil {
 		return "none yet"
 	}
-	if supported := status.GetSupportedFalseAlarmsPerHour(); supported == 0 || supported > status.GetFalseAlarmsPerHour() {
+	supported := status.GetSupportedFalseAlarmsPerHour()
+	if supported == 0 || supported > status.GetFalseAlarmsPerHour() {
 		return fmt.Sprintf("%.3g (estimate)", status.GetAlarmLevel())
 	}
 	return fmt.Sprintf("%.3g", status.GetAlarmLevel())

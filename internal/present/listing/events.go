@@ -1,6 +1,7 @@
 package listing
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"strings"
@@ -9,18 +10,17 @@ import (
 	pb "github.com/skelwatch/skelwatch/api/skelwatchv1"
 )
 
-// Events writes a table of events.
+// Events writes a table of events. Times are the server's, with the camera's beside them where the two differ.
 func Events(w io.Writer, events []*pb.Event) error {
 	if len(events) == 0 {
 		_, err := fmt.Fprintln(w, "No events.")
 		return err
 	}
-	rows := [][]string{{"ID", "START", "CAMERA", "LASTED", "PEAK", "LEVEL", "FRAMES", "PERSON", "WHY", "CLASS", "MARK"}}
+	rows := [][]string{{"ID", "START", "CAMERA", "KIND", "LASTED", "FRAMES", "PERSON", "REVIEW", "SUMMARY"}}
 	for _, e := range events {
 		rows = append(rows, []string{
-			e.GetId(), localTime(e.GetStartTime()), text(e.GetCamera()), lasted(e),
-			fmt.Sprintf("%.3g", e.GetPeakScore()), fmt.Sprintf("%.3g", e.GetLevel()), fmt.Sprintf("%d-%d", e.GetStartFrame(), e.GetEndFrame()),
-			fmt.Sprint(e.GetTrack()), mainFactor(e), class(e), mark(e),
+			e.GetId(), started(e), text(e.GetCamera()), text(e.GetKind()), lasted(e),
+			fmt.Sprintf("%d-%d", e.GetStartFrame(), e.GetEndFrame()), fmt.Sprint(e.GetTrack()), review(e), summary(e),
 		})
 	}
 	return table(w, rows)
@@ -29,13 +29,20 @@ func Events(w io.Writer, events []*pb.Event) error {
 // Change writes one line for an event's start, update or end.
 func Change(w io.Writer, e *pb.Event) error {
 	phase := strings.ToLower(strings.TrimPrefix(e.GetPhase().String(), "EVENT_PHASE_"))
-	line := fmt.Sprintf("%s  %s  %-6s  %s: person %d, peak %.3g, %s",
-		e.GetId(), localTime(e.GetEndTime()), phase, text(e.GetCamera()), e.GetTrack(), e.GetPeakScore(), mainFactor(e))
-	if e.GetClassification() != nil {
-		line += ", " + class(e)
-	}
-	_, err := fmt.Fprintln(w, line)
+	_, err := fmt.Fprintf(w, "%s  %s  %-6s  %s: %s, person %d: %s\n", e.GetId(),
+		localTime(cmp.Or(e.GetServerEndTime(), e.GetEndTime())), phase, text(e.GetCamera()),
+		text(e.GetKind()), e.GetTrack(), summary(e))
 	return err
+}
+
+func started(e *pb.Event) string {
+	byServer := cmp.Or(e.GetServerStartTime(), e.GetStartTime())
+	// An event is raised some time after its start: a slow slide after a minute, and loitering after much longer.
+	skew := e.GetEndTime().AsTime().Sub(cmp.Or(e.GetServerEndTime(), e.GetEndTime()).AsTime())
+	if skew.Abs() < notableSkew {
+		return localTime(byServer)
+	}
+	return fmt.Sprintf("%s (camera: %s)", localTime(byServer), localTime(e.GetStartTime()))
 }
 
 func lasted(e *pb.Event) string {
@@ -45,32 +52,49 @@ func lasted(e *pb.Event) string {
 	return e.GetEndTime().AsTime().Sub(e.GetStartTime().AsTime()).Round(100 * time.Millisecond).String()
 }
 
-func mainFactor(e *pb.Event) string {
-	var main *pb.Factor
-	for _, factor := range e.GetExplanation().GetFactors() {
-		if factor.GetShare() > main.GetShare() {
-			main = factor
+// summary adds to an event's own what a reviewer wants beside it: the score, the class and the incident.
+func summary(e *pb.Event) string {
+	var details []string
+	if e.GetKind() == "unusual" {
+		details = append(details, fmt.Sprintf("peak %.3g, level %.3g", e.GetPeakScore(), e.GetLevel()))
+		if factor := mainFactor(e.GetExplanation()); factor != nil {
+			details = append(details, fmt.Sprintf("%s %.0f%%", factor.GetName(), 100*factor.GetShare()))
 		}
 	}
-	if main == nil {
-		return "-"
+	if class := e.GetClassification(); class != nil {
+		details = append(details, "class "+class.GetLabel())
 	}
-	return fmt.Sprintf("%s %.0f%%", text(main.GetName()), 100*main.GetShare())
+	if incident := e.GetIncident(); incident != "" && incident != e.GetId() {
+		details = append(details, "follows "+incident)
+	}
+	if len(details) == 0 {
+		return text(e.GetSummary())
+	}
+	return text(strings.TrimSpace(e.GetSummary() + " (" + strings.Join(details, ", ") + ")"))
 }
 
-func class(e *pb.Event) string {
-	if e.GetClassification() == nil {
-		return "-"
+// mainFactor returns the factor with the largest share of the score, or nil.
+func mainFactor(explanation *pb.Explanation) (largest *pb.Factor) {
+	factors := explanation.GetScoreFactors()
+	if len(factors) == 0 {
+		factors = explanation.GetFactors()
 	}
-	return text(e.GetClassification().GetLabel())
+	for _, factor := range factors {
+		if factor.GetShare() > largest.GetShare() {
+			largest = factor
+		}
+	}
+	return largest
 }
 
-func mark(e *pb.Event) string {
+func review(e *pb.Event) string {
 	switch {
-	case e.GetMark() == nil:
-		return "-"
 	case e.GetMark().GetFalseAlarm():
 		return "false alarm"
+	case e.GetMark() != nil:
+		return text(e.GetMark().GetLabel())
+	case e.GetAcknowledgement() != nil:
+		return "acknowledged"
 	}
-	return text(e.GetMark().GetLabel())
+	return "new"
 }

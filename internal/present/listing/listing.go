@@ -12,6 +12,9 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 )
 
+// notableSkew is the difference between a camera's clock and the server's from which it is shown.
+const notableSkew = 30 * time.Second
+
 // table aligns rows of cells.
 func table(w io.Writer, rows [][]string) error {
 	aligned := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)

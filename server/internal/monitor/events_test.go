@@ -161,6 +161,7 @@ func TestADeletionTakesTheOpenEventAndItsSkeletons(t *testing.T) {
 	if got := clip.GetFrames()[0].Number; got < first {
 		t.Errorf("the clip has frame %d, from before the deletion at %d", got, first)
 	}
+	must(r.MarkEvent(ctx, &pb.MarkEventRequest{Id: events[0].Id, Mark: &pb.Mark{FalseAlarm: true}})) // Or it is left out.
 	videos, _ := download(t, must(r.ExportRecordings(ctx, &pb.ExportRecordingsRequest{})).Recv)
 	for _, video := range videos {
 		for trajectory, err := range video.Trajectories() {

@@ -110,7 +110,7 @@ func (f classReport) correct(c *corpus.Corpus) error {
 	return c.ReadLabels(f.Labels)
 }
 
-func (f classReport) give(r *report.Report) error {
+func (f classReport) print(r *report.Report) error {
 	if err := printAs(f.JSON, r, r.Print); err != nil || f.Confusion == "" {
 		return err
 	}
@@ -160,7 +160,7 @@ func (c *classifyFitCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return c.Report.give(r)
+	return c.Report.print(r)
 }
 
 type classifyEvalCommand struct {
@@ -201,7 +201,7 @@ func (c *classifyEvalCommand) Run(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	return c.Report.give(r)
+	return c.Report.print(r)
 }
 
 type classifyRelabelCommand struct {
@@ -231,7 +231,8 @@ func (c *classifyRelabelCommand) Run(ctx context.Context) error {
 	if err := people.WriteLabels(c.Out); err != nil {
 		return err
 	}
-	if err := printAs(c.JSON, r, func(w io.Writer) error { return report.PrintRelabelling(w, r) }); err != nil || c.Histogram == "" {
+	asText := func(w io.Writer) error { return report.PrintRelabelling(w, r) }
+	if err := printAs(c.JSON, r, asText); err != nil || c.Histogram == "" {
 		return err
 	}
 	return report.DrawScores(c.Histogram, r, people.Training)

@@ -20,7 +20,9 @@ import (
 	"github.com/skelwatch/skelwatch/server/servertest"
 )
 
-var renderedScene = scene.New(scene.Config{Walkers: 1, Actors: []scene.Actor{{Act: scene.Run, From: 4 * time.Second, Until: 5 * time.Second}}})
+var renderedScene = scene.New(scene.Config{
+	Walkers: 1, Actors: []scene.Actor{{Act: scene.Run, From: 4 * time.Second, Until: 5 * time.Second}},
+})
 
 // rendered runs the command and opens what it wrote.
 func rendered(t *testing.T, out string, arguments ...string) (*os.File, error) {
@@ -90,7 +92,9 @@ func TestRenderAnEvent(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer connection.Close()
-	stream, err := connection.OpenStream(t.Context(), &skelwatchv1.StreamRequest{Camera: &skelwatchv1.Camera{Id: "yard", Width: 856, Height: 480}})
+	stream, err := connection.OpenStream(t.Context(), &skelwatchv1.StreamRequest{
+		Camera: &skelwatchv1.Camera{Id: "yard", Width: 856, Height: 480},
+	})
 	if err != nil {
 		t.Fatal(err)
 	}

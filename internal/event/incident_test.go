@@ -279,7 +279,9 @@ func TestEachKindHasItsSwitchSensitivityAndSchedule(t *testing.T) {
 }
 
 func TestIgnoredPeopleRaiseNothing(t *testing.T) {
-	for _, rules := range []Rules{{Ignore: []Polygon{leftHalf}}, {Zones: []Zone{{Name: "tv", Area: leftHalf, Ignore: true}}}} {
+	for _, rules := range []Rules{
+		{Ignore: []Polygon{leftHalf}}, {Zones: []Zone{{Name: "tv", Area: leftHalf, Ignore: true}}},
+	} {
 		c := newCamera(t, rules)
 		c.fall(1, 300)
 		c.play(2*time.Minute, lyingAt(1, 300))

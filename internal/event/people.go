@@ -247,7 +247,8 @@ func (ps *people) newPerson(box pose.Box, now time.Duration) *person {
 // changeZones drops what is known about the zones or the lines, unless they are still where they were.
 func (ps *people) changeZones(before, after *Rules) {
 	sameZones := slices.EqualFunc(before.Zones, after.Zones, func(a, b Zone) bool { return slices.Equal(a.Area, b.Area) })
-	sameLines := slices.EqualFunc(before.Lines, after.Lines, func(a, b Line) bool { return a.From == b.From && a.To == b.To })
+	sameEnds := func(a, b Line) bool { return a.From == b.From && a.To == b.To }
+	sameLines := slices.EqualFunc(before.Lines, after.Lines, sameEnds)
 	for _, p := range ps.byTrack {
 		if !sameZones {
 			p.stays = p.stays[:0]
@@ -304,7 +305,8 @@ func (p *person) looksUpright() bool {
 	return p.acts[acts.Lying] < unlikely && p.acts[acts.Fall] < unlikely && p.box.Height() > p.box.Width()
 }
 
-// checkReal looks at the joints' mean displacement, in which jitter cancels and a joint that comes and goes has no part.
+// checkReal looks at the joints' mean displacement,
+// in which jitter cancels and a joint that comes and goes has no part.
 func (p *person) checkReal(skeleton *pose.Skeleton) {
 	const fewestJoints = 4
 	if p.real {

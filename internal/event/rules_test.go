@@ -33,7 +33,9 @@ func TestSchedule(t *testing.T) {
 			t.Errorf("%q in %q contains %s UTC: %v, want %v", c.period, c.zone, c.at, got, c.want)
 		}
 	}
-	for period, want := range map[string]string{"": "want days", "Mox": `"mox" is no day`, "25:00-3:00": "no time of day", "Mon 18:00": "want days", "T": "no day"} {
+	for period, want := range map[string]string{
+		"": "want days", "Mox": `"mox" is no day`, "25:00-3:00": "no time of day", "Mon 18:00": "want days", "T": "no day",
+	} {
 		if _, err := ParseSchedule([]string{period}, ""); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want an error with %q", period, err, want)
 		}

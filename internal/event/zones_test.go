@@ -86,7 +86,9 @@ func TestACrowdIsMoreThanSoManyForSomeTime(t *testing.T) {
 func TestACrossingHasADirectionAndEnds(t *testing.T) {
 	for direction, want := range map[Direction]string{LeftToRight: "crossing!", RightToLeft: "", Either: "crossing!"} {
 		// The line is drawn up the image.
-		c := newCamera(t, Rules{Lines: []Line{{Name: "gate", From: Point{0.5, 0.6}, To: Point{0.5, 0.4}, Direction: direction}}})
+		c := newCamera(t, Rules{
+			Lines: []Line{{Name: "gate", From: Point{0.5, 0.6}, To: Point{0.5, 0.4}, Direction: direction}},
+		})
 		c.play(10*second, walking(at(1, 200, 800)))
 		c.expect("")
 		// This one's track breaks at the line.

@@ -107,23 +107,28 @@ func TestACrowdsClipIsBoundedAndLosesNobodyConcerned(t *testing.T) {
 }
 
 func randomFrame(random *rand.Rand, number int64, offset time.Duration) (*pose.Frame, *pipeline.Result, Frame) {
-	frame, result := &pose.Frame{}, &pipeline.Result{Frame: number, Time: offset}
+	frame := &pose.Frame{}
+	result := &pipeline.Result{Frame: number, Time: offset}
 	want := Frame{Number: number, Offset: offset}
 	for _, track := range random.Perm(4)[random.IntN(5):] {
 		person := Person{Track: int64(track-2) << 62, Score: random.Float32(), Scored: true}
 		for _, joint := range random.Perm(pose.Joints)[random.IntN(pose.Joints):] {
-			x, y := random.IntN(40_000)-20_000, random.IntN(50)
+			x := random.IntN(40_000) - 20_000
+			y := random.IntN(50)
 			person.Skeleton[joint] = pose.Joint{X: float32(x), Y: float32(y), Confidence: 1}
 		}
 		frame.Detections = append(frame.Detections, pose.Detection{Skeleton: person.Skeleton})
-		result.People = append(result.People, pipeline.Person{Track: person.Track, Tracked: true, Score: person.Score, Scored: true})
+		result.People = append(result.People, pipeline.Person{
+			Track: person.Track, Tracked: true, Score: person.Score, Scored: true,
+		})
 		want.People = append(want.People, person)
 	}
 	return frame, result, want
 }
 
 func TestAClipHoldsEverySkeletonAsItWas(t *testing.T) {
-	random, buffer := rand.New(rand.NewPCG(1, 2)), newTestBuffer()
+	random := rand.New(rand.NewPCG(1, 2))
+	buffer := newTestBuffer()
 	everybody := []int64{-2 << 62, -1 << 62, 0, 1 << 62}
 	var added []Frame
 	var capture *Capture

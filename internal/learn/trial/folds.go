@@ -34,7 +34,8 @@ func recordFolds(
 	ctx context.Context, set *dataset.Dataset, folds int, retrack bool, fit Fit,
 ) (normal, labelled []trace, _ error) {
 	if folds < 2 || folds > len(set.Training) {
-		return nil, nil, fmt.Errorf("%d folds: want at least 2, and no more than the %d normal videos", folds, len(set.Training))
+		return nil, nil, fmt.Errorf("%d folds: want at least 2, and no more than the %d normal videos", folds,
+			len(set.Training))
 	}
 	var scorer *pipeline.Scorer
 	for fold := range folds {

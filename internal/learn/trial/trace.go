@@ -21,7 +21,8 @@ type trace struct {
 
 func liveConfig(video *dataset.Video, retrack bool) pipeline.Config {
 	return pipeline.Config{
-		Camera: video.Camera, Resolution: video.Resolution, FPS: video.FPS, AxesDeclared: video.AxesDeclared, Retrack: retrack,
+		Camera: video.Camera, Resolution: video.Resolution, FPS: video.FPS, AxesDeclared: video.AxesDeclared,
+		Retrack: retrack,
 	}
 }
 

@@ -23,7 +23,9 @@ func (d *replyDecoder) setState(model string, warmingUp bool, problems []*pb.Inp
 	d.result.Problems = nil
 	d.result.WithholdAlarms = false
 	for _, message := range problems {
-		problem := intake.Problem{Code: intake.Code(message.GetCode()), Cause: message.GetCause(), Remedy: message.GetRemedy()}
+		problem := intake.Problem{
+			Code: intake.Code(message.GetCode()), Cause: message.GetCause(), Remedy: message.GetRemedy(),
+		}
 		for severity := intake.Mended; severity <= intake.Unusable; severity++ {
 			if severity.String() == message.GetSeverity() {
 				problem.Severity = severity
@@ -34,9 +36,12 @@ func (d *replyDecoder) setState(model string, warmingUp bool, problems []*pb.Inp
 	}
 }
 
-func (d *replyDecoder) visit(frame *pose.Frame, score *float32, people []*pb.DetectionScore, visit pipeline.Visitor) error {
+func (d *replyDecoder) visit(
+	frame *pose.Frame, score *float32, people []*pb.DetectionScore, visit pipeline.Visitor,
+) error {
 	if len(people) != len(frame.Detections) {
-		return fmt.Errorf("frame %d: the server answered %d detections of %d", frame.Number, len(people), len(frame.Detections))
+		return fmt.Errorf("frame %d: the server answered %d detections of %d", frame.Number, len(people),
+			len(frame.Detections))
 	}
 	result := &d.result
 	result.Frame = frame.Number

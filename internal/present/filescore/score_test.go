@@ -39,7 +39,9 @@ const (
 // writeScene writes a scene in which person 500 falls and frame 30 is absent, as JSON lines and in the paper's layout.
 func writeScene(t *testing.T) (lines, paper string) {
 	t.Helper()
-	s := scene.New(scene.Config{Seed: 3, Walkers: persons - 1, Actors: []scene.Actor{{Act: scene.Fall, From: 3 * time.Second}}})
+	s := scene.New(scene.Config{
+		Seed: 3, Walkers: persons - 1, Actors: []scene.Actor{{Act: scene.Fall, From: 3 * time.Second}},
+	})
 	var text strings.Builder
 	w, err := posefile.NewFrameWriter(&text, posefile.Header{})
 	must(t, err)
@@ -61,7 +63,8 @@ func writeScene(t *testing.T) (lines, paper string) {
 		}
 	})
 	must(t, err)
-	lines, paper = filepath.Join(t.TempDir(), "=scene.jsonl"), t.TempDir()
+	lines = filepath.Join(t.TempDir(), "=scene.jsonl")
+	paper = t.TempDir()
 	must(t, os.WriteFile(lines, []byte(text.String()), 0o600))
 	must(t, posefile.WriteTrajectories(paper, people))
 	return lines, paper
@@ -74,7 +77,9 @@ func local(t *testing.T) filescore.Scorer {
 	return scorer
 }
 
-func run(t *testing.T, scorer filescore.Scorer, name string, method filescore.Method, output func(*bufio.Writer) filescore.Output) string {
+func run(
+	t *testing.T, scorer filescore.Scorer, name string, method filescore.Method, output func(*bufio.Writer) filescore.Output,
+) string {
 	t.Helper()
 	input, err := posefile.Open(name, posefile.Options{Resolution: pose.Resolution{Width: 856, Height: 480}})
 	must(t, err)
@@ -97,7 +102,9 @@ func summarize(t *testing.T, scorer filescore.Scorer, name string, method filesc
 
 func remote(t *testing.T, checkpoint string) filescore.Scorer {
 	t.Helper()
-	connection, err := client.Dial(client.Options{Server: servertest.Start(t, server.Settings{Model: checkpoint}).GRPCAddr()})
+	connection, err := client.Dial(client.Options{
+		Server: servertest.Start(t, server.Settings{Model: checkpoint}).GRPCAddr(),
+	})
 	must(t, err)
 	t.Cleanup(func() { must(t, connection.Close()) })
 	return filescore.Remote{Client: connection}
@@ -116,7 +123,8 @@ func TestServerAndProcessAgree(t *testing.T) {
 			outputs[i] = run(t, scorer, name, method, asJSON) + summarize(t, scorer, name, method)
 		}
 		if outputs[0] != outputs[1] {
-			t.Errorf("%+v: in process\n...%s\non the server\n...%s", method, outputs[0][len(outputs[0])-900:], outputs[1][len(outputs[1])-900:])
+			t.Errorf("%+v: in process\n...%s\non the server\n...%s", method, outputs[0][len(outputs[0])-900:],
+				outputs[1][len(outputs[1])-900:])
 		}
 		if seen[outputs[0]] {
 			t.Errorf("%+v gives what another method gave", method)
@@ -134,15 +142,17 @@ func TestFormatsAgree(t *testing.T) {
 
 func TestJSONAndCSVHoldEveryFrame(t *testing.T) {
 	name, _ := writeScene(t)
-	rows, err := csv.NewReader(strings.NewReader(run(t, local(t), name, filescore.Method{}, func(out *bufio.Writer) filescore.Output {
-		return filescore.NewCSV(out, true)
-	}))).ReadAll()
+	rows, err := csv.NewReader(strings.NewReader(run(t, local(t), name, filescore.Method{},
+		func(out *bufio.Writer) filescore.Output {
+			return filescore.NewCSV(out, true)
+		}))).ReadAll()
 	must(t, err)
 	lines := strings.Split(strings.TrimSpace(run(t, local(t), name, filescore.Method{}, asJSON)), "\n")
 	if len(lines) != frames || len(rows) != 2+(frames-1)*persons {
 		t.Fatalf("%d lines and %d rows", len(lines), len(rows))
 	}
-	if !strings.HasPrefix(lines[0], `{"frame":0,"score":null,"people":[{"track":500,"score":null,"acts":{"fall":`) || !strings.HasSuffix(lines[absent], `"people":[]}`) {
+	if !strings.HasPrefix(lines[0], `{"frame":0,"score":null,"people":[{"track":500,"score":null,"acts":{"fall":`) ||
+		!strings.HasSuffix(lines[absent], `"people":[]}`) {
 		t.Errorf("first frame %s, absent frame %s", lines[0], lines[absent])
 	}
 	var last struct {
@@ -150,7 +160,8 @@ func TestJSONAndCSVHoldEveryFrame(t *testing.T) {
 		People []struct{ Score float32 }
 	}
 	must(t, json.Unmarshal([]byte(lines[frames-1]), &last))
-	if got, want := strings.Join(rows[len(rows)-persons], ","), fmt.Sprintf("'=scene,149,5.960,%v,500,%v", last.Score, last.People[0].Score); got != want {
+	if got, want := strings.Join(rows[len(rows)-persons], ","), fmt.Sprintf("'=scene,149,5.960,%v,500,%v", last.Score,
+		last.People[0].Score); got != want {
 		t.Errorf("row %s, want %s", got, want)
 	}
 }

@@ -165,7 +165,7 @@ func (s *summary) printMeaning() {
 		return
 	}
 	if s.uncalibrated > 0 {
-		fmt.Fprintf(s.out, "  The model is not calibrated for this camera, so %d of %d frames were judged by other cameras.\n",
+		fmt.Fprintf(s.out, "  The model is not calibrated for this camera: %d of %d frames were judged by others.\n",
 			s.uncalibrated, s.frames)
 	}
 	if s.titles > 1 {

@@ -45,7 +45,10 @@ func (c *Clip) Add(frame *pose.Frame, result *pipeline.Result) {
 	people := make([]Person, 0, len(result.People))
 	for i, p := range result.People {
 		if p.Tracked {
-			people = append(people, Person{p.Track, frame.Detections[i].Skeleton, p.Score, p.Scored && !p.Static, expected(p.Explanation)})
+			people = append(people, Person{
+				Track: p.Track, Skeleton: frame.Detections[i].Skeleton,
+				Score: p.Score, Scored: p.Scored && !p.Static, Expected: expected(p.Explanation),
+			})
 		}
 	}
 	c.Frames = append(c.Frames, Frame{frame.Number, result.Time, result.Score, result.Scored, people})

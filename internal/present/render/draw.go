@@ -71,7 +71,8 @@ func (p painter) clear() {
 
 func (p painter) frame(frame *Frame) {
 	p.people(frame.People)
-	width, bottom := float64(p.Width()), float64(p.Height()-captionHeight)
+	width := float64(p.Width())
+	bottom := float64(p.Height() - captionHeight)
 	p.SetColor(blend(faint, 0.15))
 	p.DrawRectangle(0, bottom, width, captionHeight)
 	p.Fill()
@@ -88,7 +89,8 @@ func (p painter) frame(frame *Frame) {
 
 // people draws the highest scores on top, and gives them first claim to the room for a label.
 func (p painter) people(people []Person) {
-	people = slices.SortedStableFunc(slices.Values(people), func(a, b Person) int { return cmp.Compare(b.Score, a.Score) })
+	people = slices.Clone(people)
+	slices.SortStableFunc(people, func(a, b Person) int { return cmp.Compare(b.Score, a.Score) })
 	for _, person := range slices.Backward(people) {
 		p.person(&person)
 	}

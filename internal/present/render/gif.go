@@ -70,11 +70,14 @@ func newQuantizer() quantizer {
 
 func (q quantizer) quantize(drawing *image.RGBA) *image.Paletted {
 	out := image.NewPaletted(drawing.Rect, q.palette)
-	last, index, pixels := uint32(0), uint8(0), drawing.Pix
+	last := uint32(0)
+	index := uint8(0)
+	pixels := drawing.Pix
 	for i := range out.Pix {
 		if c := binary.LittleEndian.Uint32(pixels[4*i:]); c != last {
 			var known bool
-			if index, known = q.known[c]; !known {
+			index, known = q.known[c]
+			if !known {
 				index = uint8(q.palette.Index(drawing.At(i%drawing.Rect.Dx(), i/drawing.Rect.Dx())))
 				q.known[c] = index
 			}

@@ -19,9 +19,12 @@ func stick(fps int, scores ...float32) *Clip {
 	for i, score := range scores {
 		var s pose.Skeleton
 		x := float32(400 + 10*i)
-		s[pose.LeftShoulder], s[pose.LeftHip] = pose.Joint{X: x, Y: 200, Confidence: 1}, pose.Joint{X: x, Y: 400, Confidence: 1}
+		s[pose.LeftShoulder] = pose.Joint{X: x, Y: 200, Confidence: 1}
+		s[pose.LeftHip] = pose.Joint{X: x, Y: 400, Confidence: 1}
 		people := []Person{{Track: 1, Skeleton: s, Score: score, Scored: true}}
-		clip.Frames = append(clip.Frames, Frame{int64(i), time.Duration(i) * time.Second / time.Duration(fps), score, true, people})
+		clip.Frames = append(clip.Frames, Frame{
+			int64(i), time.Duration(i) * time.Second / time.Duration(fps), score, true, people,
+		})
 	}
 	return clip
 }
@@ -31,7 +34,8 @@ func at(picture image.Image, x, y int) color.RGBA {
 }
 
 func TestAnAlarmIsRedAndBoxed(t *testing.T) {
-	normal, alarming := stick(25, 0.3).Still(0, 640), stick(25, 3).Still(0, 640)
+	normal := stick(25, 0.3).Still(0, 640)
+	alarming := stick(25, 3).Still(0, 640)
 	if size := normal.Bounds().Size(); size != image.Pt(640, 360+captionHeight) {
 		t.Errorf("size %v", size)
 	}

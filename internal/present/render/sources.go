@@ -17,8 +17,12 @@ var errPastLast = errors.New("past the last frame")
 
 // AddScored appends the frames numbered first to last, with the poses that the model expected.
 // The earlier frames are scored too, so that each score is the one that a whole stream gets.
-func (c *Clip) AddScored(ctx context.Context, scorer *pipeline.Scorer, config pipeline.Config, frames iter.Seq2[pose.Frame, error], first, last int64) error {
-	err := scorer.Play(ctx, pipeline.Playback{Batch: pipeline.Batch{Config: config}}, frames, func(frame *pose.Frame, result *pipeline.Result) error {
+func (c *Clip) AddScored(
+	ctx context.Context, scorer *pipeline.Scorer, config pipeline.Config, frames iter.Seq2[pose.Frame, error],
+	first, last int64,
+) error {
+	playback := pipeline.Playback{Batch: pipeline.Batch{Config: config}}
+	err := scorer.Play(ctx, playback, frames, func(frame *pose.Frame, result *pipeline.Result) error {
 		if frame.Number > last {
 			return errPastLast
 		}
@@ -54,7 +58,8 @@ func FromEvent(event *skelwatchv1.Event, first, last int64) (*Clip, error) {
 			if predicted := event.GetExplanation().GetPredictedJoints(); len(predicted) > 0 && f.Number == event.PeakFrame && p.Track == event.Track {
 				person.Expected = new(wire.Skeleton(predicted))
 			}
-			frame.Score, frame.Scored = max(frame.Score, person.Score), frame.Scored || person.Scored
+			frame.Score = max(frame.Score, person.Score)
+			frame.Scored = frame.Scored || person.Scored
 			frame.People = append(frame.People, person)
 		}
 		clip.Frames = append(clip.Frames, frame)

@@ -35,7 +35,8 @@ func New(m *model.Model, s Section) *Classifier {
 	c.workers.New = func() any {
 		w := &worker{reader: NewReader(m, &c.Section)}
 		for _, n := range networks {
-			w.machines = append(w.machines, n.Graph.Compile(nn.Program{Fields: n.Fields, Outputs: []*nn.Node{n.Logits}}, kernel.Current().Width))
+			program := nn.Program{Fields: n.Fields, Outputs: []*nn.Node{n.Logits}}
+			w.machines = append(w.machines, n.Graph.Compile(program, kernel.Current().Width))
 		}
 		return w
 	}

@@ -32,11 +32,13 @@ func dancer(frames int, scale, shift float32) pose.Trajectory {
 		var s pose.Skeleton
 		for joint := range s {
 			if joint != pose.LeftAnkle && (joint != pose.RightWrist || i%3 != 0) {
-				x, y := 200+float64(i)+20*math.Sin(float64(joint)+float64(i)/5), 100+8*float64(joint)+5*math.Cos(float64(i*joint)/20)
+				x := 200 + float64(i) + 20*math.Sin(float64(joint)+float64(i)/5)
+				y := 100 + 8*float64(joint) + 5*math.Cos(float64(i*joint)/20)
 				s[joint] = pose.Joint{X: float32(x)*scale + shift, Y: float32(y)*scale + shift, Confidence: 1}
 			}
 		}
-		t.Frames, t.Skeletons = append(t.Frames, int64(i)), append(t.Skeletons, s)
+		t.Frames = append(t.Frames, int64(i))
+		t.Skeletons = append(t.Skeletons, s)
 	}
 	return t
 }
@@ -44,7 +46,9 @@ func dancer(frames int, scale, shift float32) pose.Trajectory {
 // version1 returns a model with a classifier as the first release wrote it.
 func version1(tb testing.TB, recipe Recipe, weights int) *model.Model {
 	tb.Helper()
-	m, err := model.New(model.Shape{Architecture: model.MPED, Window: 12, Horizon: 6, HiddenGlobal: 8, HiddenLocal: 16}, pose.Resolution{Width: 856, Height: 480}, 25, 0)
+	m, err := model.New(model.Shape{
+		Architecture: model.MPED, Window: 12, Horizon: 6, HiddenGlobal: 8, HiddenLocal: 16,
+	}, pose.Resolution{Width: 856, Height: 480}, 25, 0)
 	if err != nil {
 		tb.Fatal(err)
 	}
@@ -116,7 +120,7 @@ func TestDoubtIsUnknown(t *testing.T) {
 		"unknown (perhaps c 43%)": {0, 0, 2 * math.Log(1.5)},
 		"unknown":                 {0, math.NaN(), 0},
 	} {
-		if got := FromProto(s.Verdict(logits).Proto()).String(); got != want {
+		if got := s.Verdict(logits).String(); got != want {
 			t.Errorf("%v: got %q, want %q", logits, got, want)
 		}
 	}
@@ -132,7 +136,9 @@ func TestTooLittleToGoOnIsUnknown(t *testing.T) {
 	for i := range faceOnly.Skeletons {
 		clear(faceOnly.Skeletons[i][pose.LeftShoulder:])
 	}
-	for name, person := range map[string]pose.Trajectory{"nobody": {}, "short": dancer(m.Window-1, 1, 0), "face only": faceOnly} {
+	for name, person := range map[string]pose.Trajectory{
+		"nobody": {}, "short": dancer(m.Window-1, 1, 0), "face only": faceOnly,
+	} {
 		if v, err := c.Classify(m.Resolution, 0, person); err != nil || v.Label != Unknown || len(v.Top) != 0 {
 			t.Errorf("%s: got %v, %v", name, v, err)
 		}
@@ -144,14 +150,16 @@ func TestPooledWindowsCoverTheRun(t *testing.T) {
 	for frames, want := range map[int]int{11: 0, 12: 1, 40: 1, 41: 2, 60: 2, 61: 3, 200: 9} {
 		run := dancer(frames, 1, 0).Skeletons
 		windows := Pooled.Windows(m, run)
-		if len(windows) != want || want > 0 && (&windows[0][0] != &run[0] || &windows[want-1][min(frames, 40)-1] != &run[frames-1]) {
+		if len(windows) != want || want > 0 && (&windows[0][0] != &run[0] ||
+			&windows[want-1][min(frames, 40)-1] != &run[frames-1]) {
 			t.Errorf("%d frames: got %d windows, want %d from end to end", frames, len(windows), want)
 		}
 	}
 }
 
 func TestSummaryIgnoresPlaceAndSize(t *testing.T) {
-	near, far := summarise(nil, dancer(30, 2, 50).Skeletons), summarise(nil, dancer(30, 0.5, 0).Skeletons)
+	near := summarise(nil, dancer(30, 2, 50).Skeletons)
+	far := summarise(nil, dancer(30, 0.5, 0).Skeletons)
 	unseen := 0
 	for i := range near {
 		if math.IsNaN(float64(near[i])) {
@@ -167,13 +175,16 @@ func TestSummaryIgnoresPlaceAndSize(t *testing.T) {
 }
 
 func TestSignalAgreesWithGonum(t *testing.T) {
-	times, values := []float64{2, 3, 5, 9}, []float64{7, 9, 4, 3}
+	times := []float64{2, 3, 5, 9}
+	values := []float64{7, 9, 4, 3}
 	var samples []sample
 	for i := range times {
 		samples = append(samples, sample{float32(times[i]), [2]float32{1, float32(values[i])}})
 	}
 	mean, spread := stat.PopMeanStdDev(values, nil)
-	want := []float64{mean, math.Sqrt(spread), math.Sqrt(8.0 / 7), -math.Sqrt(-spread * stat.Correlation(times, values, nil))}
+	want := []float64{
+		mean, math.Sqrt(spread), math.Sqrt(8.0 / 7), -math.Sqrt(-spread * stat.Correlation(times, values, nil)),
+	}
 	if got := widen(appendStatistics(nil, samples)[4:]); !floats.EqualApprox(got, want, 1e-5) {
 		t.Errorf("got %v, want %v", got, want)
 	}
@@ -181,8 +192,8 @@ func TestSignalAgreesWithGonum(t *testing.T) {
 
 func TestLogAgreesWithTheLibrarys(t *testing.T) {
 	for x := float32(1e-3); x < 1e7; x *= 1.003 {
-		if got, want := float64(log(x)), math.Log(float64(x)); math.Abs(got-want) > 2e-7*max(1, math.Abs(want)) {
-			t.Fatalf("log(%v) = %v, want %v", x, got, want)
+		if got, want := float64(fastLog(x)), math.Log(float64(x)); math.Abs(got-want) > 2e-7*max(1, math.Abs(want)) {
+			t.Fatalf("fastLog(%v) = %v, want %v", x, got, want)
 		}
 	}
 }
@@ -218,7 +229,8 @@ func TestSlidingWindowsReadLikeSeparateOnes(t *testing.T) {
 func TestLSTMFollowsItsEquations(t *testing.T) {
 	const classes = 3
 	m := version1(t, Pooled, 0)
-	weights, record := wave(16083, 0.3), wave(Decoded.RecordSize(m), 1)
+	weights := wave(16083, 0.3)
+	record := wave(Decoded.RecordSize(m), 1)
 	// dense takes a bias and then a row of weights for each input.
 	dense := func(weights []float32, outputs int, inputs []float64) []float64 {
 		sums := widen(weights[:outputs])
@@ -228,7 +240,8 @@ func TestLSTMFollowsItsEquations(t *testing.T) {
 		return sums
 	}
 	gateSize := (1 + imageSize + lstmSize) * lstmSize
-	cell, state := make([]float64, lstmSize), make([]float64, lstmSize)
+	cell := make([]float64, lstmSize)
+	state := make([]float64, lstmSize)
 	for row := range slices.Chunk(widen(record), imageSize) {
 		var sums [4][]float64
 		for gate := range sums {
@@ -254,7 +267,8 @@ func TestLSTMFollowsItsEquations(t *testing.T) {
 func BenchmarkClassify(b *testing.B) {
 	for _, c := range version1Cases {
 		b.Run(string(c.recipe), func(b *testing.B) {
-			m, person := version1(b, c.recipe, c.weights), dancer(250, 1, 0)
+			m := version1(b, c.recipe, c.weights)
+			person := dancer(250, 1, 0)
 			classifier, err := FromModel(m)
 			for b.Loop() && err == nil {
 				_, err = classifier.Classify(m.Resolution, 25, person)

@@ -46,7 +46,8 @@ func (r Recipe) InitialWeights(m *model.Model, logits []float32, seed uint64) (v
 // Network returns the recipe's graph on values that are laid out like InitialWeights. It keeps them, not a copy.
 func (r Recipe) Network(m *model.Model, classes int, values []float32) *Network {
 	n := &Network{take: func(size int, _ func(int) float32) (taken []float32) {
-		taken, values = values[:size:size], values[size:]
+		taken = values[:size:size]
+		values = values[size:]
 		return taken
 	}}
 	n.build(r, m, make([]float32, classes))
@@ -54,7 +55,8 @@ func (r Recipe) Network(m *model.Model, classes int, values []float32) *Network 
 }
 
 func (n *Network) build(r Recipe, m *model.Model, initialLogits []float32) {
-	n.Graph, n.Fields = nn.NewGraph(), map[*nn.Node]int{}
+	n.Graph = nn.NewGraph()
+	n.Fields = map[*nn.Node]int{}
 	var features *nn.Node
 	switch r {
 	case Pooled:
@@ -63,8 +65,10 @@ func (n *Network) build(r Recipe, m *model.Model, initialLogits []float32) {
 		features = n.head(n.field(0, r.RecordSize(m)))
 	case FineTuned:
 		trained := m.EncoderWeights()
-		encoder := m.AddEncoder(n.Graph, n.take(len(trained), func(i int) float32 { return trained[i] }), model.FeatureSize)
-		n.Fields, n.Weights = encoder.Fields, encoder.Weights
+		values := n.take(len(trained), func(i int) float32 { return trained[i] })
+		encoder := m.AddEncoder(n.Graph, values, model.FeatureSize)
+		n.Fields = encoder.Fields
+		n.Weights = encoder.Weights
 		features = n.head(encoder.States...)
 	case Decoded:
 		features = n.lstm(m.Window)
@@ -90,8 +94,12 @@ func (n *Network) lstm(steps int) *nn.Node {
 	gate := func(activation kernel.Activation, bias float32) layer {
 		return n.layer(activation, bias, lstmSize, imageSize, lstmSize)
 	}
-	input, forget, output, candidate := gate(nn.Gate, 0), gate(nn.Gate, 1), gate(nn.Gate, 0), gate(nn.Tanh, 0)
-	cell, state := g.Constant(lstmSize, 0), g.Constant(lstmSize, 0)
+	input := gate(nn.Gate, 0)
+	forget := gate(nn.Gate, 1)
+	output := gate(nn.Gate, 0)
+	candidate := gate(nn.Tanh, 0)
+	cell := g.Constant(lstmSize, 0)
+	state := g.Constant(lstmSize, 0)
 	for t := range steps {
 		row := n.field(t*imageSize, imageSize)
 		cell = g.Sum(g.Product(forget(row, state), cell), g.Product(input(row, state), candidate(row, state)))

@@ -24,45 +24,48 @@ type Person struct {
 // Classify gives one verdict on all the people together, such as those in an event.
 // They are in a camera's pixels and frame numbers. An fps of 0 means the model's.
 func (c *Classifier) Classify(resolution pose.Resolution, fps float64, people ...pose.Trajectory) (Verdict, error) {
-	var all pool
+	var all runningMean
 	for _, person := range people {
 		for run, err := range Runs(context.Background(), c.model, resolution, fps, framesOf(person)) {
 			if err != nil {
 				return Verdict{}, err
 			}
-			all = all.with(c.Logits([][]pose.Skeleton{run.Skeletons}, AllFolds))
+			all = all.add(c.Logits([][]pose.Skeleton{run.Skeletons}, AllFolds))
 		}
 	}
 	return c.Verdict(all.mean), nil
 }
 
 // People gives a verdict on each person in a clip, by rising track. Detections without ids are tracked.
-func (c *Classifier) People(ctx context.Context, resolution pose.Resolution, fps float64, frames iter.Seq2[pose.Frame, error]) (people []Person, _ error) {
-	pools := map[int64]pool{}
+func (c *Classifier) People(
+	ctx context.Context, resolution pose.Resolution, fps float64, frames iter.Seq2[pose.Frame, error],
+) (people []Person, _ error) {
+	means := map[int64]runningMean{}
 	for run, err := range Runs(ctx, c.model, resolution, fps, frames) {
 		if err != nil {
 			return nil, err
 		}
-		pools[run.Track] = pools[run.Track].with(c.Logits([][]pose.Skeleton{run.Skeletons}, AllFolds))
+		means[run.Track] = means[run.Track].add(c.Logits([][]pose.Skeleton{run.Skeletons}, AllFolds))
 	}
-	for _, track := range slices.Sorted(maps.Keys(pools)) {
-		people = append(people, Person{track, c.Verdict(pools[track].mean)})
+	for _, track := range slices.Sorted(maps.Keys(means)) {
+		people = append(people, Person{track, c.Verdict(means[track].mean)})
 	}
 	return people, nil
 }
 
 // Mean pools windows' logits into their trajectory's. It is nil for no windows.
-func Mean(logits [][]float64) []float64 { return pool{}.with(logits).mean }
+func Mean(logits [][]float64) []float64 { return runningMean{}.add(logits).mean }
 
-// pool is a running mean of windows' logits.
-type pool struct {
+// runningMean is the mean of windows' logits.
+type runningMean struct {
 	mean    []float64
 	windows float64
 }
 
-func (p pool) with(logits [][]float64) pool {
+func (p runningMean) add(logits [][]float64) runningMean {
 	for _, window := range logits {
-		if p.windows++; p.mean == nil {
+		p.windows++
+		if p.mean == nil {
 			p.mean = make([]float64, len(window))
 		}
 		floats.Scale(1-1/p.windows, p.mean)
@@ -80,26 +83,30 @@ type Run struct {
 }
 
 // Runs yields the people in a clip as the pipeline shows them to the model. A person's runs come in order.
-func Runs(ctx context.Context, m *model.Model, resolution pose.Resolution, fps float64, frames iter.Seq2[pose.Frame, error]) iter.Seq2[Run, error] {
+func Runs(
+	ctx context.Context, m *model.Model, resolution pose.Resolution, fps float64, frames iter.Seq2[pose.Frame, error],
+) iter.Seq2[Run, error] {
 	return func(yield func(Run, error) bool) {
-		origin := int64(-1)
-		recording := pipeline.Recording{Config: pipeline.Config{Resolution: resolution, FPS: fps}, Frames: func(yield func(pose.Frame, error) bool) {
+		firstFrame := int64(-1)
+		recording := pipeline.Recording{Config: pipeline.Config{Resolution: resolution, FPS: fps}}
+		recording.Frames = func(yield func(pose.Frame, error) bool) {
 			for frame, err := range frames {
-				if origin < 0 {
-					origin = frame.Number
+				if firstFrame < 0 {
+					firstFrame = frame.Number
 				}
 				if !yield(frame, cmp.Or(err, ctx.Err())) {
 					return
 				}
 			}
-		}}
-		inVideo := func(row int64) int64 { return origin + int64(math.Round(float64(row)*cmp.Or(fps, m.FPS)/m.FPS)) }
+		}
+		// frameOf takes a time step at the model's rate to the video's frame number.
+		frameOf := func(step int64) int64 { return firstFrame + int64(math.Round(float64(step)*cmp.Or(fps, m.FPS)/m.FPS)) }
 		for t, err := range pipeline.Segments(recording, m.Resolution, m.FPS) {
-			if err = cmp.Or(err, ctx.Err()); err != nil {
+			if err := cmp.Or(err, ctx.Err()); err != nil {
 				yield(Run{}, err)
 				return
 			}
-			if !yield(Run{t.Track, inVideo(t.Frames[0]), inVideo(t.Frames[len(t.Frames)-1]), t.Skeletons}, nil) {
+			if !yield(Run{t.Track, frameOf(t.Frames[0]), frameOf(t.Frames[len(t.Frames)-1]), t.Skeletons}, nil) {
 				return
 			}
 		}

@@ -19,11 +19,13 @@ type Reader struct {
 	records, rows    [][]float32
 }
 
-// NewReader returns a reader for the section's recipe. Until the section has a Center, summaries are not standardised.
+// NewReader returns a reader for the section's recipe.
+// Until the section has a Center, summaries are not standardised.
 func NewReader(m *model.Model, s *Section) *Reader {
 	r := &Reader{model: m, section: s}
 	if details, runs := map[Recipe]model.Detail{Encoded: model.States, Decoded: model.Outputs}[s.Recipe]; runs {
-		r.sliding, r.independent = m.NewEngine(details), m.NewEngine(details|model.Unembedded)
+		r.sliding = m.NewEngine(details)
+		r.independent = m.NewEngine(details | model.Unembedded)
 	}
 	return r
 }
@@ -38,7 +40,7 @@ func (r *Reader) Read(windows [][]pose.Skeleton) [][]float32 {
 			r.section.standardise(r.values[len(r.values)-summarySize:])
 		}
 	case FineTuned:
-		return r.describe(windows, model.FeatureSize)
+		return r.featureWindows(windows, model.FeatureSize)
 	case Encoded:
 		results := r.run(windows)
 		for i := range windows {
@@ -55,19 +57,21 @@ func (r *Reader) Read(windows [][]pose.Skeleton) [][]float32 {
 }
 
 func (r *Reader) run(windows [][]pose.Skeleton) *model.Results {
-	described := r.describe(windows, r.model.RowSize())
+	inputs := r.featureWindows(windows, r.model.RowSize())
 	r.rows = slices.AppendSeq(r.rows[:0], slices.Chunk(r.features, r.model.RowSize()))
 	if len(r.rows) == len(windows)*r.model.Window {
-		return r.independent.Run(described)
+		return r.independent.Run(inputs)
 	}
 	r.sliding.Embed(r.rows)
-	return r.sliding.Run(described)
+	return r.sliding.Run(inputs)
 }
 
-// describe returns the windows as the model's rows. One that slides on from the window before it shares that one's rows.
-func (r *Reader) describe(windows [][]pose.Skeleton, rowSize int) [][]float32 {
+// featureWindows returns the windows as the model's feature rows.
+// One that slides on from the window before it shares that one's rows.
+func (r *Reader) featureWindows(windows [][]pose.Skeleton, rowSize int) [][]float32 {
 	length := r.model.Window
-	r.features, r.records = slices.Grow(r.features[:0], len(windows)*length*rowSize), r.records[:0]
+	r.features = slices.Grow(r.features[:0], len(windows)*length*rowSize)
+	r.records = r.records[:0]
 	for w, window := range windows {
 		if w > 0 && length > 1 && &window[0] == &windows[w-1][1] {
 			window = window[length-1:]
@@ -81,8 +85,8 @@ func (r *Reader) describe(windows [][]pose.Skeleton, rowSize int) [][]float32 {
 	return r.records
 }
 
-// outlier is the most standard deviations that a statistic counts for, so that one misplaced joint cannot decide.
-const outlier = 3
+// maxDeviations is the most standard deviations that a statistic counts for, so that one misplaced joint cannot decide.
+const maxDeviations = 3
 
 // standardise gives what was not seen the mean value, 0.
 func (s *Section) standardise(summary []float32) {
@@ -91,7 +95,7 @@ func (s *Section) standardise(summary []float32) {
 		if math.IsNaN(float64(value)) {
 			value = 0
 		}
-		summary[i] = min(max(value, -outlier), outlier)
+		summary[i] = min(max(value, -maxDeviations), maxDeviations)
 	}
 }
 

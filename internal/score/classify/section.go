@@ -20,7 +20,8 @@ const (
 )
 
 // ErrNone is the error of a model without a classifier.
-var ErrNone = errors.New("the model has no classifier (the embedded one has none): train one with skelwatch-train classify fit, and pass it as --model")
+var ErrNone = errors.New("the model has no classifier (the embedded one has none): " +
+	"train one with skelwatch-train classify fit, and pass it as --model")
 
 // Section is a classifier as a checkpoint holds it.
 type Section struct {
@@ -102,9 +103,9 @@ func (s *Section) check(m *model.Model) error {
 	if err := s.Recipe.Check(m); err != nil {
 		return err
 	}
-	standardised := 0
+	statistics := 0
 	if s.Recipe == Pooled {
-		standardised = summarySize
+		statistics = summarySize
 	}
 	switch {
 	case s.Recipe != Pooled && s.Model != m.ID():
@@ -115,8 +116,8 @@ func (s *Section) check(m *model.Model) error {
 		return fmt.Errorf("it has %d folds: want 1 to %d", len(s.Folds), MaxFolds)
 	case s.Temperature <= 0:
 		return fmt.Errorf("its temperature is %v: want more than 0", s.Temperature)
-	case len(s.Center) != standardised || len(s.Scale) != standardised:
-		return fmt.Errorf("it has %d centres and %d scales: want %d", len(s.Center), len(s.Scale), standardised)
+	case len(s.Center) != statistics || len(s.Scale) != statistics:
+		return fmt.Errorf("it has %d centres and %d scales: want %d", len(s.Center), len(s.Scale), statistics)
 	}
 	size := len(s.Recipe.InitialWeights(m, make([]float32, len(s.Names)), 0))
 	if i := slices.IndexFunc(s.Folds, func(weights []float32) bool { return len(weights) != size }); i >= 0 {

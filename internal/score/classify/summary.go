@@ -31,8 +31,8 @@ const (
 	jointPairs = len(bodyJoints) * (len(bodyJoints) - 1) / 2
 	// There are two signals for each joint, pair of joints and limb, and four statistics of each signal.
 	summarySize = 2 * (len(bodyJoints) + jointPairs + len(limbs)) * 4
-	// contact, in torsos, keeps the logarithm of a distance steady when two joints touch.
-	contact = 0.12
+	// minDistance, in torsos, keeps the logarithm of a distance steady when two joints touch.
+	minDistance = 0.12
 )
 
 // summarise appends how a body is held and how it moves over some frames, whatever its place and size in the image.
@@ -41,33 +41,54 @@ func summarise(dst []float32, skeletons []pose.Skeleton) []float32 {
 	center, size := placeAndSize(skeletons)
 	perTorso := 1 / max(size, 1)
 	samples := make([]sample, 0, len(skeletons))
+	dst = appendJointPlaces(dst, samples, skeletons, center, perTorso)
+	dst = appendJointDistances(dst, samples, skeletons, perTorso)
+	return appendLimbDirections(dst, samples, skeletons)
+}
+
+// This and the next two use samples as scratch memory.
+func appendJointPlaces(
+	dst []float32, samples []sample, skeletons []pose.Skeleton, center pose.Vector, perTorso float32,
+) []float32 {
 	for _, joint := range bodyJoints {
 		samples = samples[:0]
 		for i := range skeletons {
 			if j := &skeletons[i][joint]; j.Present() {
-				samples = append(samples, sample{float32(i), [2]float32{(j.X - center.X) * perTorso, (j.Y - center.Y) * perTorso}})
+				values := [2]float32{(j.X - center.X) * perTorso, (j.Y - center.Y) * perTorso}
+				samples = append(samples, sample{float32(i), values})
 			}
 		}
 		dst = appendStatistics(dst, samples)
 	}
+	return dst
+}
+
+func appendJointDistances(dst []float32, samples []sample, skeletons []pose.Skeleton, perTorso float32) []float32 {
 	for a, from := range bodyJoints {
 		for _, to := range bodyJoints[a+1:] {
 			samples = samples[:0]
 			for i := range skeletons {
 				if p, q := &skeletons[i][from], &skeletons[i][to]; p.Present() && q.Present() {
 					between, length := segment(p, q)
-					samples = append(samples, sample{float32(i), [2]float32{log(length*perTorso + contact), between.Y * perTorso}})
+					values := [2]float32{fastLog(length*perTorso + minDistance), between.Y * perTorso}
+					samples = append(samples, sample{float32(i), values})
 				}
 			}
 			dst = appendStatistics(dst, samples)
 		}
 	}
+	return dst
+}
+
+func appendLimbDirections(dst []float32, samples []sample, skeletons []pose.Skeleton) []float32 {
 	for _, limb := range limbs {
 		samples = samples[:0]
 		for i := range skeletons {
-			p, q := &skeletons[i][limb.from], &skeletons[i][limb.to]
+			p := &skeletons[i][limb.from]
+			q := &skeletons[i][limb.to]
 			if between, length := segment(p, q); p.Present() && q.Present() && length > 0 {
-				samples = append(samples, sample{float32(i), [2]float32{between.X / length, between.Y / length}})
+				values := [2]float32{between.X / length, between.Y / length}
+				samples = append(samples, sample{float32(i), values})
 			}
 		}
 		dst = appendStatistics(dst, samples)
@@ -86,13 +107,16 @@ func placeAndSize(skeletons []pose.Skeleton) (center pose.Vector, size float32) 
 	for i := range skeletons {
 		for _, joint := range bodyJoints {
 			if j := &skeletons[i][joint]; j.Present() {
-				center.X, center.Y, joints = center.X+j.X, center.Y+j.Y, joints+1
+				center.X = center.X + j.X
+				center.Y = center.Y + j.Y
+				joints = joints + 1
 			}
 		}
 		for _, limb := range limbs {
 			if p, q := &skeletons[i][limb.from], &skeletons[i][limb.to]; p.Present() && q.Present() {
 				_, length := segment(p, q)
-				pixels, torsos = pixels+length, torsos+limb.length
+				pixels = pixels + length
+				torsos = torsos + limb.length
 			}
 		}
 	}
@@ -108,34 +132,44 @@ type sample struct {
 	values [2]float32
 }
 
-// appendStatistics appends each signal's mean, spread, speed and trend. The last three are skewed, and their roots are not.
+// appendStatistics appends each signal's mean, spread, speed and trend.
+// The last three are skewed, and their roots are not.
 func appendStatistics(dst []float32, samples []sample) []float32 {
 	if len(samples) < 2 {
 		return append(dst, slices.Repeat([]float32{float32(math.NaN())}, 8)...)
 	}
-	count, duration := float32(len(samples)), samples[len(samples)-1].time-samples[0].time
+	count := float32(len(samples))
+	duration := samples[len(samples)-1].time - samples[0].time
 	for signal, first := range samples[0].values {
 		var times, timeSquares, sum, squares, products float32
 		var travel float64
 		last := first
 		for i := range samples {
-			time, value := samples[i].time, samples[i].values[signal]
-			travel, last = travel+math.Abs(float64(value-last)), value
+			time := samples[i].time
+			value := samples[i].values[signal]
+			travel = travel + math.Abs(float64(value-last))
+			last = value
 			// The sums are of the value less the first one, which keeps a small spread accurate.
 			value -= first
-			times, timeSquares = times+time, timeSquares+time*time
-			sum, squares, products = sum+value, squares+value*value, products+time*value
+			times = times + time
+			timeSquares = timeSquares + time*time
+			sum = sum + value
+			squares = squares + value*value
+			products = products + time*value
 		}
 		mean, meanTime := sum/count, times/count
-		spread := root(squares/count - mean*mean)
-		trend := (products/count - mean*meanTime) / root(timeSquares/count-meanTime*meanTime)
-		dst = append(dst, first+mean, root(spread), root(float32(travel)/duration), root(trend)-root(-trend))
+		spread := clampedSqrt(squares/count - mean*mean)
+		trend := (products/count - mean*meanTime) / clampedSqrt(timeSquares/count-meanTime*meanTime)
+		speed := float32(travel) / duration
+		signedRoot := clampedSqrt(trend) - clampedSqrt(-trend)
+		dst = append(dst, first+mean, clampedSqrt(spread), clampedSqrt(speed), signedRoot)
 	}
 	return dst
 }
 
-// log is the natural logarithm of a positive number, to float32's precision. math.Log took half of BenchmarkSummarise.
-func log(x float32) float32 {
+// fastLog is the natural logarithm of a positive number, to float32's precision.
+// math.Log took half of BenchmarkSummarise.
+func fastLog(x float32) float32 {
 	const rootOfHalf = 0x3f3504f3
 	bits := int32(math.Float32bits(x))
 	exponent := (bits - rootOfHalf) >> 23
@@ -145,5 +179,5 @@ func log(x float32) float32 {
 	return float32(exponent)*math.Ln2 + z*(2+square*(2.0/3+square*(2.0/5+square*(2.0/7))))
 }
 
-// root is the square root, or 0 below 0.
-func root(x float32) float32 { return float32(math.Sqrt(float64(max(x, 0)))) }
+// clampedSqrt is the square root, or 0 below 0.
+func clampedSqrt(x float32) float32 { return float32(math.Sqrt(float64(max(x, 0)))) }

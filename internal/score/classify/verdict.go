@@ -47,11 +47,11 @@ func Probabilities(logits []float64, temperature float64) []float64 {
 // Verdict ranks the classes by their logits, which are nil when nothing was seen.
 func (s *Section) Verdict(logits []float64) Verdict {
 	v := Verdict{Label: Unknown, Top: []Guess{}}
-	probabilities := []float64(nil)
-	if logits != nil {
-		probabilities = Probabilities(logits, s.Temperature)
+	if logits == nil {
+		return v
 	}
-	if logits == nil || floats.HasNaN(probabilities) {
+	probabilities := Probabilities(logits, s.Temperature)
+	if floats.HasNaN(probabilities) {
 		return v
 	}
 	for class, p := range probabilities {

@@ -34,7 +34,8 @@ type person struct {
 
 func newPerson(random *rand.Rand, config Config, actor Actor) person {
 	between := func(low, high float64) float64 { return low + (high-low)*random.Float64() }
-	imageHeight, nearness := float64(config.Resolution.Height), random.Float64()
+	imageHeight := float64(config.Resolution.Height)
+	nearness := random.Float64()
 	if actor.Act != Walk {
 		nearness = between(0.6, 0.9)
 	}
@@ -134,7 +135,8 @@ func (p *person) skeleton(t float64, noise *rand.Rand) (s pose.Skeleton, lap int
 		if p.act == Fight {
 			at.forward += share * lunge(t, p.second)
 		}
-		across, away := at.forward*cos-at.left*sin, at.forward*sin+at.left*cos
+		across := at.forward*cos - at.left*sin
+		away := at.forward*sin + at.left*cos
 		s[j] = pose.Joint{
 			X:          float32(p.width/2 + x + p.height*(across+jitter*noise.NormFloat64())),
 			Y:          float32(ground - p.height*(at.up+lookingDown*away+jitter*noise.NormFloat64())),
@@ -143,9 +145,11 @@ func (p *person) skeleton(t float64, noise *rand.Rand) (s pose.Skeleton, lap int
 	}
 	// The head hides the far eye and ear.
 	if cos > 0 {
-		s[pose.LeftEye], s[pose.LeftEar] = pose.Joint{}, pose.Joint{}
+		s[pose.LeftEye] = pose.Joint{}
+		s[pose.LeftEar] = pose.Joint{}
 	} else {
-		s[pose.RightEye], s[pose.RightEar] = pose.Joint{}, pose.Joint{}
+		s[pose.RightEye] = pose.Joint{}
+		s[pose.RightEar] = pose.Joint{}
 	}
 	return s, int(laps)
 }

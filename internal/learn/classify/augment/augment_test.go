@@ -14,9 +14,11 @@ import (
 // wander returns a person drifting about, with that share of the joints missing.
 func wander(random *rand.Rand, frames int, missing float32) []pose.Skeleton {
 	skeletons := make([]pose.Skeleton, frames)
-	x, y := 800*random.Float32(), 400*random.Float32()
+	x := 800 * random.Float32()
+	y := 400 * random.Float32()
 	for i := range skeletons {
-		x, y = x+4*random.Float32()-2, y+4*random.Float32()-2
+		x = x + 4*random.Float32() - 2
+		y = y + 4*random.Float32() - 2
 		for joint := range pose.Joints {
 			if random.Float32() >= missing {
 				skeletons[i][joint] = pose.Joint{X: x + 9*random.Float32(), Y: y + 5*float32(joint), Confidence: 1}
@@ -48,10 +50,13 @@ func TestShiftMovesEachJointByItsOwnMovement(t *testing.T) {
 	}
 	directions := map[bool]bool{}
 	for joint := 1; joint < pose.Joints; joint++ {
-		first, last := shifted[0][joint].X-100, shifted[8][joint].X-100
+		first := shifted[0][joint].X - 100
+		last := shifted[8][joint].X - 100
 		directions[first > 0] = true
-		if ratio := math.Abs(float64(first)) / float64(joint); first != last || ratio < 0.75 || ratio > 1.25 || shifted[0][joint].Y != 50 {
-			t.Errorf("joint %d, which swings %d pixels sideways, became %v and %v", joint, joint, shifted[0][joint], shifted[8][joint])
+		if ratio := math.Abs(float64(first)) / float64(joint); first != last || ratio < 0.75 || ratio > 1.25 ||
+			shifted[0][joint].Y != 50 {
+			t.Errorf("joint %d, which swings %d pixels sideways, became %v and %v", joint, joint, shifted[0][joint],
+				shifted[8][joint])
 		}
 	}
 	if len(directions) != 2 {
@@ -61,8 +66,10 @@ func TestShiftMovesEachJointByItsOwnMovement(t *testing.T) {
 
 func TestMirrorSwapsSides(t *testing.T) {
 	var s, want pose.Skeleton
-	s[pose.Nose], want[pose.Nose] = pose.Joint{X: 9, Y: 1, Confidence: 1}, pose.Joint{X: 90, Y: 1, Confidence: 1}
-	s[pose.LeftAnkle], want[pose.RightAnkle] = pose.Joint{X: 0, Y: 7, Confidence: 1}, pose.Joint{X: 99, Y: 7, Confidence: 1}
+	s[pose.Nose] = pose.Joint{X: 9, Y: 1, Confidence: 1}
+	want[pose.Nose] = pose.Joint{X: 90, Y: 1, Confidence: 1}
+	s[pose.LeftAnkle] = pose.Joint{X: 0, Y: 7, Confidence: 1}
+	want[pose.RightAnkle] = pose.Joint{X: 99, Y: 7, Confidence: 1}
 	if got := Mirror([]pose.Skeleton{s}, 100)[0]; got != want {
 		t.Errorf("got %v, want %v", got, want)
 	}
@@ -71,7 +78,8 @@ func TestMirrorSwapsSides(t *testing.T) {
 func squaredDistance(a, b []pose.Skeleton) (total float64) {
 	for i := range a {
 		for joint := range a[i] {
-			dx, dy := float64(a[i][joint].X-b[i][joint].X), float64(a[i][joint].Y-b[i][joint].Y)
+			dx := float64(a[i][joint].X - b[i][joint].X)
+			dy := float64(a[i][joint].Y - b[i][joint].Y)
 			total += dx*dx + dy*dy
 		}
 	}
@@ -102,7 +110,8 @@ func TestSMOTEBlendsTowardsNearNeighbours(t *testing.T) {
 			}
 			blend := made.Skeletons()
 			// A hundredth of a pixel covers float32 rounding.
-			if detour := math.Sqrt(squaredDistance(made.Real, blend)) + math.Sqrt(squaredDistance(blend, made.toward)) - math.Sqrt(whole); detour > 0.01 || slices.Equal(blend, made.Real) {
+			if detour := math.Sqrt(squaredDistance(made.Real, blend)) + math.Sqrt(squaredDistance(blend,
+				made.toward)) - math.Sqrt(whole); detour > 0.01 || slices.Equal(blend, made.Real) {
 				t.Fatalf("%d windows: a blend is a copy, or %v pixels off the line", c.count, detour)
 			}
 		}
@@ -122,7 +131,8 @@ func TestSMOTEKeepsMissingJointsMissing(t *testing.T) {
 		for _, made := range filled[count:] {
 			for i, skeleton := range made.Skeletons() {
 				for joint, got := range skeleton {
-					from, to := made.Real[i][joint], made.toward[i][joint]
+					from := made.Real[i][joint]
+					to := made.toward[i][joint]
 					if (!from.Present() || !to.Present()) && got != from {
 						t.Fatalf("between %v and %v came %v", from, to, got)
 					}

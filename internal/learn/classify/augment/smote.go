@@ -51,7 +51,7 @@ func SMOTE(ctx context.Context, windows []Window, size int, random *rand.Rand) (
 	if count == 0 || count >= size {
 		return windows, nil
 	}
-	search := search{windows: windows, random: random, nearest: make([][neighbours]int32, count)}
+	search := neighbourSearch{windows: windows, random: random, nearest: make([][neighbours]int32, count)}
 	if err := search.divide(ctx, random.Perm(count)); err != nil {
 		return nil, err
 	}
@@ -64,8 +64,8 @@ func SMOTE(ctx context.Context, windows []Window, size int, random *rand.Rand) (
 	return filled, nil
 }
 
-// search finds each window's nearest neighbours within its leaf of a random projection tree.
-type search struct {
+// neighbourSearch finds each window's nearest neighbours within its leaf of a random projection tree.
+type neighbourSearch struct {
 	windows []Window
 	random  *rand.Rand
 	nearest [][neighbours]int32
@@ -75,7 +75,7 @@ type search struct {
 
 // point appends a window's coordinates. A missing joint counts as the image's corner,
 // which keeps windows with the same joints missing together.
-func (s *search) point(dst []float32, window int) []float32 {
+func (s *neighbourSearch) point(dst []float32, window int) []float32 {
 	skeletons := s.windows[window].Real
 	for i := range skeletons {
 		for _, joint := range &skeletons[i] {
@@ -93,7 +93,7 @@ func vector(values []float32) blas32.Vector {
 }
 
 // divide halves the group along the line between two of its windows until the parts are small enough to compare.
-func (s *search) divide(ctx context.Context, group []int) error {
+func (s *neighbourSearch) divide(ctx context.Context, group []int) error {
 	if len(group) <= groupSize {
 		s.compare(group)
 		return ctx.Err()
@@ -121,7 +121,7 @@ func (s *search) divide(ctx context.Context, group []int) error {
 }
 
 // compare finds the exact nearest neighbours within a group, by |a-b|² = a·a - 2a·b + b·b.
-func (s *search) compare(group []int) {
+func (s *neighbourSearch) compare(group []int) {
 	origin := vector(s.point(nil, group[0])) // small values keep that difference accurate
 	n, width := len(group), origin.N
 	s.points = s.points[:0]

@@ -26,9 +26,12 @@ var Classes = map[string]scene.Act{"Normal": scene.Walk, "Falling": scene.Fall, 
 // Clip returns 30 frames of an actor, who comes first, and some walkers.
 func Clip(act scene.Act, walkers int, seed uint64) []pose.Trajectory {
 	people := make([]pose.Trajectory, 1+walkers)
-	for frame := range scene.New(scene.Config{Seed: seed, Walkers: walkers, Actors: []scene.Actor{{Act: act, From: time.Millisecond}}}).Frames(30) {
+	config := scene.Config{Seed: seed, Walkers: walkers, Actors: []scene.Actor{{Act: act, From: time.Millisecond}}}
+	for frame := range scene.New(config).Frames(30) {
 		for i, detection := range frame.Detections {
-			people[i] = pose.Trajectory{Track: int64(i + 1), Frames: append(people[i].Frames, frame.Number), Skeletons: append(people[i].Skeletons, detection.Skeleton)}
+			people[i].Track = int64(i + 1)
+			people[i].Frames = append(people[i].Frames, frame.Number)
+			people[i].Skeletons = append(people[i].Skeletons, detection.Skeleton)
 		}
 	}
 	return people

@@ -46,7 +46,9 @@ func ByFolder(d *dataset.Dataset, known ...string) (Videos, error) {
 	for _, v := range slices.Concat(d.Training, d.Testing) {
 		name := strings.ToLower(v.Camera)
 		if name == classify.Unknown || name == Dropped {
-			return Videos{}, fmt.Errorf("video %s: a class cannot be named %q, which has a meaning of its own: rename the folder", v.ID(), v.Camera)
+			return Videos{}, fmt.Errorf("video %s: a class cannot be named %q, "+
+				"which has a meaning of its own: rename the folder",
+				v.ID(), v.Camera)
 		}
 		if spellings[name] == "" {
 			spellings[name] = v.Camera
@@ -56,7 +58,8 @@ func ByFolder(d *dataset.Dataset, known ...string) (Videos, error) {
 	return Videos{videos("training", d.Training, class), videos("testing", d.Testing, class)}, nil
 }
 
-// ByAnomaly reads an anomaly data set as two classes to train on: its training videos are Normal, and its test videos Anomaly.
+// ByAnomaly reads an anomaly data set as two classes to train on:
+// its training videos are Normal, and its test videos Anomaly.
 func ByAnomaly(d *dataset.Dataset) Videos {
 	return Videos{Training: slices.Concat(
 		videos("training", d.Training, func(*dataset.Video) string { return classify.Normal }),
@@ -78,7 +81,8 @@ func (v Videos) CheckTraining() error {
 	}
 	first := v.Training[0]
 	if !slices.ContainsFunc(v.Training, func(other Video) bool { return other.Class != first.Class }) {
-		return fmt.Errorf("all its training videos are of the class %q, and a classifier needs two: put each class's videos in a folder named after it", first.Class)
+		return fmt.Errorf("all its training videos are of the class %q, and a classifier needs two: "+
+			"put each class's videos in a folder named after it", first.Class)
 	}
 	return first.RequireResolution()
 }
@@ -99,7 +103,8 @@ func (v Videos) ForTesting(resolution pose.Resolution) Videos {
 func (v Videos) ForModel() []*dataset.Video {
 	var normal, all []*dataset.Video
 	for _, video := range v.Training {
-		if all = append(all, video.Video); video.Class == classify.Normal {
+		all = append(all, video.Video)
+		if video.Class == classify.Normal {
 			normal = append(normal, video.Video)
 		}
 	}
@@ -165,7 +170,8 @@ func (c *Corpus) read(ctx context.Context, m *model.Model, videos []Video) (traj
 		if err := v.RequireResolution(); err != nil {
 			return nil, err
 		}
-		c.Classes, c.Resolution = append(c.Classes, v.Class), cmp.Or(c.Resolution, v.Resolution)
+		c.Classes = append(c.Classes, v.Class)
+		c.Resolution = cmp.Or(c.Resolution, v.Resolution)
 		byID := map[int64]*Trajectory{}
 		for run, err := range classify.Runs(ctx, m, v.Resolution, v.FPS, v.Frames()) {
 			if err != nil {
@@ -176,7 +182,8 @@ func (c *Corpus) read(ctx context.Context, m *model.Model, videos []Video) (traj
 				t = &Trajectory{Video: v.Key, ID: run.Track, First: run.First, Folder: v.Class, Label: v.Class, mask: v.Mask}
 				byID[run.Track] = t
 			}
-			if t.Last = run.Last; len(classify.Encoded.Windows(m, run.Skeletons)) > 0 {
+			t.Last = run.Last
+			if len(classify.Encoded.Windows(m, run.Skeletons)) > 0 {
 				t.Runs = append(t.Runs, run.Skeletons)
 			}
 		}

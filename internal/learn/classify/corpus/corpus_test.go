@@ -25,11 +25,12 @@ func TestDealKeepsVideosWholeAndSpreadsClasses(t *testing.T) {
 		}
 	}
 	for seed := range uint64(20) {
-		_, unvalidated, err := corpus.Deal(trajectories, 3, seed)
+		_, unvalidated, err := corpus.AssignFolds(trajectories, 3, seed)
 		if err != nil || !slices.Equal(unvalidated, []string{"lone"}) {
 			t.Fatalf("seed %d: got %v, %v", seed, unvalidated, err)
 		}
-		folds, counts := map[string]int{}, map[string]int{}
+		folds := map[string]int{}
+		counts := map[string]int{}
 		for _, person := range trajectories {
 			if fold, seen := folds[person.Video]; seen && fold != person.Fold {
 				t.Fatalf("seed %d: %s is in two folds", seed, person.Video)
@@ -37,7 +38,8 @@ func TestDealKeepsVideosWholeAndSpreadsClasses(t *testing.T) {
 			folds[person.Video] = person.Fold
 			counts[fmt.Sprint(person.Label, person.Fold)]++
 		}
-		const want = "map[Normal-1:1 Normal0:5 Normal1:5 Normal2:5 common0:8 common1:8 common2:8 lone-1:2 rare0:2 rare1:2 rare2:2]"
+		const want = "map[Normal-1:1 Normal0:5 Normal1:5 Normal2:5 common0:8 common1:8 common2:8 " +
+			"lone-1:2 rare0:2 rare1:2 rare2:2]"
 		if got := fmt.Sprint(counts); got != want {
 			t.Fatalf("seed %d: got %s", seed, got)
 		}
@@ -62,7 +64,8 @@ func TestRelabellingTellsActorsFromBystanders(t *testing.T) {
 			}
 		}
 	}
-	if s := r.Splits[0]; s.KeptAbnormal != counts["false true"] || s.Moved != counts["false false"] || s.KeptNormal != counts["true true"] || s.Dropped != counts["true false"] {
+	if s := r.Splits[0]; s.KeptAbnormal != counts["false true"] || s.Moved != counts["false false"] ||
+		s.KeptNormal != counts["true true"] || s.Dropped != counts["true false"] {
 		t.Errorf("the report has %+v and the labels %v", s, counts)
 	}
 	t.Logf("kept %.2f of the actors and %.2f of the bystanders", actors, bystanders)
@@ -78,13 +81,15 @@ func TestRelabellingTellsActorsFromBystanders(t *testing.T) {
 
 func TestRelabellingNeedsNormal(t *testing.T) {
 	people := &corpus.Corpus{Training: []*corpus.Trajectory{{Folder: "a"}, {Folder: "b"}}}
-	if _, err := people.Relabel(t.Context(), model.Default(), corpus.Mixture); err == nil || !strings.Contains(err.Error(), "folder named Normal") {
+	if _, err := people.Relabel(t.Context(), model.Default(), corpus.Mixture); err == nil ||
+		!strings.Contains(err.Error(), "folder named Normal") {
 		t.Errorf("got %v", err)
 	}
 }
 
 func TestLabelsAsPeopleCorrectThem(t *testing.T) {
-	folder, path := t.TempDir(), filepath.Join(t.TempDir(), "labels.csv")
+	folder := t.TempDir()
+	path := filepath.Join(t.TempDir(), "labels.csv")
 	classifytest.WriteClass(t, folder, "=Fall, hard", scene.Fall, 1, 1, 1)
 	classifytest.WriteClass(t, folder, "normal", scene.Walk, 1, 0, 1)
 	if err := classifytest.Read(t, folder).WriteLabels(path); err != nil {
@@ -97,12 +102,15 @@ func TestLabelsAsPeopleCorrectThem(t *testing.T) {
 	const header = "video,track,label,note\n"
 	for _, c := range []struct{ table, want string }{
 		{string(written), "=Fall, hard|=Fall, hard|Normal"},
-		{"\ufeffMy labels\r\n\r\nLabel;Note;Track;Video\r\nNORMAL;a, b;2;training/=Fall, hard/clip0\r\nDropped;;1;Training/normal/clip0\r\n", "=Fall, hard|Normal|dropped"},
-		{header + "training/normal/clip0,1,\"=fall, hard\",\ntesting/normal/other,1,Normal,\n", "=Fall, hard|=Fall, hard|=Fall, hard"},
+		{"\ufeffMy labels\r\n\r\nLabel;Note;Track;Video\r\n" +
+			"NORMAL;a, b;2;training/=Fall, hard/clip0\r\nDropped;;1;Training/normal/clip0\r\n", "=Fall, hard|Normal|dropped"},
+		{header + "training/normal/clip0,1,\"=fall, hard\",\ntesting/normal/other,1,Normal,\n",
+			"=Fall, hard|=Fall, hard|=Fall, hard"},
 		{header + "training/normal/clip0,1,Norml,\n", `line 2: label "Norml"`},
 		{header + "training/normal/clip0,1,,\n", `line 2: label ""`},
 		{header + "training/normal/clip0,7,Normal,\n", "with a track 7"},
-		{header + "training/normal/clip0,1,Normal,\ntraining/normal/clip0,1,dropped,\n", "line 3: track 1 of training/normal/clip0 is listed twice"},
+		{header + "training/normal/clip0,1,Normal,\ntraining/normal/clip0,1,dropped,\n",
+			"line 3: track 1 of training/normal/clip0 is listed twice"},
 		{"training/normal/clip0,1,Normal\n", "no row names the columns"},
 	} {
 		if err := os.WriteFile(path, []byte(c.table), 0o600); err != nil {

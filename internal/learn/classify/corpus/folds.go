@@ -11,9 +11,10 @@ import (
 // NeverHeldOut is the fold of a class's only video, without which the class could not be learned.
 const NeverHeldOut = -1
 
-// Deal sets each trajectory's Fold. A video's trajectories stay together, and each class's videos are
-// spread evenly. It returns a hash of the deal, and the classes that are never held out.
-func Deal(trajectories []*Trajectory, folds int, seed uint64) (split string, unvalidated []string, err error) {
+// AssignFolds sets each trajectory's Fold, as in stratified group k-fold: a video's trajectories stay together,
+// and each class's videos are spread evenly. It returns a hash of the split,
+// and the classes that are never held out.
+func AssignFolds(trajectories []*Trajectory, folds int, seed uint64) (split string, unvalidated []string, err error) {
 	videosOf := map[string]map[string]bool{} // by label
 	for _, t := range trajectories {
 		if videosOf[t.Label] == nil {
@@ -25,13 +26,15 @@ func Deal(trajectories []*Trajectory, folds int, seed uint64) (split string, unv
 	labels := slices.Sorted(maps.Keys(videosOf))
 	slices.SortStableFunc(labels, func(a, b string) int { return len(videosOf[a]) - len(videosOf[b]) })
 
-	random, hash := rand.New(rand.NewPCG(seed, 0)), sha256.New()
+	random := rand.New(rand.NewPCG(seed, 0))
+	hash := sha256.New()
 	foldOf, dealt := map[string]int{}, 0
 	for _, label := range labels {
 		videos := slices.Sorted(maps.Keys(videosOf[label]))
 		random.Shuffle(len(videos), func(i, j int) { videos[i], videos[j] = videos[j], videos[i] })
 		if len(videos) == 1 {
-			foldOf[videos[0]], unvalidated = NeverHeldOut, append(unvalidated, label)
+			foldOf[videos[0]] = NeverHeldOut
+			unvalidated = append(unvalidated, label)
 		}
 		for _, video := range videos {
 			if _, done := foldOf[video]; !done {
@@ -42,7 +45,8 @@ func Deal(trajectories []*Trajectory, folds int, seed uint64) (split string, unv
 		}
 	}
 	if dealt < folds {
-		return "", nil, fmt.Errorf("%d folds need %d videos to hold out, and there are %d, as a class's only video cannot be: add videos or lower --folds", folds, folds, dealt)
+		return "", nil, fmt.Errorf("%d folds need %d videos to hold out, and there are %d, "+
+			"as a class's only video cannot be: add videos or lower --folds", folds, folds, dealt)
 	}
 	for _, t := range trajectories {
 		t.Fold = foldOf[t.Video]

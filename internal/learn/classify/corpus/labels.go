@@ -21,7 +21,8 @@ func (c *Corpus) WriteLabels(path string) error {
 	rows := [][]string{{"video", "track", "first_frame", "last_frame", "score", "label"}}
 	for _, t := range slices.Concat(c.Training, c.Testing) {
 		rows = append(rows, []string{
-			t.Video, fmt.Sprint(t.ID), fmt.Sprint(t.First), fmt.Sprint(t.Last), strconv.FormatFloat(t.Score, 'f', 6, 64), asText(t.Label),
+			t.Video, fmt.Sprint(t.ID), fmt.Sprint(t.First), fmt.Sprint(t.Last),
+			strconv.FormatFloat(t.Score, 'f', 6, 64), asText(t.Label),
 		})
 	}
 	var text bytes.Buffer
@@ -47,8 +48,11 @@ func (c *Corpus) ReadLabels(path string) error {
 		return err
 	}
 	defer file.Close()
-	labels := labelTable{unread: map[person]*Trajectory{}, names: map[string]string{Dropped: Dropped, "normal": classify.Normal}}
-	labels.others = map[string]bool{"training": true, "testing": true}
+	labels := labelTable{
+		unread: map[person]*Trajectory{},
+		names:  map[string]string{Dropped: Dropped, "normal": classify.Normal},
+		others: map[string]bool{"training": true, "testing": true},
+	}
 	for _, t := range slices.Concat(c.Training, c.Testing) {
 		delete(labels.others, setOf(t.Video))
 		labels.unread[person{strings.ToLower(t.Video), t.ID}] = t
@@ -86,7 +90,8 @@ func (l *labelTable) read(cells []string, headed bool) error {
 	if !headed {
 		return nil // A title.
 	}
-	video, name := cells[0], strings.TrimPrefix(cells[2], "'")
+	video := cells[0]
+	name := strings.TrimPrefix(cells[2], "'")
 	track, whole := table.WholeNumber(cells[1])
 	if !whole {
 		return fmt.Errorf("track %.40q is not a whole number", cells[1])

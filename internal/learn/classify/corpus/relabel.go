@@ -83,10 +83,14 @@ func (c *Corpus) Relabel(ctx context.Context, m *model.Model, chosen string) (*R
 		return nil, fmt.Errorf("relabelling: %w", err)
 	}
 	r := &Relabelling{Chosen: chosen, Mixture: scores.FitMixture()}
-	r.Splits = []Split{{Name: Mixture, Threshold: scores.MixtureThreshold(r.Mixture)}, {Name: Silhouette, Threshold: scores.BestThreshold()}}
+	r.Splits = []Split{
+		{Name: Mixture, Threshold: scores.MixtureThreshold(r.Mixture)},
+		{Name: Silhouette, Threshold: scores.BestThreshold()},
+	}
 	for i := range r.Splits {
 		split := &r.Splits[i]
-		split.Silhouette, split.Agreement = scores.Silhouette(split.Threshold), agreement(trajectories, split.Threshold)
+		split.Silhouette = scores.Silhouette(split.Threshold)
+		split.Agreement = agreement(trajectories, split.Threshold)
 		split.count(trajectories)
 		if split.Name == chosen {
 			r.Threshold = split.Threshold
@@ -150,7 +154,8 @@ func agreement(trajectories []*Trajectory, threshold float64) *Agreement {
 			uncovered[t.Video] = slices.Clone(t.mask)
 			anomalousFrames += countSet(t.mask)
 		}
-		first, end := min(t.First, int64(len(t.mask))), min(t.Last+1, int64(len(t.mask)))
+		first := min(t.First, int64(len(t.mask)))
+		end := min(t.Last+1, int64(len(t.mask)))
 		anomalous := 2*countSet(t.mask[first:end]) > int(t.Last+1-t.First)
 		a.Trajectories++
 		if anomalous {
@@ -168,7 +173,8 @@ func agreement(trajectories []*Trajectory, threshold float64) *Agreement {
 	if a.Trajectories == 0 {
 		return nil
 	}
-	a.Rates, a.FramesCovered = stats.NewRates(right, kept, a.Anomalous), stats.Ratio(covered, anomalousFrames)
+	a.Rates = stats.NewRates(right, kept, a.Anomalous)
+	a.FramesCovered = stats.Ratio(covered, anomalousFrames)
 	return &a
 }
 

@@ -18,7 +18,9 @@ func TestAgreementWithMasks(t *testing.T) {
 		person(3, 5, 0),  // missed
 		person(5, 20, 0), // mostly past the mask's end
 	}, 1)
-	want := Agreement{Trajectories: 5, Anomalous: 3, Rates: stats.Rates{Precision: 0.5, Recall: 1.0 / 3, F1: 0.4}, FramesCovered: 0.5}
+	want := Agreement{
+		Trajectories: 5, Anomalous: 3, Rates: stats.Rates{Precision: 0.5, Recall: 1.0 / 3, F1: 0.4}, FramesCovered: 0.5,
+	}
 	if *got != want {
 		t.Errorf("got %+v, want %+v", *got, want)
 	}

@@ -27,7 +27,8 @@ func fitStandardiser(m *model.Model, s *classify.Section, trajectories []*corpus
 		sample = append(sample, all[i])
 	}
 	summaries := classify.NewReader(m, s).Read(sample)
-	s.Center, s.Scale = make([]float32, len(summaries[0])), make([]float32, len(summaries[0]))
+	s.Center = make([]float32, len(summaries[0]))
+	s.Scale = make([]float32, len(summaries[0]))
 	var seen []float64
 	for column := range s.Center {
 		seen = seen[:0]
@@ -38,7 +39,8 @@ func fitStandardiser(m *model.Model, s *classify.Section, trajectories []*corpus
 		}
 		if len(seen) > 1 {
 			mean, deviation := stat.MeanStdDev(seen, nil)
-			s.Center[column], s.Scale[column] = float32(mean), float32(1/max(deviation, leastSpread))
+			s.Center[column] = float32(mean)
+			s.Scale[column] = float32(1 / max(deviation, leastSpread))
 		}
 	}
 }
@@ -49,21 +51,23 @@ func fitTemperature(c *classify.Classifier, trajectories []*corpus.Trajectory) f
 	var truths []int
 	for _, t := range trajectories {
 		if t.Fold != corpus.NeverHeldOut {
-			logits, truths = append(logits, classify.Mean(c.Logits(t.Runs, t.Fold))), append(truths, slices.Index(c.Names, t.Label))
+			logits = append(logits, classify.Mean(c.Logits(t.Runs, t.Fold)))
+			truths = append(truths, slices.Index(c.Names, t.Label))
 		}
 	}
 	return bestTemperature(logits, truths)
 }
 
 func bestTemperature(logits [][]float64, truths []int) float64 {
-	// As in Platt scaling, n cases without a mistake are not taken to promise better than about 1 in n.
-	doubt := 1 / float64(len(truths)+2)
+	// Label smoothing, as in Platt scaling:
+	// n cases without a mistake are not taken to promise better than about 1 in n.
+	smoothing := 1 / float64(len(truths)+2)
 	candidates := floats.LogSpan(make([]float64, 512), 0.1, 100)
 	// The loss is convex in the temperature's inverse, so its slope changes sign once.
 	return candidates[sort.Search(len(candidates)-1, func(i int) bool {
 		slope := 0.0
 		for j, row := range logits {
-			target := (1-doubt)*row[truths[j]] + doubt*stat.Mean(row, nil)
+			target := (1-smoothing)*row[truths[j]] + smoothing*stat.Mean(row, nil)
 			slope += target - floats.Dot(classify.Probabilities(row, candidates[i]), row)
 		}
 		return slope >= 0

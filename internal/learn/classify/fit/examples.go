@@ -22,14 +22,14 @@ type example struct {
 	class int
 }
 
-// set is shuffled examples, which become records a part at a time.
-type set struct {
+// exampleSet is shuffled examples, which become records a part at a time.
+type exampleSet struct {
 	examples      []example
 	reader        *classify.Reader
 	size, classes int // a record is size values and then the classes, one-hot
-	// logShares are the logits of a guess that knows only how common each class is.
+	// logPriors are the logarithms of how common each class is.
 	// Training starts from them, as a bias is too slow to get there when one class is most of the data.
-	logShares []float32
+	logPriors []float32
 	parts     int
 
 	loaded  int
@@ -38,42 +38,61 @@ type set struct {
 }
 
 // examplesOf returns what a fold learns from, augmented, and what it holds out, as it is.
-func examplesOf(ctx context.Context, m *model.Model, s *classify.Section, trajectories []*corpus.Trajectory, fold int, random *rand.Rand) (training, validation *set, err error) {
-	learned, heldOut := make([][][]pose.Skeleton, len(s.Names)), make([][][]pose.Skeleton, len(s.Names))
+func examplesOf(
+	ctx context.Context, m *model.Model, s *classify.Section, trajectories []*corpus.Trajectory, fold int,
+	random *rand.Rand,
+) (training, validation *exampleSet, err error) {
+	// Each class's runs.
+	learned := make([][][]pose.Skeleton, len(s.Names))
+	heldOut := make([][][]pose.Skeleton, len(s.Names))
 	for _, t := range trajectories {
-		runs := &learned[slices.Index(s.Names, t.Label)]
+		class := slices.Index(s.Names, t.Label)
 		if t.Fold == fold {
-			runs = &heldOut[slices.Index(s.Names, t.Label)]
+			heldOut[class] = append(heldOut[class], t.Runs...)
+			continue
 		}
 		for _, run := range t.Runs {
-			if *runs = append(*runs, run); t.Fold != fold && slices.Contains(s.Augment, Mirror) {
-				*runs = append(*runs, augment.Mirror(run, m.Resolution.Width))
+			learned[class] = append(learned[class], run)
+			if slices.Contains(s.Augment, Mirror) {
+				learned[class] = append(learned[class], augment.Mirror(run, m.Resolution.Width))
 			}
 		}
 	}
-	windows, largest := make([][]augment.Window, len(s.Names)), 0
-	for class, runs := range learned {
-		windows[class] = windowsOf(m, s.Recipe, runs...)
-		largest = max(largest, len(windows[class]))
-	}
-	for class, runs := range learned {
-		if slices.Contains(s.Augment, Shift) {
-			order := random.Perm(len(runs))
-			for i := 0; len(runs) > 0 && len(windows[class]) < largest; i++ {
-				windows[class] = append(windows[class], windowsOf(m, s.Recipe, augment.Shift(runs[order[i%len(runs)]], random))...)
-			}
-		}
-		if slices.Contains(s.Augment, SMOTE) {
-			if windows[class], err = augment.SMOTE(ctx, windows[class], largest, random); err != nil {
-				return nil, nil, err
-			}
-		}
+	windows, err := oversample(ctx, m, s, learned, random)
+	if err != nil {
+		return nil, nil, err
 	}
 	training = newSet(m, s, windows, random)
 	for class, runs := range heldOut {
 		windows[class] = windowsOf(m, s.Recipe, runs...)
 	}
 	return training, newSet(m, s, windows, random), nil
+}
+
+// oversample cuts each class's runs into windows. Shift and SMOTE fill each class up to the size of the largest.
+func oversample(
+	ctx context.Context, m *model.Model, s *classify.Section, byClass [][][]pose.Skeleton, random *rand.Rand,
+) (windows [][]augment.Window, err error) {
+	largest := 0
+	for class, runs := range byClass {
+		windows = append(windows, windowsOf(m, s.Recipe, runs...))
+		largest = max(largest, len(windows[class]))
+	}
+	for class, runs := range byClass {
+		if slices.Contains(s.Augment, Shift) {
+			order := random.Perm(len(runs))
+			for i := 0; len(runs) > 0 && len(windows[class]) < largest; i++ {
+				shifted := augment.Shift(runs[order[i%len(runs)]], random)
+				windows[class] = append(windows[class], windowsOf(m, s.Recipe, shifted)...)
+			}
+		}
+		if slices.Contains(s.Augment, SMOTE) {
+			if windows[class], err = augment.SMOTE(ctx, windows[class], largest, random); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return windows, nil
 }
 
 func windowsOf(m *model.Model, recipe classify.Recipe, runs ...[]pose.Skeleton) (windows []augment.Window) {
@@ -83,18 +102,20 @@ func windowsOf(m *model.Model, recipe classify.Recipe, runs ...[]pose.Skeleton) 
 	return windows
 }
 
-func newSet(m *model.Model, section *classify.Section, byClass [][]augment.Window, random *rand.Rand) *set {
-	s := &set{reader: classify.NewReader(m, section), size: section.Recipe.RecordSize(m), classes: len(byClass), loaded: -1}
+func newSet(m *model.Model, section *classify.Section, byClass [][]augment.Window, random *rand.Rand) *exampleSet {
+	s := &exampleSet{
+		reader: classify.NewReader(m, section), size: section.Recipe.RecordSize(m), classes: len(byClass), loaded: -1,
+	}
 	for class, windows := range byClass {
-		s.logShares = append(s.logShares, float32(math.Log(float64(len(windows)+1))))
+		s.logPriors = append(s.logPriors, float32(math.Log(float64(len(windows)+1))))
 		for i := range windows {
 			s.examples = append(s.examples, example{&windows[i], class})
 		}
 	}
 	// Logits count only against each other, and the penalty on weights wants them small.
-	commonest := slices.Max(s.logShares)
-	for class := range s.logShares {
-		s.logShares[class] -= commonest
+	commonest := slices.Max(s.logPriors)
+	for class := range s.logPriors {
+		s.logPriors[class] -= commonest
 	}
 	s.parts = 1 + len(s.examples)*(s.size+s.classes)/partValues
 	random.Shuffle(len(s.examples), func(i, j int) { s.examples[i], s.examples[j] = s.examples[j], s.examples[i] })
@@ -102,7 +123,7 @@ func newSet(m *model.Model, section *classify.Section, byClass [][]augment.Windo
 }
 
 // part returns a part's records, which are valid until another is asked for.
-func (s *set) part(i int) [][]float32 {
+func (s *exampleSet) part(i int) [][]float32 {
 	if i == s.loaded {
 		return s.records
 	}
@@ -119,6 +140,7 @@ func (s *set) part(i int) [][]float32 {
 			s.values[len(s.values)-s.classes+tile[j].class] = 1
 		}
 	}
-	s.loaded, s.records = i, slices.AppendSeq(s.records[:0], slices.Chunk(s.values, s.size+s.classes))
+	s.loaded = i
+	s.records = slices.AppendSeq(s.records[:0], slices.Chunk(s.values, s.size+s.classes))
 	return s.records
 }

@@ -28,7 +28,9 @@ func walker(label string, fold, frames int) *corpus.Trajectory {
 func TestOnlyTrainingFoldsAreAugmented(t *testing.T) {
 	m := model.Default()
 	frames := func(windows int) int { return m.Window - 1 + windows }
-	trajectories := []*corpus.Trajectory{walker("a", 0, frames(9)), walker("b", 0, frames(2)), walker("a", 1, frames(20)), walker("b", 1, frames(5))}
+	trajectories := []*corpus.Trajectory{
+		walker("a", 0, frames(9)), walker("b", 0, frames(2)), walker("a", 1, frames(20)), walker("b", 1, frames(5)),
+	}
 	for name, want := range map[string][2]int{None: {20, 5}, Mirror: {40, 10}, Shift: {20, 20}, SMOTE: {20, 20}} {
 		section := &classify.Section{Recipe: classify.Encoded, Names: []string{"a", "b"}, Augment: []string{name}}
 		training, validation, err := examplesOf(t.Context(), m, section, trajectories, 0, rand.New(rand.NewPCG(1, 1)))
@@ -36,7 +38,7 @@ func TestOnlyTrainingFoldsAreAugmented(t *testing.T) {
 			t.Fatal(err)
 		}
 		for fold, c := range []struct {
-			set  *set
+			set  *exampleSet
 			want [2]int
 		}{{validation, [2]int{9, 2}}, {training, want}} {
 			var got [2]int
@@ -55,16 +57,20 @@ func TestOnlyTrainingFoldsAreAugmented(t *testing.T) {
 func TestPartsHoldEveryExampleOnce(t *testing.T) {
 	m := model.Default()
 	section := &classify.Section{Recipe: classify.Encoded, Names: []string{"a", "b"}}
-	s, _, err := examplesOf(t.Context(), m, section, []*corpus.Trajectory{walker("a", 1, 80), walker("b", 1, 30)}, 0, rand.New(rand.NewPCG(1, 1)))
+	s, _, err := examplesOf(t.Context(), m, section, []*corpus.Trajectory{walker("a", 1, 80), walker("b", 1, 30)}, 0,
+		rand.New(rand.NewPCG(1, 1)))
 	if err != nil {
 		t.Fatal(err)
 	}
 	s.parts = 7
-	reader, next := classify.NewReader(m, section), 0
+	reader := classify.NewReader(m, section)
+	next := 0
 	for part := range s.parts {
 		for _, record := range s.part(part) {
 			e := s.examples[next]
-			if next++; record[0] != reader.Read([][]pose.Skeleton{e.Real})[0][0] || record[s.size+e.class] != 1 || record[s.size+1-e.class] != 0 {
+			next++
+			if record[0] != reader.Read([][]pose.Skeleton{e.Real})[0][0] || record[s.size+e.class] != 1 ||
+				record[s.size+1-e.class] != 0 {
 				t.Fatalf("record %d is not its example's", next)
 			}
 		}
@@ -83,7 +89,8 @@ func TestTemperatureIsRecovered(t *testing.T) {
 			row := []float64{random.NormFloat64(), random.NormFloat64(), random.NormFloat64()}
 			odds := []float64{math.Exp(row[0]), math.Exp(row[1]), math.Exp(row[2])}
 			floats.Scale(want, row)
-			logits, truths = append(logits, row), append(truths, int(distuv.NewCategorical(odds, random).Rand()))
+			logits = append(logits, row)
+			truths = append(truths, int(distuv.NewCategorical(odds, random).Rand()))
 		}
 		// A tenth is about three standard errors.
 		if got := bestTemperature(logits, truths); math.Abs(got/want-1) > 0.1 {

@@ -47,7 +47,8 @@ func (s Settings) Validate() error {
 	case slices.Contains(s.Augment, None) && len(s.Augment) > 1:
 		return fmt.Errorf("--augment %s cannot go with others", None)
 	case slices.Contains(s.Augment, SMOTE) && s.Recipe == classify.Pooled:
-		return fmt.Errorf("--augment %s needs windows of one length, which the %s recipe does not have: use %s", SMOTE, s.Recipe, Shift)
+		return fmt.Errorf("--augment %s needs windows of one length, which the %s recipe does not have: use %s",
+			SMOTE, s.Recipe, Shift)
 	}
 	return nil
 }
@@ -68,7 +69,9 @@ var defaults = map[classify.Recipe]struct {
 }
 
 // Run trains a classifier on top of a model, and sets the trajectories' folds. It says what it does through log.
-func Run(ctx context.Context, m *model.Model, c *corpus.Corpus, s Settings, log func(format string, args ...any)) (classify.Section, error) {
+func Run(
+	ctx context.Context, m *model.Model, c *corpus.Corpus, s Settings, log func(format string, args ...any),
+) (classify.Section, error) {
 	section := classify.Section{
 		Version: classify.Version, Recipe: s.Recipe, Model: m.ID(), UnknownBelow: s.UnknownBelow,
 		Augment: s.Augment, Resolution: c.Resolution, Data: corpus.Fingerprint(c.Training),
@@ -102,41 +105,52 @@ func Run(ctx context.Context, m *model.Model, c *corpus.Corpus, s Settings, log 
 }
 
 // choose returns the trajectories to learn from, dealt into folds, and names their classes in the section.
-func (s Settings) choose(c *corpus.Corpus, section *classify.Section, log func(string, ...any)) (chosen []*corpus.Trajectory, err error) {
+func (s Settings) choose(
+	c *corpus.Corpus, section *classify.Section, log func(string, ...any),
+) (chosen []*corpus.Trajectory, err error) {
 	wanted := func(class string) bool { return class != corpus.Dropped && (class != classify.Normal || !s.NoNormal) }
 	classes := map[string]bool{}
 	for _, t := range c.Training {
 		if wanted(t.Label) {
-			chosen, classes[t.Label] = append(chosen, t), true
+			chosen = append(chosen, t)
+			classes[t.Label] = true
 		}
 	}
 	for _, class := range c.Classes {
 		if wanted(class) && !classes[class] {
-			log("warning: class %q is left out: its training trajectories are all too short, or were relabelled (--relabel none keeps the folders' labels)", class)
+			log("warning: class %q is left out: its training trajectories are all too short, "+
+				"or were relabelled (--relabel none keeps the folders' labels)", class)
 		}
 	}
 	section.Names = slices.Sorted(maps.Keys(classes))
 	if len(classes) < 2 {
-		return nil, fmt.Errorf("a classifier needs two classes with trajectories, and there are only %q: put each class's videos in a folder named after it; --relabel none keeps the folders' labels", section.Names)
-	} else if len(classes) > classify.MaxClasses {
+		return nil, fmt.Errorf("a classifier needs two classes with trajectories, and there are only %q: "+
+			"put each class's videos in a folder named after it; "+
+			"--relabel none keeps the folders' labels", section.Names)
+	}
+	if len(classes) > classify.MaxClasses {
 		return nil, fmt.Errorf("there are %d classes: the limit is %d", len(classes), classify.MaxClasses)
 	}
 	var unvalidated []string
-	section.Split, unvalidated, err = corpus.Deal(chosen, s.Folds, s.Seed)
+	section.Split, unvalidated, err = corpus.AssignFolds(chosen, s.Folds, s.Seed)
 	for _, class := range unvalidated {
-		log("warning: class %q has one video, which every fold learns from, so cross-validation says nothing about it", class)
+		log("warning: class %q has one video, which every fold learns from, "+
+			"so cross-validation says nothing about it", class)
 	}
 	return chosen, err
 }
 
-func (s Settings) trainFold(ctx context.Context, m *model.Model, section *classify.Section, trajectories []*corpus.Trajectory, fold int) ([]float32, train.Epoch, error) {
+func (s Settings) trainFold(
+	ctx context.Context, m *model.Model, section *classify.Section, trajectories []*corpus.Trajectory, fold int,
+) ([]float32, train.Epoch, error) {
 	random := rand.New(rand.NewPCG(s.Seed, uint64(fold)))
 	training, validation, err := examplesOf(ctx, m, section, trajectories, fold, random)
 	if err != nil {
 		return nil, train.Epoch{}, err
 	}
-	classes, recipe := len(section.Names), defaults[s.Recipe]
-	weights := s.Recipe.InitialWeights(m, training.logShares, random.Uint64())
+	classes := len(section.Names)
+	recipe := defaults[s.Recipe]
+	weights := s.Recipe.InitialWeights(m, training.logPriors, random.Uint64())
 	n := s.Recipe.Network(m, classes, weights)
 	target := n.Graph.Input(classes)
 	n.Fields[target] = s.Recipe.RecordSize(m)
@@ -154,7 +168,9 @@ func (s Settings) trainFold(ctx context.Context, m *model.Model, section *classi
 		Training:   func(epoch int, _ *rand.Rand) [][]float32 { return training.part((epoch - 1) % parts) },
 		Validation: validation.part(0),
 	}
-	loop.Epochs, loop.Patience, loop.Seed = cmp.Or(s.Epochs, loop.Epochs)*parts, loop.Patience*parts, random.Uint64()
+	loop.Epochs = cmp.Or(s.Epochs, loop.Epochs) * parts
+	loop.Patience = loop.Patience * parts
+	loop.Seed = random.Uint64()
 	var state train.State
 	if err := loop.Run(ctx, &state); err != nil {
 		return nil, train.Epoch{}, err

@@ -16,9 +16,12 @@ import (
 
 func TestEveryRecipeLearns(t *testing.T) {
 	people := classifytest.Read(t, classifytest.Folder(t, 8, 0))
-	for recipe, least := range map[classify.Recipe]float64{classify.Pooled: 0.9, classify.Encoded: 0.6, classify.FineTuned: 0.6, classify.Decoded: 0.5} {
+	for recipe, least := range map[classify.Recipe]float64{
+		classify.Pooled: 0.9, classify.Encoded: 0.6, classify.FineTuned: 0.6, classify.Decoded: 0.5,
+	} {
 		t.Run(string(recipe), func(t *testing.T) {
-			section, err := fit.Run(t.Context(), model.Default(), people, fit.Settings{Recipe: recipe, Folds: 2, Epochs: 40}, t.Logf)
+			section, err := fit.Run(t.Context(), model.Default(), people, fit.Settings{Recipe: recipe, Folds: 2, Epochs: 40},
+				t.Logf)
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -43,7 +46,8 @@ func TestEveryRecipeLearns(t *testing.T) {
 }
 
 func TestTestingVideosPlayNoPart(t *testing.T) {
-	people, settings := classifytest.Read(t, classifytest.Folder(t, 4, 0)), fit.Settings{Recipe: classify.Pooled, Folds: 2, Epochs: 2}
+	people := classifytest.Read(t, classifytest.Folder(t, 4, 0))
+	settings := fit.Settings{Recipe: classify.Pooled, Folds: 2, Epochs: 2}
 	with, errWith := fit.Run(t.Context(), model.Default(), people, settings, t.Logf)
 	people.Testing = nil
 	without, errWithout := fit.Run(t.Context(), model.Default(), people, settings, t.Logf)
@@ -71,11 +75,14 @@ func TestThinClasses(t *testing.T) {
 			classifytest.WriteClass(t, folder, "Falling", scene.Fall, c.falling, 0, 1)
 			classifytest.WriteClass(t, folder, "Flailing", scene.Flail, 2, 0, 1)
 			classifytest.WriteClass(t, folder, "NORMAL", scene.Walk, c.normal, 0, 1)
-			c.settings.Recipe, c.settings.Folds, c.settings.Epochs = classify.Pooled, 3, 2
+			c.settings.Recipe = classify.Pooled
+			c.settings.Folds = 3
+			c.settings.Epochs = 2
 			var said strings.Builder
-			section, err := fit.Run(t.Context(), model.Default(), classifytest.Read(t, folder), c.settings, func(format string, args ...any) {
-				fmt.Fprintf(&said, format, args...)
-			})
+			section, err := fit.Run(t.Context(), model.Default(), classifytest.Read(t, folder), c.settings,
+				func(format string, args ...any) {
+					fmt.Fprintf(&said, format, args...)
+				})
 			if fmt.Fprint(&said, err); !strings.Contains(said.String(), c.said) || (err != nil) != (c.classes == "") {
 				t.Fatalf("it said %q, want %q", &said, c.said)
 			}

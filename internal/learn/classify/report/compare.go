@@ -64,11 +64,14 @@ func Compare(first, second *Report) (*Comparison, error) {
 	}
 	c := &Comparison{Folds: folds, Notes: []string{"Folds share training data, so the tests are a guide and not proof."}}
 	if folds < 6 {
-		c.Notes = append(c.Notes, fmt.Sprintf("With %d folds the tests have little power: Shapiro-Wilk can hardly tell that differences are not normal, "+
-			"and Wilcoxon's p cannot fall below %g. Finding no difference does not show that there is none. Use more --folds.", folds, 2/float64(int(1)<<folds)))
+		c.Notes = append(c.Notes, fmt.Sprintf("With %d folds the tests have little power: "+
+			"Shapiro-Wilk can hardly tell that differences are not normal, "+
+			"and Wilcoxon's p cannot fall below %g. "+
+			"Finding no difference does not show that there is none. Use more --folds.", folds, 2/float64(int(1)<<folds)))
 	}
 	if first.Split != second.Split {
-		c.Notes = append(c.Notes, "The runs differ in their videos or in how these were dealt into folds, so the pairs are not like for like.")
+		c.Notes = append(c.Notes, "The runs differ in their videos or in how these were dealt into folds, "+
+			"so the pairs are not like for like.")
 	}
 	for _, metric := range metrics {
 		if metric.compared {
@@ -80,12 +83,16 @@ func Compare(first, second *Report) (*Comparison, error) {
 
 func difference(metric string, first, second []float64) Difference {
 	differences := floats.SubTo(make([]float64, len(first)), first, second)
-	d := Difference{Metric: metric, First: stat.Mean(first, nil), Second: stat.Mean(second, nil), Method: "Wilcoxon", Test: stats.Wilcoxon(differences)}
+	d := Difference{
+		Metric: metric, First: stat.Mean(first, nil), Second: stat.Mean(second, nil),
+		Method: "Wilcoxon", Test: stats.Wilcoxon(differences),
+	}
 	// Equal differences come out of the subtraction a rounding error apart.
 	if len(differences) >= 3 && floats.Max(differences)-floats.Min(differences) > 1e-12 {
 		d.Normality = new(stats.ShapiroWilk(differences))
 		if d.Normality.P > significance {
-			d.Method, d.Test = "t-test", stats.PairedT(differences)
+			d.Method = "t-test"
+			d.Test = stats.PairedT(differences)
 		}
 	}
 	d.Significant = d.P < significance
@@ -97,7 +104,8 @@ func (c *Comparison) Print(w io.Writer) error {
 	var p page
 	p.line("Per trajectory, over %d folds\tfirst\tsecond\tShapiro-Wilk p\ttest\tp\t", c.Folds)
 	for _, d := range c.Differences {
-		normality, verdict := "-", "no difference shown"
+		normality := "-"
+		verdict := "no difference shown"
 		if d.Normality != nil {
 			normality = fmt.Sprintf("%.3f", d.Normality.P)
 		}

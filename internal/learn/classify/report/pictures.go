@@ -52,17 +52,21 @@ func (r *Report) DrawConfusion(path string) error {
 		return err
 	}
 	for i := range counts.TextStyle {
-		counts.TextStyle[i].XAlign, counts.TextStyle[i].YAlign = text.XCenter, text.YCenter
+		counts.TextStyle[i].XAlign = text.XCenter
+		counts.TextStyle[i].YAlign = text.YCenter
 	}
 	p := plot.New()
 	p.Add(heat, counts)
 	p.Title.Text = fmt.Sprintf("Trajectories (%s), accuracy %.3f", r.Videos, r.Accuracy)
-	p.X.Label.Text, p.Y.Label.Text = "Predicted class", "True class"
+	p.X.Label.Text = "Predicted class"
+	p.Y.Label.Text = "True class"
 	upwards := slices.Clone(r.Classes)
 	slices.Reverse(upwards)
 	p.NominalX(r.Classes...)
 	p.NominalY(upwards...)
-	p.X.Tick.Label.Rotation, p.X.Tick.Label.XAlign, p.X.Tick.Label.YAlign = math.Pi/2, text.XRight, text.YCenter
+	p.X.Tick.Label.Rotation = math.Pi / 2
+	p.X.Tick.Label.XAlign = text.XRight
+	p.X.Tick.Label.YAlign = text.YCenter
 	side := vg.Points(float64(min(240+24*len(r.Classes), 3000)))
 	return save(p, side, side, path)
 }
@@ -80,19 +84,24 @@ func DrawScores(path string, r *corpus.Relabelling, trajectories []*corpus.Traje
 		}
 	}
 	p := plot.New()
-	p.X.Label.Text, p.Y.Label.Text = "Trajectory score (log10)", "Density"
+	p.X.Label.Text = "Trajectory score (log10)"
+	p.Y.Label.Text = "Density"
 	p.Legend.Top = true
 	for _, group := range []struct {
 		name   string
 		values plotter.Values
 		fill   color.NRGBA
-	}{{"Normal videos", normal, color.NRGBA{0x1f, 0x63, 0xc6, 0x80}}, {"other videos", others, color.NRGBA{0xc6, 0x28, 0x28, 0x80}}} {
+	}{
+		{"Normal videos", normal, color.NRGBA{0x1f, 0x63, 0xc6, 0x80}},
+		{"other videos", others, color.NRGBA{0xc6, 0x28, 0x28, 0x80}},
+	} {
 		histogram, err := plotter.NewHist(group.values, bins)
 		if err != nil {
 			return err
 		}
 		histogram.Normalize(1)
-		histogram.FillColor, histogram.Color = group.fill, color.Transparent
+		histogram.FillColor = group.fill
+		histogram.Color = color.Transparent
 		p.Add(histogram)
 		p.Legend.Add(fmt.Sprintf("%s (%d)", group.name, len(group.values)), histogram)
 	}

@@ -51,9 +51,11 @@ func (r *Report) Print(w io.Writer) error {
 	}
 	p.line("\nclass\ttrajectories\tprecision\trecall\tF1")
 	for class, rates := range r.PerClass {
-		p.line("%s\t%d\t%.3f\t%.3f\t%.3f", r.Classes[class], total(r.Confusion[class]), rates.Precision, rates.Recall, rates.F1)
+		p.line("%s\t%d\t%.3f\t%.3f\t%.3f",
+			r.Classes[class], total(r.Confusion[class]), rates.Precision, rates.Recall, rates.F1)
 	}
-	p.line("\n%.1f%% get a class and not \"unknown\". Of those, %.1f%% get the right one.", 100*r.Named, 100*r.NamedAccuracy)
+	p.line("\n%.1f%% get a class and not \"unknown\". Of those, %.1f%% get the right one.", 100*r.Named,
+		100*r.NamedAccuracy)
 	p.notes(r.Notes)
 	return p.print(w)
 }
@@ -63,11 +65,13 @@ func PrintRelabelling(w io.Writer, r *corpus.Relabelling) error {
 	var p page
 	p.line("split\tthreshold\tsilhouette\tkept abnormal\tmoved to Normal\tkept Normal\tdropped")
 	for _, s := range r.Splits {
-		p.line("%s\t%.4g\t%.3f\t%d\t%d\t%d\t%d", s.Name, s.Threshold, s.Silhouette, s.KeptAbnormal, s.Moved, s.KeptNormal, s.Dropped)
+		p.line("%s\t%.4g\t%.3f\t%d\t%d\t%d\t%d",
+			s.Name, s.Threshold, s.Silhouette, s.KeptAbnormal, s.Moved, s.KeptNormal, s.Dropped)
 	}
 	p.line("The labels are those of the %s split.", r.Chosen)
 	if a := r.Splits[0].Agreement; a != nil {
-		p.line("\nBy the frame masks, %d of %d trajectories spend most of their frames in an anomaly. Those kept as abnormal:", a.Anomalous, a.Trajectories)
+		p.line("\nBy the frame masks, %d of %d trajectories spend most of their frames in an anomaly. "+
+			"Those kept as abnormal:", a.Anomalous, a.Trajectories)
 		p.line("split\tprecision\trecall\tF1\tanomalous frames that hold one")
 		for _, s := range r.Splits {
 			a := s.Agreement

@@ -37,7 +37,7 @@ type Result struct {
 	PerWindow stats.Metrics `json:"per_window"`
 }
 
-// CrossValidate judges each training trajectory by the network of the fold that held it out.
+// CrossValidate classifies each training trajectory by the network of the fold that held it out.
 func CrossValidate(ctx context.Context, c *classify.Classifier, training []*corpus.Trajectory) (*Report, error) {
 	return measure(ctx, c, "cross-validation", training, func(t *corpus.Trajectory, whole *tally, folds []*tally) {
 		if t.Fold != corpus.NeverHeldOut {
@@ -48,7 +48,7 @@ func CrossValidate(ctx context.Context, c *classify.Classifier, training []*corp
 	})
 }
 
-// Test judges each trajectory by the classifier as it is served, and by each fold's network.
+// Test classifies each trajectory by the classifier as it is served, and by each fold's network.
 func Test(ctx context.Context, c *classify.Classifier, people *corpus.Corpus) (*Report, error) {
 	if corpus.Fingerprint(people.Testing) == c.Data {
 		return nil, errors.New("these are the videos that the classifier learned from, so a test on them would flatter it: " +
@@ -66,32 +66,38 @@ func Test(ctx context.Context, c *classify.Classifier, people *corpus.Corpus) (*
 	return r, err
 }
 
-func measure(ctx context.Context, c *classify.Classifier, videos string, trajectories []*corpus.Trajectory, judge func(*corpus.Trajectory, *tally, []*tally)) (*Report, error) {
+func measure(
+	ctx context.Context, c *classify.Classifier, videos string, trajectories []*corpus.Trajectory,
+	count func(*corpus.Trajectory, *tally, []*tally),
+) (*Report, error) {
 	r := &Report{Videos: videos, Recipe: c.Recipe, Augment: c.Augment, Classes: c.Names, Split: c.Split, Notes: []string{}}
-	whole, folds := newTally(c), make([]*tally, len(c.Folds))
+	whole := newTally(c)
+	folds := make([]*tally, len(c.Folds))
 	for fold := range folds {
 		folds[fold] = newTally(c)
 	}
-	var strangers []string
+	var unknownClasses []string
 	for _, t := range trajectories {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
 		if slices.Contains(c.Names, t.Label) {
-			judge(t, whole, folds)
+			count(t, whole, folds)
 		} else if t.Label != corpus.Dropped {
-			strangers = append(strangers, t.Label)
+			unknownClasses = append(unknownClasses, t.Label)
 		}
 	}
-	if count := len(strangers); count > 0 {
-		slices.Sort(strangers)
-		r.Notes = append(r.Notes, fmt.Sprintf("Left out: %d trajectories of %q, for which the classifier has no class.", count, slices.Compact(strangers)))
+	if leftOut := len(unknownClasses); leftOut > 0 {
+		slices.Sort(unknownClasses)
+		r.Notes = append(r.Notes, fmt.Sprintf("Left out: %d trajectories of %q, for which the classifier has no class.",
+			leftOut, slices.Compact(unknownClasses)))
 	}
 	r.Result = whole.result()
 	if r.Cases == 0 {
 		return nil, fmt.Errorf("no trajectory is in a folder named after one of the classes %q", c.Names)
 	}
-	r.Named, r.NamedAccuracy = stats.Ratio(whole.named, r.Cases), stats.Ratio(whole.namedRight, whole.named)
+	r.Named = stats.Ratio(whole.named, r.Cases)
+	r.NamedAccuracy = stats.Ratio(whole.namedRight, whole.named)
 	for _, fold := range folds {
 		r.Folds = append(r.Folds, fold.result())
 	}
@@ -113,7 +119,8 @@ func (t *tally) add(label string, logits [][]float64) {
 	if len(logits) == 0 {
 		return
 	}
-	c, mean := t.classifier, classify.Mean(logits)
+	c := t.classifier
+	mean := classify.Mean(logits)
 	truth := slices.Index(c.Names, label)
 	t.trajectories.Add(truth, classify.Probabilities(mean, c.Temperature))
 	for _, window := range logits {

@@ -20,16 +20,19 @@ func TestReportOnTestVideos(t *testing.T) {
 		t.Fatal(err)
 	}
 	people := classifytest.Read(t, classifytest.Folder(t, 8, 0))
-	people.Testing[0].Label, people.Testing[1].Label = corpus.Dropped, "Dancing"
+	people.Testing[0].Label = corpus.Dropped
+	people.Testing[1].Label = "Dancing"
 	r, err := Test(t.Context(), c, people)
 	if err != nil {
 		t.Fatal(err)
 	}
 	var text strings.Builder
-	if err := r.Print(&text); err != nil || r.Cases != 10 || r.Folds[1].Cases != 10 || r.Accuracy < 0.8 || !strings.Contains(text.String(), `1 trajectories of ["Dancing"]`) {
+	if err := r.Print(&text); err != nil || r.Cases != 10 || r.Folds[1].Cases != 10 || r.Accuracy < 0.8 ||
+		!strings.Contains(text.String(), `1 trajectories of ["Dancing"]`) {
 		t.Errorf("%v:\n%s", err, &text)
 	}
-	if _, err := Test(t.Context(), c, &corpus.Corpus{Testing: people.Training}); err == nil || !strings.Contains(err.Error(), "learned from") {
+	if _, err := Test(t.Context(), c, &corpus.Corpus{Testing: people.Training}); err == nil ||
+		!strings.Contains(err.Error(), "learned from") {
 		t.Errorf("a test on the training videos gave %v", err)
 	}
 
@@ -68,7 +71,8 @@ func TestCompareChoosesItsTest(t *testing.T) {
 	}{
 		{"normal differences", "t-test", run(0.8, 0.82, 0.85), run(0.5, 0.5, 0.5), true},
 		{"no gain", "t-test", run(0.4, 0.52, 0.6), run(0.5, 0.5, 0.5), false},
-		{"an outlier", "Wilcoxon", run(0.11, 0.12, 0.13, 0.14, 0.15, 0.16, 0.9), run(0.1, 0.1, 0.1, 0.1, 0.1, 0.1, 0.1), true},
+		{"an outlier", "Wilcoxon", run(0.11, 0.12, 0.13, 0.14, 0.15, 0.16, 0.9), run(0.1, 0.1, 0.1, 0.1, 0.1, 0.1, 0.1),
+			true},
 		{"equal differences", "Wilcoxon", run(0.3, 0.4, 0.9), run(0.2, 0.3, 0.8), false},
 		{"the same run", "Wilcoxon", run(0.3, 0.4), run(0.3, 0.4), false},
 	} {
@@ -80,7 +84,8 @@ func TestCompareChoosesItsTest(t *testing.T) {
 		if err := got.Print(&text); err != nil {
 			t.Fatal(err)
 		}
-		if d := got.Differences[0]; d.Method != c.method || d.Significant != c.significant || strings.Contains(text.String(), "little power") != (got.Folds < 6) {
+		if d := got.Differences[0]; d.Method != c.method || d.Significant != c.significant ||
+			strings.Contains(text.String(), "little power") != (got.Folds < 6) {
 			t.Errorf("%s:\n%s", c.name, &text)
 		}
 	}

@@ -46,7 +46,8 @@ func shapiroWeights(n int) []float64 {
 	if n == 3 {
 		return weights
 	}
-	u, norm := 1/math.Sqrt(float64(n)), floats.Norm(weights, 2)
+	u := 1 / math.Sqrt(float64(n))
+	norm := floats.Norm(weights, 2)
 	outer := []float64{polynomial(u, weights[n-1]/norm, 0.221157, -0.147981, -2.07119, 4.434685, -2.706056)}
 	if n > 5 {
 		outer = append(outer, polynomial(u, weights[n-2]/norm, 0.042981, -0.293762, -1.752461, 5.682633, -3.582633))

@@ -59,7 +59,8 @@ func NewTally(classes int) *Tally {
 
 // Add counts one case. Of equally likely classes, the first ranks highest.
 func (t *Tally) Add(truth int, probabilities []float64) {
-	predicted, rank := floats.MaxIdx(probabilities), 0
+	predicted := floats.MaxIdx(probabilities)
+	rank := 0
 	for class, p := range probabilities {
 		if p > probabilities[truth] || p == probabilities[truth] && class < truth {
 			rank++

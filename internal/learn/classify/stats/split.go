@@ -39,11 +39,13 @@ func (s Scores) countUpTo(threshold float64) int {
 // Silhouette is the mean silhouette coefficient of the split at threshold, or 0 if a group is empty.
 // On a line, the distances from a score to a whole group follow from running sums, so it takes linear time.
 func (s Scores) Silhouette(threshold float64) float64 {
-	n, low := len(s.sorted), s.countUpTo(threshold)
+	n := len(s.sorted)
+	low := s.countUpTo(threshold)
 	if low == 0 || low == n {
 		return 0
 	}
-	lowMean, highMean := s.sums[low]/float64(low), (s.sums[n]-s.sums[low])/float64(n-low)
+	lowMean := s.sums[low] / float64(low)
+	highMean := (s.sums[n] - s.sums[low]) / float64(n-low)
 	return (s.silhouetteSum(0, low, highMean) + s.silhouetteSum(low, n, lowMean)) / float64(n)
 }
 
@@ -56,7 +58,8 @@ func (s Scores) silhouetteSum(from, to int, otherMean float64) float64 {
 		x := s.sorted[i]
 		below := x*float64(i-from) - (s.sums[i] - s.sums[from])
 		above := s.sums[to] - s.sums[i] - x*float64(to-i)
-		own, other := (below+above)/float64(to-from-1), math.Abs(x-otherMean)
+		own := (below + above) / float64(to-from-1)
+		other := math.Abs(x - otherMean)
 		total += (other - own) / max(own, other)
 	}
 	return total
@@ -109,9 +112,11 @@ func (s Scores) FitMixture() Mixture {
 	for range mixtureIterations {
 		likelihood := 0.0
 		for i, x := range s.sorted {
-			low, high := mixture[0].logDensity(x), mixture[1].logDensity(x)
+			low := mixture[0].logDensity(x)
+			high := mixture[1].logDensity(x)
 			both := floats.LogSumExp([]float64{low, high})
-			shares[0][i], shares[1][i] = math.Exp(low-both), math.Exp(high-both)
+			shares[0][i] = math.Exp(low - both)
+			shares[1][i] = math.Exp(high - both)
 			likelihood += both / float64(n)
 		}
 		mixture = s.maximise(shares)

@@ -87,7 +87,9 @@ func TestEqualScoresCannotBeSplit(t *testing.T) {
 
 func TestComparisonsAgreeWithSciPy(t *testing.T) {
 	for i, want := range load(t).Comparisons {
-		shapiro, paired, wilcoxon := ShapiroWilk(want.Differences), PairedT(want.Differences), Wilcoxon(want.Differences)
+		shapiro := ShapiroWilk(want.Differences)
+		paired := PairedT(want.Differences)
+		wilcoxon := Wilcoxon(want.Differences)
 		near(t, i, map[string][2]float64{
 			"W": {shapiro.Statistic, want.Shapiro.Statistic}, "Shapiro-Wilk p": {shapiro.P, want.Shapiro.P},
 			"t": {paired.Statistic, want.T.Statistic}, "t-test p": {paired.P, want.T.P},
@@ -106,8 +108,10 @@ func TestMetricsAgreeWithScikitLearn(t *testing.T) {
 		near(t, i, map[string][2]float64{
 			"accuracy": {got.Accuracy, want.Accuracy}, "balanced": {got.BalancedAccuracy, want.BalancedAccuracy},
 			"top 3": {got.Top3, want.Top3}, "top 5": {got.Top5, want.Top5}, "log loss": {got.LogLoss, want.LogLoss},
-			"macro precision": {got.Macro.Precision, want.Macro.Precision}, "weighted precision": {got.Weighted.Precision, want.Weighted.Precision},
-			"macro recall": {got.Macro.Recall, want.Macro.Recall}, "weighted recall": {got.Weighted.Recall, want.Weighted.Recall},
+			"macro precision": {got.Macro.Precision, want.Macro.Precision}, "weighted precision": {got.Weighted.Precision,
+				want.Weighted.Precision},
+			"macro recall": {got.Macro.Recall, want.Macro.Recall}, "weighted recall": {got.Weighted.Recall,
+				want.Weighted.Recall},
 			"macro F1": {got.Macro.F1, want.Macro.F1}, "weighted F1": {got.Weighted.F1, want.Weighted.F1},
 		})
 		if !reflect.DeepEqual(got.Confusion, want.Confusion) {

@@ -2,29 +2,117 @@ package pose
 
 import "time"
 
-// longestPause keeps wild frame numbers and timestamps from overflowing a Clock.
-const longestPause = 24 * time.Hour
+const (
+	// longestPause keeps wild timestamps from overflowing a Clock. Frame numbers that leap by more are a glitch.
+	longestPause = 24 * time.Hour
+	// Timestamps that repeat for longer than this have stopped, and are not merely coarse.
+	longestTick = 2500 * time.Millisecond
+	// periodGain is the weight of the latest tick in the moving average of the frame period.
+	periodGain = 0.3
+)
 
 // Clock times one camera's frames. It goes by their timestamps where those rise, and otherwise
 // by the frame rate, so it never runs backwards, even when the camera's own clock is set back.
+//
+// Where several frames share a timestamp, as with whole seconds, it spreads them evenly, like a
+// phase-locked loop: it measures their period from tick to tick, and steers towards each tick's time.
 type Clock struct {
 	FPS float64
 
-	started   bool
-	number    int64
-	timestamp time.Time
-	now       time.Duration
+	started bool
+	number  int64
+	now     time.Duration
+
+	// tick is the first frame that had the current timestamp.
+	tick struct {
+		stamp  time.Time
+		number int64
+		at     time.Duration
+		// aligned says that the timestamp had only just changed, so that at is that timestamp's true time.
+		aligned bool
+	}
+	// coarse says that a frame has repeated the current timestamp.
+	coarse bool
+	// period is the measured seconds a frame number, or 0. steered is the same, corrected to meet the next tick.
+	period, steered float64
 }
 
 // Advance takes the next frame and returns its time since the first.
 func (c *Clock) Advance(frame *Frame) time.Duration {
+	stamped := !c.tick.stamp.IsZero()
 	switch {
 	case !c.started:
-	case !c.timestamp.IsZero() && frame.Time.After(c.timestamp):
-		c.now += min(frame.Time.Sub(c.timestamp), longestPause)
+		c.started = true
+		c.startTick(frame, 0, false)
+	case stamped && frame.Time.Equal(c.tick.stamp):
+		c.now += c.byNumber(frame)
+		c.coarse = true
+	case stamped && frame.Time.After(c.tick.stamp) && c.coarse:
+		c.followCoarseTick(frame)
+	case stamped && frame.Time.After(c.tick.stamp):
+		c.now += min(frame.Time.Sub(c.tick.stamp), longestPause)
+		c.startTick(frame, c.now, true)
 	default:
-		c.now += time.Duration(min(float64(frame.Number-c.number)/c.FPS, longestPause.Seconds())*float64(time.Second) + 0.5)
+		c.now += c.byNumber(frame)
+		c.startTick(frame, c.now, false)
 	}
-	c.started, c.number, c.timestamp = true, frame.Number, frame.Time
+	c.number = frame.Number
 	return c.now
+}
+
+// Settling reports whether the timestamps are whole seconds and the frame rate is still being measured,
+// which takes two seconds at most. Until then the times follow FPS, which may be a guess.
+func (c *Clock) Settling() bool {
+	return c.coarse && c.period == 0 && c.tick.stamp.Nanosecond() == 0 && c.now-c.tick.at < longestTick
+}
+
+// byNumber is the time since the last frame, by the frame numbers.
+func (c *Clock) byNumber(frame *Frame) time.Duration {
+	step := float64(frame.Number - c.number)
+	if step < 1 || step/c.FPS > longestPause.Seconds() {
+		step = 1
+	}
+	if c.steered > 0 {
+		return duration(step * c.steered)
+	}
+	return duration(step / c.FPS)
+}
+
+func (c *Clock) followCoarseTick(frame *Frame) {
+	elapsed := min(frame.Time.Sub(c.tick.stamp), longestPause)
+	frames := float64(frame.Number - c.tick.number)
+	stopped := c.now-c.tick.at > elapsed+longestTick
+	c.now += c.byNumber(frame)
+	due := c.tick.at + elapsed
+	if elapsed > longestTick { // a pause, somewhere within which the timestamp changed
+		c.now = max(c.now, due)
+		c.startTick(frame, c.now, false)
+		return
+	}
+	if !c.tick.aligned || stopped || frames < 1 {
+		c.startTick(frame, c.now, true)
+		return
+	}
+	measured := elapsed.Seconds() / frames
+	if c.period == 0 {
+		// The frames so far were timed by a guess, so there is no phase to keep.
+		c.period = measured
+		due = c.now
+	}
+	c.period += periodGain * (measured - c.period)
+	correction := periodGain * (due - c.now).Seconds() / frames
+	c.steered = min(max(c.period+correction, c.period/2), 2*c.period)
+	c.startTick(frame, due, true)
+}
+
+func (c *Clock) startTick(frame *Frame, at time.Duration, aligned bool) {
+	c.tick.stamp = frame.Time
+	c.tick.number = frame.Number
+	c.tick.at = at
+	c.tick.aligned = aligned
+	c.coarse = false
+}
+
+func duration(seconds float64) time.Duration {
+	return time.Duration(min(seconds, longestPause.Seconds())*float64(time.Second) + 0.5)
 }

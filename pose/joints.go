@@ -27,7 +27,9 @@ var jointBySpelling = func() map[string]int {
 		side, part, sided := strings.Cut(name, "_")
 		joints[side+part] = joint
 		if sided {
-			joints[side[:1]+part], joints[part+side], joints[part+side[:1]] = joint, joint, joint
+			for _, spelling := range []string{side[:1] + part, part + side, part + side[:1]} {
+				joints[spelling] = joint
+			}
 		}
 	}
 	return joints
@@ -35,12 +37,12 @@ var jointBySpelling = func() map[string]int {
 
 // JointByName finds a joint by any usual spelling: left_knee, LEFT KNEE, leftKnee, LKnee or knee_l.
 func JointByName(name string) (joint int, ok bool) {
-	joint, ok = jointBySpelling[plain(name)]
+	joint, ok = jointBySpelling[lettersAndDigits(name)]
 	return joint, ok
 }
 
-// plain drops the letter case and punctuation in which spellings of one name differ.
-func plain(name string) string {
+// lettersAndDigits drops the letter case and punctuation in which spellings of one name differ.
+func lettersAndDigits(name string) string {
 	return strings.Map(func(r rune) rune {
 		if unicode.IsLetter(r) || unicode.IsDigit(r) {
 			return unicode.ToLower(r)

@@ -29,8 +29,8 @@ const (
 	Joints
 )
 
-// Joint is one point of a body. Its confidence alone says whether it was seen,
-// so 0 is a coordinate like any other.
+// Joint is one point of a body. Its confidence says whether it was seen.
+// Skeleton.Mend turns the other ways in which estimators mark a missing joint into that.
 type Joint struct {
 	X, Y       float32
 	Confidence float32

@@ -54,15 +54,18 @@ func ReasonOf(err error) Reason {
 // with few joints or none, and joints outside the image are no faults.
 func (f *Frame) Validate() error {
 	if f.Number < 0 || f.Number > MaxFrameNumber {
-		return &FieldError{"number", ReasonOutOfRange, fmt.Sprintf("frame number %d is not between 0 and %d", f.Number, int64(MaxFrameNumber))}
+		cause := fmt.Sprintf("frame number %d is not between 0 and %d", f.Number, int64(MaxFrameNumber))
+		return &FieldError{"number", ReasonOutOfRange, cause}
 	}
 	if len(f.Detections) > MaxDetections {
-		return &FieldError{"detections", ReasonTooManyDetections, fmt.Sprintf("%d in one frame: the limit is %d", len(f.Detections), MaxDetections)}
+		cause := fmt.Sprintf("%d in one frame: the limit is %d", len(f.Detections), MaxDetections)
+		return &FieldError{"detections", ReasonTooManyDetections, cause}
 	}
 	for i := range f.Detections {
 		fault := f.Detections[i].fault()
 		if earlier := f.SameTrack(i); fault == nil && earlier >= 0 {
-			fault = &FieldError{"track", ReasonDuplicateTrack, fmt.Sprintf("id %d is also that of detections[%d]", f.Detections[i].Track, earlier)}
+			cause := fmt.Sprintf("id %d is also that of detections[%d]", f.Detections[i].Track, earlier)
+			fault = &FieldError{"track", ReasonDuplicateTrack, cause}
 		}
 		if fault != nil {
 			fault.Field = fmt.Sprintf("detections[%d].%s", i, fault.Field)
@@ -75,7 +78,8 @@ func (f *Frame) Validate() error {
 // ValidateAfter is Validate for a frame that follows the one numbered previous, which is -1 for a stream's first.
 func (f *Frame) ValidateAfter(previous int64) error {
 	if f.Number >= 0 && f.Number <= previous {
-		return &FieldError{"number", ReasonOutOfOrder, fmt.Sprintf("frame %d is out of order: it follows frame %d", f.Number, previous)}
+		cause := fmt.Sprintf("frame %d is out of order: it follows frame %d", f.Number, previous)
+		return &FieldError{"number", ReasonOutOfOrder, cause}
 	}
 	return f.Validate()
 }
@@ -107,7 +111,8 @@ func (d *Detection) fault() *FieldError {
 		}
 	}
 	if n := len(d.Flow); n > 1 && n != Joints {
-		return &FieldError{"flow", ReasonJointCount, fmt.Sprintf("%d vectors: want one, or one for each of %d joints", n, Joints)}
+		cause := fmt.Sprintf("%d vectors: want one, or one for each of %d joints", n, Joints)
+		return &FieldError{"flow", ReasonJointCount, cause}
 	}
 	for i, v := range d.Flow {
 		if !inRange(v.X) || !inRange(v.Y) {

@@ -8,6 +8,8 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"google.golang.org/protobuf/types/known/timestamppb"
+
 	"github.com/skelwatch/skelwatch/api/skelwatchv1"
 	"github.com/skelwatch/skelwatch/pose"
 )
@@ -85,17 +87,17 @@ func NewDecoder(camera *skelwatchv1.Camera) (*Decoder, error) {
 }
 
 // Frame decodes message into frame, whose memory it reuses. A message without a number gets next.
-// The frame's number is set even when there is an error. Its values are left to pose.Frame.Validate.
+// The frame's number is set even when there is an error. Its values are neither mended nor validated.
 func (d *Decoder) Frame(frame *pose.Frame, message *skelwatchv1.Frame, next int64) error {
 	frame.Number, frame.Time = next, time.Time{}
 	if message.Number != nil {
 		frame.Number = *message.Number
 	}
 	if message.Time != nil {
-		if !message.Time.IsValid() {
-			return badValue("time", "%d seconds and %d nanoseconds since 1970 is no date", message.Time.Seconds, message.Time.Nanos)
+		var err error
+		if frame.Time, err = captureTime(message.Time); err != nil {
+			return err
 		}
-		frame.Time = message.Time.AsTime()
 	}
 	people := len(message.Detections)
 	if people > pose.MaxDetections {
@@ -111,14 +113,29 @@ func (d *Decoder) Frame(frame *pose.Frame, message *skelwatchv1.Frame, next int6
 	return nil
 }
 
+// Counted as seconds since 1970, these are beyond the year 30000. As milliseconds, they are the years 2001 to 2286.
+const minEpochMillis, maxEpochMillis = 1e12, 1e13
+
+func captureTime(stamp *timestamppb.Timestamp) (time.Time, error) {
+	switch {
+	case stamp.IsValid():
+		return stamp.AsTime(), nil
+	case stamp.Seconds >= minEpochMillis && stamp.Seconds < maxEpochMillis:
+		return time.UnixMilli(stamp.Seconds).Add(time.Duration(stamp.Nanos / 1000)).UTC(), nil
+	}
+	return time.Time{}, badValue("time", "%d seconds and %d nanoseconds since 1970 is no date", stamp.Seconds, stamp.Nanos)
+}
+
 // TooManyPeople is the fault of a frame with more detections than limit.
 func TooManyPeople(people, limit int) *pose.FieldError {
-	return &pose.FieldError{Field: "detections", Reason: pose.ReasonTooManyDetections, Cause: fmt.Sprintf("%d in one frame: the limit is %d", people, limit)}
+	cause := fmt.Sprintf("%d in one frame: the limit is %d", people, limit)
+	return &pose.FieldError{Field: "detections", Reason: pose.ReasonTooManyDetections, Cause: cause}
 }
 
 func (d *Decoder) detection(detection *pose.Detection, message *skelwatchv1.Detection) *pose.FieldError {
 	if got, want := len(message.GetJoints()), d.layout.Size*jointValues; got != want {
-		return badCount("joints", "%d numbers, but layout %s takes %d: x, y and confidence for each of %d joints", got, d.layout.Name, want, d.layout.Size)
+		return badCount("joints", "%d numbers, but layout %s takes %d: x, y and confidence for each of %d joints",
+			got, d.layout.Name, want, d.layout.Size)
 	}
 	d.skeleton(&detection.Skeleton, message.Joints)
 	detection.Track, detection.Tracked = message.GetTrack(), message.Track != nil
@@ -146,9 +163,11 @@ func (d *Decoder) Trajectory(message *skelwatchv1.Trajectory) (pose.Trajectory, 
 	size, values := d.layout.Size*jointValues, message.GetJoints()
 	rows := len(values) / size
 	if len(values)%size != 0 {
-		return pose.Trajectory{}, badCount("joints", "%d numbers are not whole skeletons: layout %s takes %d for each", len(values), d.layout.Name, size)
+		return pose.Trajectory{}, badCount("joints", "%d numbers are not whole skeletons: layout %s takes %d for each",
+			len(values), d.layout.Name, size)
 	}
-	trajectory := pose.Trajectory{Track: message.GetTrack(), Frames: message.GetFrames(), Skeletons: make([]pose.Skeleton, rows)}
+	trajectory := pose.Trajectory{Track: message.GetTrack(), Frames: message.GetFrames()}
+	trajectory.Skeletons = make([]pose.Skeleton, rows)
 	if len(trajectory.Frames) == 0 {
 		trajectory.Frames = make([]int64, rows)
 		for row := range rows {
@@ -165,10 +184,12 @@ func (d *Decoder) Trajectory(message *skelwatchv1.Trajectory) (pose.Trajectory, 
 			return pose.Trajectory{}, badValue(fmt.Sprintf("frames[%d]", row), "%v", err)
 		}
 		d.skeleton(&detection.Skeleton, values[row*size:])
+		detection.Skeleton.Mend(d.Resolution)
 		if err := detection.Validate(); err != nil {
 			return pose.Trajectory{}, badValue("joints", "at frame %d, %v", number, err)
 		}
-		trajectory.Skeletons[row], previous = detection.Skeleton, number
+		trajectory.Skeletons[row] = detection.Skeleton
+		previous = number
 	}
 	return trajectory, nil
 }
@@ -187,8 +208,9 @@ func (d *Decoder) skeleton(skeleton *pose.Skeleton, values []float32) {
 	d.layout.Fill(skeleton, func(point int) pose.Joint {
 		v := values[point*jointValues:][:jointValues]
 		// A missing joint's coordinates mean nothing: some estimators write NaN there.
+		// A negative confidence stays, as the sign by which a depth in its place is noticed.
 		if v[2] <= 0 || v[2] < d.minConfidence {
-			return pose.Joint{}
+			return pose.Joint{Confidence: max(min(v[2], 0), -1)}
 		}
 		return pose.Joint{X: v[d.xAt] * d.scale.X, Y: v[d.yAt] * d.scale.Y, Confidence: v[2]}
 	})

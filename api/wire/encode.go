@@ -18,7 +18,8 @@ func Camera(id string, resolution pose.Resolution, fps float64) *skelwatchv1.Cam
 
 // Frame encodes a frame. The message shares no memory with it.
 func Frame(frame *pose.Frame) *skelwatchv1.Frame {
-	message := &skelwatchv1.Frame{Number: new(frame.Number), Detections: make([]*skelwatchv1.Detection, len(frame.Detections))}
+	message := &skelwatchv1.Frame{Number: new(frame.Number)}
+	message.Detections = make([]*skelwatchv1.Detection, len(frame.Detections))
 	if !frame.Time.IsZero() {
 		message.Time = timestamppb.New(frame.Time)
 	}
@@ -38,7 +39,8 @@ func Frame(frame *pose.Frame) *skelwatchv1.Frame {
 
 // Trajectory encodes a trajectory. The message shares its frame numbers.
 func Trajectory(trajectory pose.Trajectory) *skelwatchv1.Trajectory {
-	return &skelwatchv1.Trajectory{Track: trajectory.Track, Frames: trajectory.Frames, Joints: Joints(trajectory.Skeletons...)}
+	joints := Joints(trajectory.Skeletons...)
+	return &skelwatchv1.Trajectory{Track: trajectory.Track, Frames: trajectory.Frames, Joints: joints}
 }
 
 // Joints lists the x, y and confidence of every joint of the skeletons.

@@ -48,6 +48,9 @@ func (in *Intake) usesSenderID(detection *pose.Detection) bool {
 
 // runTracker returns a label for each detection that has no id of the sender's.
 func (in *Intake) runTracker(detections []pose.Detection) []tracker.Label {
+	if len(detections) == 0 && in.pace.betweenEstimates(in.frame.At) {
+		return nil
+	}
 	withIDs := 0
 	for i := range detections {
 		if in.usesSenderID(&detections[i]) {

@@ -10,14 +10,6 @@ import (
 	"github.com/skelwatch/skelwatch/tracker"
 )
 
-const (
-	// A person who is unseen for longer than the maximum gap starts afresh. Shorter gaps are filled in.
-	// The maximum spans gapFrames frames of a slow camera, within these bounds.
-	shortestGap = 600 * time.Millisecond
-	longestGap  = 2500 * time.Millisecond
-	gapFrames   = 2.5
-)
-
 // NoSlot is the Slot of a detection that cannot be scored: a duplicate, or a skeleton without joints.
 const NoSlot = -1
 
@@ -61,20 +53,29 @@ type Frame struct {
 // Intake admits one camera's frames. One goroutine at a time may use it. Once warm, it does not allocate.
 type Intake struct {
 	config Config
-	maxGap time.Duration
-	clock  pose.Clock
 	frame  Frame
+
+	numbering numbering
+	millis    millisDetector
+	clock     pose.Clock
+	pace      pace
 
 	tracker *tracker.Tracker
 	sawIDs  bool
-	// untracked and keys are scratch memory: the detections for the tracker, and the key of each detection.
-	untracked []pose.Detection
-	keys      []trackKey
-
+	// jumpDebt grows with each jump of the sender's ids, and shrinks while they hold.
+	jumpDebt time.Duration
 	slots    slotTable
 	static   staticDetector
-	unscored unscoredRun
-	problems []Problem
+
+	// survey also holds the problems that the other checks find.
+	survey                           Survey
+	unscored                         unscoredRun
+	fractions, oversized, renumbered notice
+
+	// Memory that each frame reuses: the mended detections, those for the tracker, and each one's key and box.
+	mended, untracked []pose.Detection
+	keys              []trackKey
+	boxes             []pose.Box
 }
 
 // New returns the intake of a camera that has sent nothing yet.
@@ -82,40 +83,86 @@ func New(config Config) *Intake {
 	if config.MaxTracks <= 0 {
 		config.MaxTracks = pose.MaxDetections
 	}
-	gap := min(gapFrames/config.FPS, longestGap.Seconds())
-	in := &Intake{
-		config: config,
-		maxGap: max(time.Duration(gap*float64(time.Second)+0.5), shortestGap),
-		clock:  pose.Clock{FPS: config.FPS},
+	return &Intake{
+		config:    config,
+		numbering: numbering{last: -1, beforeLast: -1},
+		clock:     pose.Clock{FPS: config.FPS},
+		pace:      pace{declared: time.Duration(min(1/config.FPS, longestGap.Seconds()) * float64(time.Second))},
+		survey:    *NewSurvey(config.Resolution, config.AxesDeclared),
 	}
-	in.frame.Number = -1
-	return in
 }
 
 // Admit takes the next frame, and does not change it. The result may share its memory, and is valid until the
 // next call. An error is a *pose.FieldError: the frame is refused, and the tracks stay as they were.
-func (in *Intake) Admit(frame *pose.Frame) (*Frame, error) {
-	if err := frame.ValidateAfter(in.frame.Number); err != nil {
+func (in *Intake) Admit(sent *pose.Frame) (*Frame, error) {
+	frame, rescaled := in.mend(sent)
+	if err := frame.ValidateAfter(in.numbering.floor(frame.Number)); err != nil {
 		return nil, err
 	}
 	if people := len(frame.Detections); people > in.config.MaxTracks {
 		cause := fmt.Sprintf("%d in one frame: the limit of tracks is %d", people, in.config.MaxTracks)
 		return nil, &pose.FieldError{Field: "detections", Reason: pose.ReasonTooManyTracks, Cause: cause}
 	}
-	now := in.clock.Advance(frame)
-	in.frame.Frame = *frame
-	in.frame.Elapsed = now - in.frame.At
-	in.frame.At = now
+	in.frame.Frame = frame
+	in.advanceTime()
+	now, problems := in.frame.At, &in.survey.problems
+	in.fractions.update(problems, &fractionsAsPixels, rescaled == pose.FromFractions, now)
+	in.oversized.update(problems, &pixelsAsFractions, rescaled == pose.FromOversized, now)
+	in.survey.Observe(now, frame.Detections)
 
 	in.identify()
 	in.assignSlots()
+	if in.sawIDs && !in.config.Retrack && in.restartJumpedTracks() {
+		in.config.Retrack = true
+		problems.set(&unstableIDs, true)
+	}
+	settling := in.clock.Settling()
 	for i := range in.frame.People {
 		if person := &in.frame.People[i]; person.Slot != NoSlot {
 			state := &in.slots.states[person.Slot]
 			person.Static = in.static.observe(&state.stillness, &frame.Detections[i].Skeleton, now)
+			// A speed measured by a guessed clock could make a walker a runner.
+			person.Fresh = person.Fresh || settling
 		}
 	}
 	return &in.frame, nil
+}
+
+// mend returns the frame with its skeletons mended. It copies them only if one needs that.
+func (in *Intake) mend(sent *pose.Frame) (frame pose.Frame, rescaled pose.Rescaled) {
+	frame = *sent
+	copied := false
+	for i := range sent.Detections {
+		if !sent.Detections[i].Skeleton.NeedsMending(in.config.Resolution) {
+			continue
+		}
+		if !copied {
+			in.mended = append(in.mended[:0], sent.Detections...)
+			frame.Detections = in.mended
+			copied = true
+		}
+		rescaled = max(rescaled, frame.Detections[i].Skeleton.Mend(in.config.Resolution))
+	}
+	return frame, rescaled
+}
+
+// advanceTime times the admitted frame.
+func (in *Intake) advanceTime() {
+	frame, problems := &in.frame, &in.survey.problems
+	wasMillis, wasSlow := in.millis.found, in.pace.tooSlow()
+	frame.Time = in.millis.mend(&frame.Frame)
+	now := in.clock.Advance(&frame.Frame)
+	frame.Elapsed = now - frame.At
+	frame.At = now
+	in.pace.observe(now, len(frame.Detections) > 0)
+
+	in.renumbered.update(problems, &frameNumbers, in.numbering.admit(frame.Number), now)
+	if in.millis.found != wasMillis {
+		problems.set(&timeInMillis, in.millis.found)
+	}
+	if in.pace.tooSlow() != wasSlow {
+		problems.set(&slowFrames, !wasSlow)
+	}
 }
 
 // Now is the time of the last admitted frame since the first.

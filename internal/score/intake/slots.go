@@ -7,7 +7,10 @@ import (
 
 // slotState is what is remembered of the person in a slot.
 type slotState struct {
-	seenAt    time.Duration
+	// unseenFor is the time between the last two frames that had the person.
+	seenAt, unseenFor time.Duration
+	// last is kept only for the sender's tracks.
+	last      lastSeen
 	stillness stillness
 }
 
@@ -22,8 +25,9 @@ type slotTable struct {
 // assignSlots finds each person's slot. People who have one go first, so that no newcomer takes it.
 func (in *Intake) assignSlots() {
 	slots, people, now := &in.slots, in.frame.People, in.frame.At
+	maxGap := in.pace.maxGap()
 	for slot, key := range slots.keys {
-		if key != vacant && now-slots.states[slot].seenAt > in.maxGap {
+		if key != vacant && now-slots.states[slot].seenAt > maxGap {
 			in.release(slot)
 		}
 	}
@@ -33,7 +37,9 @@ func (in *Intake) assignSlots() {
 		}
 		if slot := slices.Index(slots.keys, key); slot >= 0 {
 			people[i].Slot = slot
-			slots.states[slot].seenAt = now
+			state := &slots.states[slot]
+			state.unseenFor = now - state.seenAt
+			state.seenAt = now
 		}
 	}
 	for i, key := range in.keys {

@@ -1,0 +1,127 @@
+package pose
+
+// Rescaled says how Mend changed a skeleton's units.
+type Rescaled int
+
+// The changes of units.
+const (
+	NotRescaled Rescaled = iota
+	// FromFractions: the coordinates were fractions of the image.
+	FromFractions
+	// FromOversized: they were pixels that had been multiplied by the image's size, as fractions are.
+	FromOversized
+)
+
+const (
+	// No person is this small and this near the corner, in pixels. Estimators guess at joints beyond
+	// the image, so fractions do pass 1.
+	fractionCenter = 2
+	fractionSide   = 4
+	// No person is this many times the size of the image.
+	oversize = 6
+	// In a smaller image, fractions and pixels cannot be told apart.
+	minRescaledSide = 16
+)
+
+// LooksLikeFractions reports whether the box around a skeleton is in fractions of the image rather than in pixels.
+func (b Box) LooksLikeFractions() bool {
+	x, y := b.Center()
+	return max(x, -x, y, -y) <= fractionCenter && max(b.Width(), b.Height()) <= fractionSide
+}
+
+// Mend rewrites what pose estimators mean but do not say, where that has only one reading:
+//
+//   - A joint is missing if a coordinate is NaN, or if it lies exactly on the image's edge. Estimators put joints
+//     that they cannot see at 0,0, and clip those beyond the image, and leave them a confidence.
+//   - A confidence of NaN beside a good position counts as 1.
+//   - A skeleton in the wrong units is scaled to pixels.
+//
+// With a zero image, only 0,0 counts as the edge and nothing is scaled. Mending twice changes nothing more.
+func (s *Skeleton) Mend(image Resolution) Rescaled {
+	for i := range s {
+		j := &s[i]
+		switch {
+		case isNaN(j.X) || isNaN(j.Y) || j.X == 0 && j.Y == 0:
+			*j = Joint{Confidence: negativePart(j.Confidence)}
+		case isNaN(j.Confidence):
+			j.Confidence = 1
+		}
+	}
+	if image == (Resolution{}) {
+		return NotRescaled
+	}
+	rescaled := s.rescale(image)
+	width, height := float32(image.Width), float32(image.Height)
+	for i := range s {
+		if j := &s[i]; j.Present() && (j.X == 0 || j.Y == 0 || j.X == width || j.Y == height) {
+			*j = Joint{}
+		}
+	}
+	return rescaled
+}
+
+// NeedsMending is false for a skeleton that Mend would leave as it is. It is the quicker of the two.
+func (s *Skeleton) NeedsMending(image Resolution) bool {
+	width, height := float32(image.Width), float32(image.Height)
+	// One joint well inside the image shows that the units are right.
+	present, inside := false, false
+	for i := range s {
+		j := &s[i]
+		switch {
+		case j.Present() && j.X > fractionSide && j.X < width && j.Y > fractionSide && j.Y < height:
+			inside = true
+		case isNaN(j.X) || isNaN(j.Y) || isNaN(j.Confidence):
+			return true
+		case j.Present() && (j.X == 0 || j.Y == 0 || j.X == width || j.Y == height):
+			return true
+		case j.Present():
+			present = true
+		}
+	}
+	return present && !inside
+}
+
+func (s *Skeleton) rescale(image Resolution) Rescaled {
+	box, present := s.Extent()
+	if present == 0 || min(image.Width, image.Height) < minRescaledSide {
+		return NotRescaled
+	}
+	width, height := float32(image.Width), float32(image.Height)
+	if box.LooksLikeFractions() {
+		for i := range s {
+			s[i].X *= width
+			s[i].Y *= height
+		}
+		return FromFractions
+	}
+	huge := box.Width() > oversize*width || box.Height() > oversize*height
+	x, y := box.Center()
+	if !huge || !s.beyond(width, height) || x > 2*width*width || y > 2*height*height {
+		return NotRescaled
+	}
+	for i := range s {
+		s[i].X /= width
+		s[i].Y /= height
+	}
+	return FromOversized
+}
+
+// beyond reports whether no joint that is present lies within an image of this size.
+func (s *Skeleton) beyond(width, height float32) bool {
+	for i := range s {
+		if j := &s[i]; j.Present() && j.X > 0 && j.X < width && j.Y > 0 && j.Y < height {
+			return false
+		}
+	}
+	return true
+}
+
+// negativePart keeps the confidences that mark a joint as missing, which tell when they are really depths.
+func negativePart(confidence float32) float32 {
+	if confidence < 0 {
+		return confidence
+	}
+	return 0
+}
+
+func isNaN(v float32) bool { return v != v }

@@ -33,12 +33,15 @@ type Clock struct {
 	}
 	// coarse says that a frame has repeated the current timestamp.
 	coarse bool
+	// guessed says that the last frame was timed by FPS between coarse timestamps.
+	guessed bool
 	// period is the measured seconds a frame number, or 0. steered is the same, corrected to meet the next tick.
 	period, steered float64
 }
 
 // Advance takes the next frame and returns its time since the first.
 func (c *Clock) Advance(frame *Frame) time.Duration {
+	c.guessed = false
 	stamped := !c.tick.stamp.IsZero()
 	switch {
 	case !c.started:
@@ -47,6 +50,7 @@ func (c *Clock) Advance(frame *Frame) time.Duration {
 	case stamped && frame.Time.Equal(c.tick.stamp):
 		c.now += c.byNumber(frame)
 		c.coarse = true
+		c.guessed = c.period == 0 && c.now-c.tick.at < longestTick
 	case stamped && frame.Time.After(c.tick.stamp) && c.coarse:
 		c.followCoarseTick(frame)
 	case stamped && frame.Time.After(c.tick.stamp):
@@ -63,7 +67,7 @@ func (c *Clock) Advance(frame *Frame) time.Duration {
 // Settling reports whether the timestamps are whole seconds and the frame rate is still being measured,
 // which takes two seconds at most. Until then the times follow FPS, which may be a guess.
 func (c *Clock) Settling() bool {
-	return c.coarse && c.period == 0 && c.tick.stamp.Nanosecond() == 0 && c.now-c.tick.at < longestTick
+	return c.guessed && c.tick.stamp.Nanosecond() == 0
 }
 
 // byNumber is the time since the last frame, by the frame numbers.
@@ -81,28 +85,27 @@ func (c *Clock) byNumber(frame *Frame) time.Duration {
 func (c *Clock) followCoarseTick(frame *Frame) {
 	elapsed := min(frame.Time.Sub(c.tick.stamp), longestPause)
 	frames := float64(frame.Number - c.tick.number)
-	stopped := c.now-c.tick.at > elapsed+longestTick
-	c.now += c.byNumber(frame)
 	due := c.tick.at + elapsed
-	if elapsed > longestTick { // a pause, somewhere within which the timestamp changed
-		c.now = max(c.now, due)
+	switch {
+	case elapsed > longestTick: // a pause, somewhere within which the timestamp changed
+		c.now = max(c.now+c.byNumber(frame), due)
 		c.startTick(frame, c.now, false)
-		return
-	}
-	if !c.tick.aligned || stopped || frames < 1 {
+	case !c.tick.aligned || frames < 1 || c.now > due+longestTick:
+		c.now += c.byNumber(frame)
+		c.guessed = c.period == 0
 		c.startTick(frame, c.now, true)
-		return
+	case c.period == 0: // The frames so far were timed by a guess, so there is no phase to keep.
+		c.period = elapsed.Seconds() / frames
+		c.steered = c.period
+		c.now += c.byNumber(frame)
+		c.startTick(frame, c.now, true)
+	default:
+		c.now += c.byNumber(frame)
+		c.period += periodGain * (elapsed.Seconds()/frames - c.period)
+		correction := periodGain * (due - c.now).Seconds() / frames
+		c.steered = min(max(c.period+correction, c.period/2), 2*c.period)
+		c.startTick(frame, due, true)
 	}
-	measured := elapsed.Seconds() / frames
-	if c.period == 0 {
-		// The frames so far were timed by a guess, so there is no phase to keep.
-		c.period = measured
-		due = c.now
-	}
-	c.period += periodGain * (measured - c.period)
-	correction := periodGain * (due - c.now).Seconds() / frames
-	c.steered = min(max(c.period+correction, c.period/2), 2*c.period)
-	c.startTick(frame, due, true)
 }
 
 func (c *Clock) startTick(frame *Frame, at time.Duration, aligned bool) {

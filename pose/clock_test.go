@@ -18,10 +18,31 @@ func TestClock(t *testing.T) {
 		{"frames left out", Frame{Number: 80, Time: noon}, time.Second},
 		{"timestamps rise", Frame{Number: 81, Time: noon.Add(2 * time.Second)}, 3 * time.Second},
 		{"clock set back", Frame{Number: 91, Time: noon}, 4 * time.Second},
-		{"wild number", Frame{Number: math.MaxInt64}, 4*time.Second + longestPause},
+		{"wild number", Frame{Number: math.MaxInt64}, 4100 * time.Millisecond},
 	} {
 		if got := clock.Advance(&step.frame); got != step.want {
 			t.Errorf("%s: got %v, want %v", step.name, got, step.want)
+		}
+	}
+}
+
+func TestCoarseTimestampsAreSpreadEvenly(t *testing.T) {
+	start := time.Date(2026, 1, 1, 12, 0, 0, 3e8, time.UTC)
+	for _, fps := range []float64{1.5, 5, 12.5, 25, 29.97, 60} {
+		clock := Clock{FPS: 25}
+		var last, settledAt, truthThen time.Duration
+		for n := range int64(600 * fps) {
+			truth := duration(float64(n) / fps)
+			now := clock.Advance(&Frame{Number: n, Time: start.Add(truth).Truncate(time.Second)})
+			if truth < 5*time.Second {
+				settledAt, truthThen = now, truth
+			} else if speed := (now - last).Seconds() * fps; fps >= 5 && math.Abs(speed-1) > 0.1 {
+				t.Fatalf("%v a second: frame %d comes after %v", fps, n, now-last)
+			}
+			if drift := (now - settledAt) - (truth - truthThen); drift.Abs() > time.Second {
+				t.Fatalf("%v a second: at %v the clock is off by %v", fps, truth, drift)
+			}
+			last = now
 		}
 	}
 }

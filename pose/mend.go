@@ -42,7 +42,7 @@ func (s *Skeleton) Mend(image Resolution) Rescaled {
 		j := &s[i]
 		switch {
 		case isNaN(j.X) || isNaN(j.Y) || j.X == 0 && j.Y == 0:
-			*j = Joint{Confidence: negativePart(j.Confidence)}
+			*j = Missing(j.Confidence)
 		case isNaN(j.Confidence):
 			j.Confidence = 1
 		}
@@ -116,12 +116,13 @@ func (s *Skeleton) beyond(width, height float32) bool {
 	return true
 }
 
-// negativePart keeps the confidences that mark a joint as missing, which tell when they are really depths.
-func negativePart(confidence float32) float32 {
-	if confidence < 0 {
-		return confidence
+// Missing is a joint that was not seen, and came with this confidence. It keeps one between -1 and 0,
+// because many of those are the sign of depths in the confidences' place.
+func Missing(confidence float32) Joint {
+	if confidence > -1 && confidence < 0 {
+		return Joint{Confidence: confidence}
 	}
-	return 0
+	return Joint{}
 }
 
 func isNaN(v float32) bool { return v != v }

@@ -54,9 +54,10 @@ func TestLayoutFromText(t *testing.T) {
 	}
 }
 
-func TestEachSizeTellsOneLayout(t *testing.T) {
+func TestASizeTellsALayoutOrItsRival(t *testing.T) {
 	for _, layout := range pose.Layouts {
-		if found, err := pose.LayoutBySize(layout.Size); err != nil || found != layout {
+		found, err := pose.LayoutBySize(layout.Size)
+		if rival := found.Rival(); err != nil || found != layout && (rival == nil || *rival != layout) {
 			t.Errorf("%d points: %q, %v; want %q", layout.Size, found.Name, err, layout.Name)
 		}
 	}

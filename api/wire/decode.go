@@ -208,9 +208,8 @@ func (d *Decoder) skeleton(skeleton *pose.Skeleton, values []float32) {
 	d.layout.Fill(skeleton, func(point int) pose.Joint {
 		v := values[point*jointValues:][:jointValues]
 		// A missing joint's coordinates mean nothing: some estimators write NaN there.
-		// A negative confidence stays, as the sign by which a depth in its place is noticed.
 		if v[2] <= 0 || v[2] < d.minConfidence {
-			return pose.Joint{Confidence: max(min(v[2], 0), -1)}
+			return pose.Missing(v[2])
 		}
 		return pose.Joint{X: v[d.xAt] * d.scale.X, Y: v[d.yAt] * d.scale.Y, Confidence: v[2]}
 	})

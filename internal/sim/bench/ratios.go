@@ -4,14 +4,15 @@ import "fmt"
 
 // The rows that ratios are made of.
 const (
-	onnxBest      = "ONNX Runtime, best batch"
-	torchTraining = "torch-train, batch 256"
-	streamRate    = "Stream, 200 cameras"
-	streamLatency = "  at half that load, 99% within"
-	loneCamera    = "Stream, one camera, frame by frame"
-	cameraMemory  = "memory of a camera, among 1,000"
-	startUp       = "start-up to first score"
-	trajectoryRPC = "ScoreTrajectories, large"
+	onnxBest        = "ONNX Runtime, best batch"
+	torchTraining   = "torch-train, batch 256"
+	streamRate      = "Stream, 200 cameras"
+	multiStreamRate = "StreamCameras, 200 cameras, 32 a message"
+	streamLatency   = "  at half that load, 99% within"
+	loneCamera      = "Stream, one camera, frame by frame"
+	cameraMemory    = "memory of a camera, among 1,000"
+	startUp         = "start-up to first score"
+	trajectoryRPC   = "ScoreTrajectories, large"
 )
 
 // printRatios explains each ratio whose two sides were measured, and ends with a line for programs to read for each.
@@ -30,6 +31,7 @@ func (b *bench) printRatios() {
 		{"train", "training, to PyTorch's at batch 256", f["Step"], f[torchTraining]},
 		{"train-cores", "training on two cores, to one", f["Step-2"], f["Step"]},
 		{"stream", "people scored through the server, to ONNX Runtime's best batch", f[streamRate], f[onnxBest]},
+		{"multistream", "the same, with many cameras in each message", f[multiStreamRate], f[onnxBest]},
 		{"scorerpc", "rows scored by ScoreTrajectories, to ONNX Runtime's best batch", f[trajectoryRPC], f[onnxBest]},
 		{"lone-camera", "a lone camera's answers, to ONNX Runtime's calls of 10 windows", f[loneCamera], f["onnxruntime, batch 10"]},
 		{"score-cores", "scoring in process on two cores, to one", f["Cameras-2"], f["Cameras"]},

@@ -14,7 +14,10 @@ import (
 	"github.com/skelwatch/skelwatch/internal/sim/load"
 )
 
-// streams measures the Stream RPC: with many cameras, with one, and from a cold start.
+// frameBudget is the milliseconds from one frame to the next, at 25 a second.
+const frameBudget = 40
+
+// streams measures the streaming RPCs: with many cameras, with one, and from a cold start.
 func (b *bench) streams(ctx context.Context) error {
 	if err := b.stepAside(ctx); err != nil {
 		return err
@@ -28,11 +31,15 @@ func (b *bench) streams(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return errors.Join(b.manyCameras(ctx, footage), b.cameraMemory(ctx, footage), b.oneCamera(ctx), b.startUp(ctx))
+	return errors.Join(
+		b.manyCameras(ctx, footage), b.batchedCameras(ctx, footage), b.cameraMemory(ctx, footage),
+		b.oneCamera(ctx), b.startUp(ctx))
 }
 
 // play puts a load on a new server. It also returns the memory that the server had before.
-func (b *bench) play(ctx context.Context, name string, config load.Config, footage *load.Footage) (report load.Report, u usage, idle float64, err error) {
+func (b *bench) play(
+	ctx context.Context, name string, config load.Config, footage *load.Footage,
+) (report load.Report, u usage, idle float64, err error) {
 	config.Prefix = "bench-"
 	u, err = b.serve(ctx, name, func(s *server) (err error) {
 		idle = peakMemory(s.process)
@@ -44,35 +51,60 @@ func (b *bench) play(ctx context.Context, name string, config load.Config, foota
 	return report, u, idle, err
 }
 
+// manyCameras plays cameras as real ones behave: each on its own connection, with one frame in flight.
 func (b *bench) manyCameras(ctx context.Context, footage *load.Footage) error {
-	config := load.Config{Cameras: 200, Settle: 2 * b.Time, Duration: 8 * b.Time}
-	full, u, _, err := b.play(ctx, streamRate, config, footage)
+	flatOut := load.Config{Cameras: 200, Settle: 2 * b.Time, Duration: 8 * b.Time}
+	full, u, _, err := b.play(ctx, streamRate, flatOut, footage)
 	if err != nil {
 		return err
 	}
 	b.report(row{streamRate, full.ScoredPeoplePerSecond, "people/s", u})
-	b.report(row{name: "  which is, in real time", rate: full.RealTimeCameras, unit: "cameras/core"})
 
-	config.Rate = full.FramesPerSecond / float64(config.Cameras) / 2
-	half, u, _, err := b.play(ctx, "", config, footage)
-	if err != nil {
+	inRealTime := func(cameras int) (load.Report, usage, error) {
+		config := load.Config{Cameras: cameras, Rate: footage.FPS(), Settle: 2 * b.Time, Duration: 6 * b.Time}
+		report, u, _, err := b.play(ctx, "", config, footage)
+		return report, u, err
+	}
+	// From the most that the throughput allows, down by a tenth at a time.
+	for cameras := int(full.RealTimeCameras); cameras >= 2; cameras = cameras * 9 / 10 {
+		report, u, err := inRealTime(cameras)
+		if err != nil {
+			return err
+		}
+		if report.Latency.P99 > frameBudget {
+			continue
+		}
+		b.report(row{"  in real time, 99% within 40 ms", float64(cameras), "cameras/core", u})
+		if report, u, err = inRealTime(cameras / 2); err == nil {
+			b.report(row{streamLatency, report.Latency.P99, "ms", u})
+		}
 		return err
 	}
-	b.report(row{streamLatency, half.Latency.P99, "ms", u})
-	return nil
+	return errors.New("no number of cameras stayed within 40 ms")
+}
+
+// batchedCameras plays cameras as a batching pipeline does.
+func (b *bench) batchedCameras(ctx context.Context, footage *load.Footage) error {
+	config := load.Config{Cameras: 200, Batch: 32, Settle: 2 * b.Time, Duration: 8 * b.Time}
+	report, u, _, err := b.play(ctx, multiStreamRate, config, footage)
+	if err == nil {
+		b.report(row{multiStreamRate, report.ScoredPeoplePerSecond, "people/s", u})
+	}
+	return err
 }
 
 func (b *bench) cameraMemory(ctx context.Context, footage *load.Footage) error {
 	// Long enough for each camera to fill the seconds of skeletons that it keeps for an event's clip.
 	const cameras = 1000
-	_, u, idle, err := b.play(ctx, "", load.Config{Cameras: cameras, InFlight: 1, Duration: 10 * b.Time}, footage)
+	_, u, idle, err := b.play(ctx, "", load.Config{Cameras: cameras, Connections: 20, Duration: 10 * b.Time}, footage)
 	if err != nil {
 		return err
 	}
 	b.report(row{cameraMemory, (u.memory - idle) / cameras / 1000, "KB", u})
 
 	const name = "Stream, 5,000 cameras at 1 frame/s"
-	report, u, _, err := b.play(ctx, name, load.Config{Cameras: 5000, Rate: 1, Settle: 12 * b.Time, Duration: 2 * b.Time}, footage)
+	slow := load.Config{Cameras: 5000, Connections: 100, Rate: 1, Settle: 12 * b.Time, Duration: 2 * b.Time}
+	report, u, _, err := b.play(ctx, name, slow, footage)
 	if err != nil {
 		return err
 	}
@@ -81,8 +113,11 @@ func (b *bench) cameraMemory(ctx context.Context, footage *load.Footage) error {
 }
 
 // camera opens a stream. The function that it returns sends the next frame and waits for the reply.
-func (s *server) camera(ctx context.Context, frames []*skelwatchv1.Frame, explain bool) (func() (*skelwatchv1.StreamResponse, error), error) {
-	stream, err := s.OpenStream(ctx, &skelwatchv1.StreamRequest{Camera: wire.Camera("bench", resolution, fps), Explain: explain})
+func (s *server) camera(
+	ctx context.Context, frames []*skelwatchv1.Frame, explain bool,
+) (func() (*skelwatchv1.StreamResponse, error), error) {
+	first := &skelwatchv1.StreamRequest{Camera: wire.Camera("bench", resolution, fps), Explain: explain}
+	stream, err := s.OpenStream(ctx, first)
 	var n int64
 	return func() (*skelwatchv1.StreamResponse, error) {
 		n++

@@ -27,6 +27,9 @@ type Footage struct {
 	frames     [][]*skelwatchv1.Detection
 }
 
+// FPS is the footage's own frame rate.
+func (f *Footage) FPS() float64 { return f.fps }
+
 // Generate films a scene.
 func Generate(config scene.Config) *Footage {
 	generated := scene.New(config)

@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"runtime"
 	"time"
 
@@ -18,13 +17,8 @@ import (
 	"github.com/skelwatch/skelwatch/api/wire"
 )
 
-const (
-	// camerasPerConnection stays below the 100 streams at which proxies commonly cap a connection.
-	camerasPerConnection = 50
-	defaultInFlight      = 8
-	// lastReplyTimeout is how long the last frames may wait for their replies.
-	lastReplyTimeout = time.Minute
-)
+// lastReplyTimeout is how long the last frames may wait for their replies.
+const lastReplyTimeout = time.Minute
 
 // GCPercent is for a program that plays a load: the pauses of its own collector count as the server's latency.
 const GCPercent = 500
@@ -35,8 +29,9 @@ type Config struct {
 	Rate        float64       `placeholder:"N" help:"Frames that each camera sends a second. Without it, as many as the server takes."`
 	Duration    time.Duration `default:"10s" help:"How long to measure."`
 	Settle      time.Duration `default:"2s" help:"How long to send before measuring."`
-	Connections int           `placeholder:"N" help:"Connections to share among the cameras (default: one for 50)."`
-	InFlight    int           `placeholder:"8" help:"Unanswered frames that a camera allows itself."`
+	Connections int           `placeholder:"N" help:"Connections to share among the streams (default: each has its own)."`
+	InFlight    int           `placeholder:"1" help:"Unanswered frames that a camera allows itself."`
+	Batch       int           `placeholder:"N" help:"Send this many cameras' frames in each message, as a batching pipeline does."`
 	Prefix      string        `default:"load-" help:"Start of the cameras' ids."`
 	Replay      bool          `help:"Send as recordings, so that the server stores nothing and raises no alarms. Such streams do not reconnect."`
 
@@ -44,18 +39,35 @@ type Config struct {
 	OnReply func(camera int, reply *skelwatchv1.StreamResponse) `kong:"-"`
 }
 
+func (c *Config) complete() error {
+	if c.Cameras < 1 || c.Duration <= 0 {
+		return errors.New("--cameras and --duration must be above 0")
+	}
+	if !(c.Rate >= 0) || c.Settle < 0 || min(c.Connections, c.InFlight, c.Batch) < 0 {
+		return errors.New("--rate, --settle, --connections, --in-flight and --batch must not be negative")
+	}
+	if c.Batch > 0 && c.InFlight > 1 {
+		return errors.New("--batch has one message in flight, so it does not go with --in-flight")
+	}
+	streams := (c.Cameras-1)/max(c.Batch, 1) + 1
+	c.Connections = min(streams, cmp.Or(c.Connections, streams))
+	c.InFlight = max(c.InFlight, 1)
+	return nil
+}
+
+// player sends one stream's frames.
+type player interface {
+	// play sends until ctx ends, and then waits for the last replies.
+	play(ctx context.Context, r *run) error
+	reconnects() int
+}
+
 // Run sends for the configured time, or until ctx ends, and then waits for the last replies.
 // It fails unless every frame got exactly one reply, in order.
 func Run(ctx context.Context, server client.Options, config Config, footage *Footage) (Report, error) {
-	if config.Cameras < 1 || config.Duration <= 0 {
-		return Report{}, errors.New("--cameras and --duration must be above 0")
+	if err := config.complete(); err != nil {
+		return Report{}, err
 	}
-	if !(config.Rate >= 0) || config.Settle < 0 || min(config.Connections, config.InFlight) < 0 {
-		return Report{}, errors.New("--rate, --settle, --connections and --in-flight must not be negative")
-	}
-	config.Connections = min(config.Cameras, cmp.Or(config.Connections, (config.Cameras-1)/camerasPerConnection+1))
-	config.InFlight = cmp.Or(config.InFlight, defaultInFlight)
-
 	// The streams outlive ctx, for their last replies.
 	streaming, abandon := context.WithCancel(context.WithoutCancel(ctx))
 	defer abandon()
@@ -68,21 +80,25 @@ func Run(ctx context.Context, server client.Options, config Config, footage *Foo
 		}
 		defer connections[i].Close()
 	}
-	cameras, err := openCameras(streaming, connections, config, footage)
+	r := &run{config: config, footage: footage}
+	open := r.openStreams
+	if config.Batch > 0 {
+		open = r.openGroups
+	}
+	players, err := open(streaming, connections)
 	if err != nil {
 		return Report{}, err
 	}
 	keepStreams()
 
 	runtime.GC() // Now, so that the next one is as far off as it can be: see GCPercent.
-	r := &run{config: config, footage: footage, start: time.Now()}
+	r.start = time.Now()
 	r.tally = newTally(r.start.Add(config.Settle))
 	sending, stop := context.WithTimeout(ctx, config.Settle+config.Duration)
 	defer stop()
 	group, sending := errgroup.WithContext(sending)
-	for _, camera := range cameras {
-		group.Go(func() error { r.send(sending, camera); return nil })
-		group.Go(func() error { return camera.explain(r.receive(camera)) })
+	for _, p := range players {
+		group.Go(func() error { return p.play(sending, r) })
 	}
 	<-sending.Done()
 	r.tally.stop()
@@ -90,7 +106,7 @@ func Run(ctx context.Context, server client.Options, config Config, footage *Foo
 	if err := group.Wait(); err != nil {
 		return Report{}, err
 	}
-	return r.tally.report(config, footage, cameras)
+	return r.tally.report(config, footage, players)
 }
 
 type run struct {
@@ -101,13 +117,17 @@ type run struct {
 }
 
 type camera struct {
-	index  int
-	id     string
-	stream *client.Stream
-	// due holds, for each unanswered frame, when it should have been sent.
-	due chan time.Time
+	index int
+	id    string
+	// phase, from 0 to 1, is its place in the footage and in the frame period: real cameras are not in step.
+	phase float64
 	// lastScored is when a reply last had a score.
 	lastScored time.Time
+}
+
+func (r *run) newCamera(index int) *camera {
+	phase := float64(index) / float64(r.config.Cameras)
+	return &camera{index: index, id: fmt.Sprint(r.config.Prefix, index), phase: phase}
 }
 
 func (c *camera) explain(err error) error {
@@ -117,73 +137,47 @@ func (c *camera) explain(err error) error {
 	return nil
 }
 
-func openCameras(ctx context.Context, connections []*client.Client, config Config, footage *Footage) ([]*camera, error) {
-	cameras := make([]*camera, config.Cameras)
-	group, failed := errgroup.WithContext(ctx)
-	group.SetLimit(64)
-	for i := 0; i < len(cameras) && failed.Err() == nil; i++ {
-		c := &camera{index: i, id: fmt.Sprintf("%s%d", config.Prefix, i), due: make(chan time.Time, config.InFlight)}
-		cameras[i] = c
-		group.Go(func() (err error) {
-			c.stream, err = connections[i%len(connections)].OpenStream(ctx, &skelwatchv1.StreamRequest{
-				Camera: wire.Camera(c.id, footage.resolution, footage.fps),
-				Replay: config.Replay,
-			})
-			return c.explain(err)
-		})
-	}
-	return cameras, cmp.Or(group.Wait(), ctx.Err())
-}
-
-func (r *run) send(ctx context.Context, c *camera) {
-	defer c.stream.CloseSend()
-	// Real cameras are not in step, so each has its own place in the footage and in the frame period.
-	share := float64(c.index) / float64(r.config.Cameras)
-	offset := int(share * float64(len(r.footage.frames)))
-	timer := time.NewTimer(0)
-	for n := 0; ctx.Err() == nil; n++ {
-		due := time.Now()
-		if r.config.Rate > 0 {
-			// Latency counts from the schedule, so a stall also costs the frames that it held back.
-			due = r.start.Add(seconds((float64(n) + share) / r.config.Rate))
-			timer.Reset(time.Until(due))
-			select {
-			case <-timer.C:
-			case <-ctx.Done():
-				return
-			}
-		}
-		select {
-		case c.due <- due:
-		case <-ctx.Done():
-			return
-		}
-		// The receiver reports a broken stream.
-		_ = c.stream.Send(&skelwatchv1.Frame{
-			Number:     new(int64(n)),
-			Time:       timestamppb.New(r.start.Add(seconds(float64(n) / r.footage.fps))),
-			Detections: r.footage.frames[(offset+n)%len(r.footage.frames)],
-		})
+func (r *run) firstRequest(c *camera) *skelwatchv1.StreamRequest {
+	return &skelwatchv1.StreamRequest{
+		Camera: wire.Camera(c.id, r.footage.resolution, r.footage.fps),
+		Replay: r.config.Replay,
 	}
 }
 
-func (r *run) receive(c *camera) error {
-	for n := int64(0); ; n++ {
-		reply, err := c.stream.Recv()
-		if errors.Is(err, io.EOF) && len(c.due) == 0 {
-			return nil
-		}
-		if err != nil {
-			return fmt.Errorf("no reply to frame %d: %w", n, err)
-		}
-		if len(c.due) == 0 || reply.Frame != n {
-			return fmt.Errorf("a reply to frame %d came in the place of frame %d's", reply.Frame, n)
-		}
-		r.tally.count(c, reply, <-c.due)
-		if r.config.OnReply != nil {
-			r.config.OnReply(c.index, reply)
-		}
+func (r *run) frame(c *camera, n int64) *skelwatchv1.Frame {
+	frames := r.footage.frames
+	offset := int(c.phase * float64(len(frames)))
+	return &skelwatchv1.Frame{
+		Number:     &n,
+		Time:       timestamppb.New(r.start.Add(seconds(float64(n) / r.footage.fps))),
+		Detections: frames[(offset+int(n))%len(frames)],
 	}
+}
+
+// await returns when a camera's frame is due, with that time, or false if ctx ends first.
+// Latency counts from the schedule, so a stall also costs the frames that it held back.
+func (r *run) await(ctx context.Context, c *camera, n int64) (due time.Time, ok bool) {
+	if r.config.Rate == 0 {
+		return time.Now(), ctx.Err() == nil
+	}
+	due = r.start.Add(seconds((float64(n) + c.phase) / r.config.Rate))
+	select {
+	case <-time.After(time.Until(due)):
+	case <-ctx.Done():
+	}
+	return due, ctx.Err() == nil
+}
+
+// count takes the reply that should be to frame n.
+func (r *run) count(c *camera, n int64, reply *skelwatchv1.StreamResponse, due time.Time) error {
+	if reply.GetFrame() != n {
+		return c.explain(fmt.Errorf("a reply to frame %d came in the place of frame %d's", reply.GetFrame(), n))
+	}
+	r.tally.count(c, reply, due)
+	if r.config.OnReply != nil {
+		r.config.OnReply(c.index, reply)
+	}
+	return nil
 }
 
 func seconds(s float64) time.Duration { return time.Duration(s * float64(time.Second)) }

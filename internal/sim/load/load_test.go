@@ -1,6 +1,7 @@
 package load
 
 import (
+	"context"
 	"net"
 	"strings"
 	"sync/atomic"
@@ -14,6 +15,8 @@ import (
 	"github.com/skelwatch/skelwatch/internal/data/posefile"
 	"github.com/skelwatch/skelwatch/internal/sim/scene"
 	"github.com/skelwatch/skelwatch/pose"
+	"github.com/skelwatch/skelwatch/server"
+	"github.com/skelwatch/skelwatch/server/servertest"
 )
 
 // scripted is a server that sends, for each frame, a reply to each of the numbers that a test gives it.
@@ -76,9 +79,31 @@ func TestReportAgreesWithTheServer(t *testing.T) {
 	}
 }
 
+func TestBatchedCamerasAreAllAnswered(t *testing.T) {
+	const cameras = 5
+	var replies [cameras]atomic.Int64
+	ctx, enough := context.WithCancel(t.Context())
+	defer enough()
+	config := Config{Cameras: cameras, Batch: 2, Prefix: "batched-", Duration: time.Minute}
+	config.OnReply = func(camera int, _ *skelwatchv1.StreamResponse) {
+		replies[camera].Add(1)
+		for i := range replies {
+			if replies[i].Load() < 30 {
+				return
+			}
+		}
+		enough()
+	}
+	address := client.Options{Server: servertest.Start(t, server.Settings{}).GRPCAddr()}
+	report, err := Run(ctx, address, config, Generate(scene.Config{Walkers: 3, FPS: 5}))
+	if err != nil || ctx.Err() == nil || report.Connections != 3 || report.ScoredPeoplePerSecond == 0 {
+		t.Errorf("got %+v, %v", report, err)
+	}
+}
+
 func TestRepliesOutOfPlaceFailTheRun(t *testing.T) {
 	for name, replies := range map[string][]int64{"missing": nil, "twice": {1, 1}} {
-		_, err := playAgainst(t, Config{Cameras: 2, Duration: time.Minute}, func(frame int64) []int64 {
+		_, err := playAgainst(t, Config{Cameras: 2, InFlight: 8, Duration: time.Minute}, func(frame int64) []int64 {
 			if frame == 1 {
 				return replies
 			}

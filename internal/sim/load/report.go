@@ -107,7 +107,7 @@ func (t *tally) count(c *camera, reply *skelwatchv1.StreamResponse, due time.Tim
 	}
 }
 
-func (t *tally) report(config Config, footage *Footage, cameras []*camera) (Report, error) {
+func (t *tally) report(config Config, footage *Footage, players []player) (Report, error) {
 	frames, seconds := t.microseconds.TotalCount(), t.until.Sub(t.from).Seconds()
 	if frames == 0 && t.refused > 0 {
 		return Report{}, fmt.Errorf("the server refused the frames: %s", t.lastRefusal)
@@ -115,7 +115,9 @@ func (t *tally) report(config Config, footage *Footage, cameras []*camera) (Repo
 	if frames == 0 {
 		return Report{}, errors.New("no reply came between the time to settle and the end")
 	}
-	milliseconds := func(percentile float64) float64 { return float64(t.microseconds.ValueAtPercentile(percentile)) / 1000 }
+	milliseconds := func(percentile float64) float64 {
+		return float64(t.microseconds.ValueAtPercentile(percentile)) / 1000
+	}
 	report := Report{
 		Cameras: config.Cameras, People: len(footage.frames[0]), Connections: config.Connections,
 		Seconds: seconds, Frames: frames,
@@ -127,8 +129,8 @@ func (t *tally) report(config Config, footage *Footage, cameras []*camera) (Repo
 		Refused:               t.refused,
 		LastRefusal:           t.lastRefusal,
 	}
-	for _, c := range cameras {
-		report.Reconnects += c.stream.Reconnects()
+	for _, p := range players {
+		report.Reconnects += p.reconnects()
 	}
 	return report, nil
 }

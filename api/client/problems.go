@@ -12,7 +12,7 @@ import (
 )
 
 // forgetAfter is how long a problem must have been absent before it is logged again.
-const forgetAfter = time.Minute
+const forgetAfter = 2 * time.Minute
 
 // problemLog logs what the server finds wrong with one camera's input: once, however many replies repeat it.
 type problemLog struct {

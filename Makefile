@@ -1,6 +1,7 @@
-# These need only Go and make, except dist (git, tar) and generate-python (grpcio-tools).
+# These need only Go and make, except dist (git, tar) and generate-python (the grpcio-tools of .ci/envs/oldest.txt).
 TOOL = go tool -modfile=$(CURDIR)/tools/go.mod
 PLATFORMS = linux-amd64 linux-arm64 darwin-amd64 darwin-arm64
+PYTHON = python
 DATA = HR-ShanghaiTech.zip
 
 .PHONY: build demo test bench generate generate-python lint dist model
@@ -22,8 +23,8 @@ generate:
 	go generate ./...
 
 generate-python:
-	python -m grpc_tools.protoc -I proto --python_out=api/python --pyi_out=api/python \
-		$(patsubst %,skelwatch/v1/%.proto,pose findings scoring events)
+	$(PYTHON) -m grpc_tools.protoc -I proto --python_out=api/python --pyi_out=api/python \
+		$(patsubst %,skelwatch/v1/%.proto,pose findings scoring classify events cameras)
 
 lint:
 	$(TOOL) golangci-lint run ./...

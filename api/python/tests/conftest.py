@@ -1,48 +1,38 @@
-"""These tests need skelwatchd on PATH, and the package installed."""
+"""These tests need the package installed, and our three programs and mediamtx on PATH.
 
-import socket
-import subprocess
-import time
+Those of an estimator skip without it, and without the real videos in $SKELWATCH_SHARED/samples/video.
+"""
+
+import os
+from pathlib import Path
 
 import pytest
+from programs import Daemon, Program
+
+# Ultralytics would otherwise look for the internet, and report its use there.
+os.environ["YOLO_OFFLINE"] = "true"
 
 
-class Daemon:
-    def __init__(self, state, flags):
-        with socket.socket() as probe:
-            probe.bind(("127.0.0.1", 0))
-            self.address = f"127.0.0.1:{probe.getsockname()[1]}"
-        self.argv = ["skelwatchd", "--listen", self.address, "--http", "127.0.0.1:0", "--state-dir", state]
-        self.argv += flags
-
-    def start(self):
-        self.process = subprocess.Popen(self.argv)
-
-    def wait(self):
-        deadline = time.monotonic() + 60
-        host, port = self.address.split(":")
-        while True:
-            with socket.socket() as probe:
-                if probe.connect_ex((host, int(port))) == 0:
-                    return
-            assert self.process.poll() is None and time.monotonic() < deadline
-            time.sleep(0.02)
-
-    def kill(self):
-        self.process.kill()
-        self.process.wait()
+@pytest.fixture(autouse=True)
+def end_programs():
+    yield
+    while Program.started:
+        Program.started.pop().kill()
 
 
 @pytest.fixture
 def serve(tmp_path):
-    daemons = []
-
     def start(*flags):
-        daemons.append(daemon := Daemon(tmp_path / f"state-{len(daemons)}", flags))
-        daemon.start()
+        daemon = Daemon(tmp_path / f"state-{len(Program.started)}", flags)
         daemon.wait()
         return daemon
 
-    yield start
-    for daemon in daemons:
-        daemon.kill()
+    return start
+
+
+@pytest.fixture
+def videos():
+    folder = Path(os.environ.get("SKELWATCH_SHARED", "/nonexistent"), "samples", "video")
+    if not folder.is_dir():
+        pytest.skip("needs third-party videos, which are not part of the repository")
+    return folder

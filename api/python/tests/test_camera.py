@@ -1,103 +1,78 @@
 import json
-import re
+import signal
 import subprocess
-import sys
 import time
-from pathlib import Path
-from types import SimpleNamespace
 
 import grpc
 import numpy as np
 import pytest
+from programs import free_address
+from scene import FORBIDDEN, SIZE, near, people, raise_event, scores, write_alphapose
 
 import skelwatch
 from skelwatch.v1.scoring_pb2 import REFUSAL_REASON_JOINT_COUNT
 
-SIZE = (856, 480)
-# COCO-17 of somebody who faces the camera, in pixels from the nose.
-BODY = np.array(
-    [[0, 0]]
-    + [
-        [side * x, y]
-        for x, y in [(2, -2), (5, -1), (11, 13), (14, 31), (15, 47), (7, 50), (7, 73), (7, 96)]
-        for side in (1, -1)
-    ]
-)
 
-
-def people(n):
-    """Two people drift along. From frame 60 the second throws every joint about."""
-    skeletons = np.full((2, 17, 3), 0.9, dtype=np.float32)
-    skeletons[0, :, :2] = BODY + (100 + n, 100)
-    skeletons[1, :, :2] = BODY + (700 - n, 300)
-    if n >= 60:
-        skeletons[1, :, :2] += np.random.default_rng(n).normal(0, 14, (17, 2))
-    return skeletons
-
-
-class Boxes(list):
-    id = None
-
-
-def result(skeletons, ids=None):
-    """Has the attributes of Ultralytics' Results that the client reads."""
-    boxes = Boxes(skeletons)
-    boxes.id = ids and np.array(ids, dtype=np.float32)
-    return SimpleNamespace(orig_shape=SIZE[::-1], boxes=boxes, keypoints=SimpleNamespace(data=skeletons))
-
-
-def scores(reply):
-    return [person.score if person.HasField("score") else None for person in reply.detections]
-
-
-def test_scores_equal_the_command_lines(serve, tmp_path):
-    file = tmp_path / "results.json"
-    entries = [
-        {"image_id": f"{n}.jpg", "keypoints": skeleton.ravel().tolist(), "score": 2}
-        for n in range(80)
-        for skeleton in people(n)
-    ]
-    file.write_text(json.dumps(entries))
+@pytest.mark.parametrize("settings", [{}, {"replay": True}, {"axes": "yx", "fractions": True}])
+def test_scores_and_acts_equal_the_command_lines(serve, tmp_path, settings):
+    file = write_alphapose(tmp_path / "results.json", map(people, range(80)))
     lines = subprocess.check_output(["skelwatch", "score", file, "--resolution", "856x480", "--json"])
-    want = [[person["score"] for person in json.loads(line)["people"]] for line in lines.splitlines()]
-    assert None not in want[-1]
+    want = [json.loads(line)["people"] for line in lines.splitlines()]
+    assert want[-1][1]["score"] > 0
 
-    address = serve().address
-    with skelwatch.Camera("arrays", address, resolution=SIZE) as a, skelwatch.Camera("yolo", address) as b:
+    with skelwatch.Camera("door", serve().address, resolution=SIZE, **settings) as camera:
         for n in range(80):
-            # The command prints float32's shortest form.
-            assert scores(a.score(people(n))) == pytest.approx(want[n], rel=1e-5)
-            assert scores(b.score(result(people(n)))) == pytest.approx(want[n], rel=1e-5)
+            sent = (people(n) / (*SIZE, 1))[..., [1, 0, 2]] if "axes" in settings else people(n)
+            reply = camera.score(sent)
+            # Fractions lose the last bits of a coordinate.
+            assert scores(reply) == near([person["score"] for person in want[n]], rel=1e-2)
+    for got, person in zip(reply.detections, want[-1], strict=True):
+        acts = {act: getattr(got.acts, act) for act in ("fall", "lying", "fight", "run", "ride")}
+        assert acts == pytest.approx(person["acts"], abs=1e-3)
 
 
-def test_the_documented_loop(serve, monkeypatch, capsys):
-    page = (Path(__file__).parents[3] / "docs" / "connecting.md").read_text()
-    loop = re.search(r"```python\n(.*?)```", page, re.DOTALL)[1]
-    assert len(loop.splitlines()) <= 10
-    video = (result(people(n)) for n in range(100))
-    monkeypatch.setitem(sys.modules, "ultralytics", SimpleNamespace(YOLO=lambda _: lambda *_, **__: video))
-    # With a threshold of 0, it prints both people whatever the model makes of them.
-    exec(loop.replace('"lobby",', f'"lobby", "{serve().address}",').replace("> 4", "> 0"))
-    assert capsys.readouterr().out.count("frame 90: person") == 2
-
-
-def test_forms_of_input(serve, caplog):
-    with skelwatch.Camera("forms", serve().address) as camera:
-        assert [person.track for person in camera.score(result(people(0), [7, 12])).detections] == [7, 12]
-        assert len(camera.score([result(people(1))]).detections) == 2
-        assert len(camera.score(people(2)[..., :2], time=time.time()).detections) == 2
+def test_forms_of_input(serve):
+    with skelwatch.Camera("forms", serve().address, resolution=SIZE) as camera:
+        assert [person.track for person in camera.score(people(0), tracks=[7, 0]).detections] == [7, 0]
+        assert len(camera.score(people(1)[..., :2], time=time.time()).detections) == 2
         assert not camera.score([]).detections
-        assert not camera.score(result(np.zeros((0, 17, 3)))).detections
-        assert camera.score(np.ones((1, 16, 3))).refusal.reason == REFUSAL_REASON_JOINT_COUNT
-        assert "frame.detections[0].joints" in caplog.text
+        one_joint_unknown = people(3)
+        one_joint_unknown[0, 9] = np.nan
+        assert not camera.score(one_joint_unknown).HasField("refusal")
         with pytest.raises(ValueError, match="shape"):
             camera.score(people(0)[0])
         with pytest.raises(ValueError, match="1 tracks for 2 people"):
             camera.score(people(0), tracks=[1])
-        larger = result(people(3))
-        larger.orig_shape = (1080, 1920)
-        reply = camera.score(larger)
-        assert (reply.frame, reply.HasField("refusal")) == (6, False)
+        assert camera.score([]).frame == 4
+
+
+def test_refusals_and_problems_are_logged_once(serve, caplog):
+    with skelwatch.Camera("odd", serve().address, resolution=SIZE) as camera:
+        for _ in range(3):
+            assert camera.score(np.ones((1, 16, 3))).refusal.reason == REFUSAL_REASON_JOINT_COUNT
+        replies = [camera.score(people(n)[:1] / (*SIZE, 1)) for n in range(200)]
+    assert caplog.text.count("frame.detections[0].joints") == 1
+    problem = replies[-1].problems[0]
+    assert replies[-2].problems and "fraction" in problem.cause
+    assert caplog.text.count(f"odd: input {problem.severity}: {problem.cause}: {problem.remedy}") == 1
+
+
+def test_a_replay_raises_nothing_and_does_not_reconnect(serve):
+    daemon = serve()
+    server = skelwatch.Server(daemon.address)
+    for name in ("replayed", "live"):
+        server.edit_camera(name, put_zone=FORBIDDEN)
+    replayed = skelwatch.Camera("replayed", server, resolution=SIZE, replay=True)
+    for n in range(200):
+        replayed.score(people(n))
+    with skelwatch.Camera("live", server, resolution=SIZE) as live:
+        raise_event(live)
+    assert {event.camera for event in server.events()} == {"live"}
+
+    daemon.kill()
+    daemon.start()
+    with pytest.raises(grpc.RpcError):
+        replayed.score([])
 
 
 def test_reconnects_then_gives_up(serve):
@@ -119,17 +94,57 @@ def test_reconnects_then_gives_up(serve):
     camera.close()
 
 
-def test_watch_resumes(serve):
-    daemon = serve("--false-alarms-per-hour=120")
-    watch = skelwatch.Server(daemon.address).watch()
-    assert next(watch).cursor
-    daemon.kill()
-    daemon.start()
-    daemon.wait()
-    with skelwatch.Camera("door", daemon.address, resolution=SIZE) as camera:
-        # An event comes in a reply only once it is stored, which may be many frames later.
-        first = next(event for n in range(50_000) for event in camera.score(people(n % 200)).events)
-    assert next(watch).event.id == first.id
+def test_a_frozen_server_is_noticed_and_a_quiet_camera_is_not_cut_off(serve):
+    daemon = serve()
+    server = skelwatch.Server(daemon.address, reply_timeout=1, reconnect_for=0)
+    with skelwatch.Camera("door", server, resolution=SIZE) as camera:
+        camera.score([])
+        time.sleep(1.5)
+        camera.score([])
+        assert camera.reconnects == 0
+        daemon.process.send_signal(signal.SIGSTOP)
+        with pytest.raises(grpc.RpcError, match="did not reply in 1 s") as caught:
+            camera.score([])
+        assert caught.value.code() == grpc.StatusCode.DEADLINE_EXCEEDED
+        daemon.process.send_signal(signal.SIGCONT)
+        assert camera.score([]).frame == 3
+
+
+def test_loopback_does_not_go_through_a_proxy(serve, monkeypatch):
+    port = serve().address.split(":")[1]
+    for name in ("no_proxy", "NO_PROXY", "no_grpc_proxy"):
+        monkeypatch.delenv(name, raising=False)
+    for name in ("https_proxy", "HTTPS_PROXY"):
+        monkeypatch.setenv(name, f"http://{free_address()}")
+    for address in (f"127.0.0.1:{port}", f"localhost:{port}"):
+        assert skelwatch.Server(address).model().id
+        subprocess.run(["skelwatch", "cameras", "--server", address], check=True)
+
+
+def test_a_group_scores_as_single_cameras_do(serve, caplog):
+    daemon = serve()
+    single = skelwatch.Camera("taken", daemon.address, resolution=SIZE)
+    with single, skelwatch.CameraGroup(daemon.address, resolution=SIZE) as group:
+        group.add("swapped", axes="yx")
+        for n in range(70):
+            want = scores(single.score(people(n)))
+            frames = {"door": people(n), "taken": people(n), "flat": people(n)[0], "swapped": people(n)[..., [1, 0, 2]]}
+            replies = group.score(frames)
+            assert {id: scores(reply) for id, reply in replies.items()} == {
+                "door": near(want),
+                "swapped": near(want),
+            }
+        assert None not in want
+        assert {id: error.code().name for id, error in group.errors.items()} == {
+            "taken": "ALREADY_EXISTS",
+            "flat": "INVALID_ARGUMENT",
+        }
+        assert caplog.text.count("taken: not scored") == 1
+
+        daemon.kill()
+        daemon.start()
+        replies = group.score({"door": people(70), "taken": people(70)})
+        assert [replies[id].frame for id in ("door", "taken")] == [70, 70] and not group.errors
 
 
 def test_mutual_tls_and_token(serve, tmp_path):
@@ -152,6 +167,4 @@ def test_mutual_tls_and_token(serve, tmp_path):
 
     # The Go client, through its flags.
     flags = ["--server", address, "--token", token, "--tls-ca", cert, "--tls-cert", cert, "--tls-key", key]
-    subprocess.run(
-        ["skelwatch", "load", "--cameras=1", "--settle=0s", "--duration=2s", "--rate=5", *flags], check=True
-    )
+    subprocess.run(["skelwatch", "load", "--cameras=1", "--settle=0s", "--duration=2s", "--rate=5", *flags], check=True)

@@ -1,16 +1,13 @@
-import datetime
-
 from google.protobuf import timestamp_pb2 as _timestamp_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
-from collections.abc import Iterable as _Iterable, Mapping as _Mapping
-from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
+from typing import ClassVar as _ClassVar, Iterable as _Iterable, Mapping as _Mapping, Optional as _Optional, Union as _Union
 
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class Camera(_message.Message):
-    __slots__ = ("id", "width", "height", "fps", "layout", "joint_names", "fractions", "min_confidence")
+    __slots__ = ("id", "width", "height", "fps", "layout", "joint_names", "fractions", "min_confidence", "axes")
     ID_FIELD_NUMBER: _ClassVar[int]
     WIDTH_FIELD_NUMBER: _ClassVar[int]
     HEIGHT_FIELD_NUMBER: _ClassVar[int]
@@ -19,6 +16,7 @@ class Camera(_message.Message):
     JOINT_NAMES_FIELD_NUMBER: _ClassVar[int]
     FRACTIONS_FIELD_NUMBER: _ClassVar[int]
     MIN_CONFIDENCE_FIELD_NUMBER: _ClassVar[int]
+    AXES_FIELD_NUMBER: _ClassVar[int]
     id: str
     width: int
     height: int
@@ -27,7 +25,20 @@ class Camera(_message.Message):
     joint_names: _containers.RepeatedScalarFieldContainer[str]
     fractions: bool
     min_confidence: float
-    def __init__(self, id: _Optional[str] = ..., width: _Optional[int] = ..., height: _Optional[int] = ..., fps: _Optional[float] = ..., layout: _Optional[str] = ..., joint_names: _Optional[_Iterable[str]] = ..., fractions: _Optional[bool] = ..., min_confidence: _Optional[float] = ...) -> None: ...
+    axes: str
+    def __init__(self, id: _Optional[str] = ..., width: _Optional[int] = ..., height: _Optional[int] = ..., fps: _Optional[float] = ..., layout: _Optional[str] = ..., joint_names: _Optional[_Iterable[str]] = ..., fractions: bool = ..., min_confidence: _Optional[float] = ..., axes: _Optional[str] = ...) -> None: ...
+
+class InputProblem(_message.Message):
+    __slots__ = ("code", "cause", "remedy", "severity")
+    CODE_FIELD_NUMBER: _ClassVar[int]
+    CAUSE_FIELD_NUMBER: _ClassVar[int]
+    REMEDY_FIELD_NUMBER: _ClassVar[int]
+    SEVERITY_FIELD_NUMBER: _ClassVar[int]
+    code: str
+    cause: str
+    remedy: str
+    severity: str
+    def __init__(self, code: _Optional[str] = ..., cause: _Optional[str] = ..., remedy: _Optional[str] = ..., severity: _Optional[str] = ...) -> None: ...
 
 class Detection(_message.Message):
     __slots__ = ("joints", "track", "flow")
@@ -47,7 +58,7 @@ class Frame(_message.Message):
     number: int
     time: _timestamp_pb2.Timestamp
     detections: _containers.RepeatedCompositeFieldContainer[Detection]
-    def __init__(self, number: _Optional[int] = ..., time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., detections: _Optional[_Iterable[_Union[Detection, _Mapping]]] = ...) -> None: ...
+    def __init__(self, number: _Optional[int] = ..., time: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., detections: _Optional[_Iterable[_Union[Detection, _Mapping]]] = ...) -> None: ...
 
 class Trajectory(_message.Message):
     __slots__ = ("track", "frames", "joints")

@@ -1,5 +1,3 @@
-import datetime
-
 from google.protobuf import timestamp_pb2 as _timestamp_pb2
 from skelwatch.v1 import events_pb2 as _events_pb2
 from skelwatch.v1 import findings_pb2 as _findings_pb2
@@ -8,8 +6,7 @@ from google.protobuf.internal import containers as _containers
 from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
-from collections.abc import Iterable as _Iterable, Mapping as _Mapping
-from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
+from typing import ClassVar as _ClassVar, Iterable as _Iterable, Mapping as _Mapping, Optional as _Optional, Union as _Union
 
 DESCRIPTOR: _descriptor.FileDescriptor
 
@@ -51,10 +48,10 @@ class StreamRequest(_message.Message):
     score_kind: ScoreKind
     sender: str
     replay: bool
-    def __init__(self, camera: _Optional[_Union[_pose_pb2.Camera, _Mapping]] = ..., frame: _Optional[_Union[_pose_pb2.Frame, _Mapping]] = ..., explain: _Optional[bool] = ..., score_kind: _Optional[_Union[ScoreKind, str]] = ..., sender: _Optional[str] = ..., replay: _Optional[bool] = ...) -> None: ...
+    def __init__(self, camera: _Optional[_Union[_pose_pb2.Camera, _Mapping]] = ..., frame: _Optional[_Union[_pose_pb2.Frame, _Mapping]] = ..., explain: bool = ..., score_kind: _Optional[_Union[ScoreKind, str]] = ..., sender: _Optional[str] = ..., replay: bool = ...) -> None: ...
 
 class StreamResponse(_message.Message):
-    __slots__ = ("frame", "score", "detections", "warming_up", "model", "refusal", "events")
+    __slots__ = ("frame", "score", "detections", "warming_up", "model", "refusal", "events", "problems")
     FRAME_FIELD_NUMBER: _ClassVar[int]
     SCORE_FIELD_NUMBER: _ClassVar[int]
     DETECTIONS_FIELD_NUMBER: _ClassVar[int]
@@ -62,6 +59,7 @@ class StreamResponse(_message.Message):
     MODEL_FIELD_NUMBER: _ClassVar[int]
     REFUSAL_FIELD_NUMBER: _ClassVar[int]
     EVENTS_FIELD_NUMBER: _ClassVar[int]
+    PROBLEMS_FIELD_NUMBER: _ClassVar[int]
     frame: int
     score: float
     detections: _containers.RepeatedCompositeFieldContainer[DetectionScore]
@@ -69,19 +67,62 @@ class StreamResponse(_message.Message):
     model: str
     refusal: Refusal
     events: _containers.RepeatedCompositeFieldContainer[_events_pb2.Event]
-    def __init__(self, frame: _Optional[int] = ..., score: _Optional[float] = ..., detections: _Optional[_Iterable[_Union[DetectionScore, _Mapping]]] = ..., warming_up: _Optional[bool] = ..., model: _Optional[str] = ..., refusal: _Optional[_Union[Refusal, _Mapping]] = ..., events: _Optional[_Iterable[_Union[_events_pb2.Event, _Mapping]]] = ...) -> None: ...
+    problems: _containers.RepeatedCompositeFieldContainer[_pose_pb2.InputProblem]
+    def __init__(self, frame: _Optional[int] = ..., score: _Optional[float] = ..., detections: _Optional[_Iterable[_Union[DetectionScore, _Mapping]]] = ..., warming_up: bool = ..., model: _Optional[str] = ..., refusal: _Optional[_Union[Refusal, _Mapping]] = ..., events: _Optional[_Iterable[_Union[_events_pb2.Event, _Mapping]]] = ..., problems: _Optional[_Iterable[_Union[_pose_pb2.InputProblem, _Mapping]]] = ...) -> None: ...
+
+class StreamCamerasRequest(_message.Message):
+    __slots__ = ("channels",)
+    CHANNELS_FIELD_NUMBER: _ClassVar[int]
+    channels: _containers.RepeatedCompositeFieldContainer[ChannelRequest]
+    def __init__(self, channels: _Optional[_Iterable[_Union[ChannelRequest, _Mapping]]] = ...) -> None: ...
+
+class ChannelRequest(_message.Message):
+    __slots__ = ("channel", "request", "close")
+    CHANNEL_FIELD_NUMBER: _ClassVar[int]
+    REQUEST_FIELD_NUMBER: _ClassVar[int]
+    CLOSE_FIELD_NUMBER: _ClassVar[int]
+    channel: int
+    request: StreamRequest
+    close: bool
+    def __init__(self, channel: _Optional[int] = ..., request: _Optional[_Union[StreamRequest, _Mapping]] = ..., close: bool = ...) -> None: ...
+
+class StreamCamerasResponse(_message.Message):
+    __slots__ = ("channels",)
+    CHANNELS_FIELD_NUMBER: _ClassVar[int]
+    channels: _containers.RepeatedCompositeFieldContainer[ChannelResponse]
+    def __init__(self, channels: _Optional[_Iterable[_Union[ChannelResponse, _Mapping]]] = ...) -> None: ...
+
+class ChannelResponse(_message.Message):
+    __slots__ = ("channel", "response", "error")
+    CHANNEL_FIELD_NUMBER: _ClassVar[int]
+    RESPONSE_FIELD_NUMBER: _ClassVar[int]
+    ERROR_FIELD_NUMBER: _ClassVar[int]
+    channel: int
+    response: StreamResponse
+    error: ChannelError
+    def __init__(self, channel: _Optional[int] = ..., response: _Optional[_Union[StreamResponse, _Mapping]] = ..., error: _Optional[_Union[ChannelError, _Mapping]] = ...) -> None: ...
+
+class ChannelError(_message.Message):
+    __slots__ = ("code", "message")
+    CODE_FIELD_NUMBER: _ClassVar[int]
+    MESSAGE_FIELD_NUMBER: _ClassVar[int]
+    code: int
+    message: str
+    def __init__(self, code: _Optional[int] = ..., message: _Optional[str] = ...) -> None: ...
 
 class DetectionScore(_message.Message):
-    __slots__ = ("track", "score", "explanation", "motionless")
+    __slots__ = ("track", "score", "explanation", "motionless", "acts")
     TRACK_FIELD_NUMBER: _ClassVar[int]
     SCORE_FIELD_NUMBER: _ClassVar[int]
     EXPLANATION_FIELD_NUMBER: _ClassVar[int]
     MOTIONLESS_FIELD_NUMBER: _ClassVar[int]
+    ACTS_FIELD_NUMBER: _ClassVar[int]
     track: int
     score: float
     explanation: _findings_pb2.Explanation
     motionless: bool
-    def __init__(self, track: _Optional[int] = ..., score: _Optional[float] = ..., explanation: _Optional[_Union[_findings_pb2.Explanation, _Mapping]] = ..., motionless: _Optional[bool] = ...) -> None: ...
+    acts: _findings_pb2.Acts
+    def __init__(self, track: _Optional[int] = ..., score: _Optional[float] = ..., explanation: _Optional[_Union[_findings_pb2.Explanation, _Mapping]] = ..., motionless: bool = ..., acts: _Optional[_Union[_findings_pb2.Acts, _Mapping]] = ...) -> None: ...
 
 class Refusal(_message.Message):
     __slots__ = ("reason", "field", "message")
@@ -105,15 +146,19 @@ class ScoreClipRequest(_message.Message):
     stride: int
     score_kind: ScoreKind
     explain: bool
-    def __init__(self, camera: _Optional[_Union[_pose_pb2.Camera, _Mapping]] = ..., frames: _Optional[_Iterable[_Union[_pose_pb2.Frame, _Mapping]]] = ..., stride: _Optional[int] = ..., score_kind: _Optional[_Union[ScoreKind, str]] = ..., explain: _Optional[bool] = ...) -> None: ...
+    def __init__(self, camera: _Optional[_Union[_pose_pb2.Camera, _Mapping]] = ..., frames: _Optional[_Iterable[_Union[_pose_pb2.Frame, _Mapping]]] = ..., stride: _Optional[int] = ..., score_kind: _Optional[_Union[ScoreKind, str]] = ..., explain: bool = ...) -> None: ...
 
 class ScoreClipResponse(_message.Message):
-    __slots__ = ("frames", "model")
+    __slots__ = ("frames", "model", "problems", "warming_up")
     FRAMES_FIELD_NUMBER: _ClassVar[int]
     MODEL_FIELD_NUMBER: _ClassVar[int]
+    PROBLEMS_FIELD_NUMBER: _ClassVar[int]
+    WARMING_UP_FIELD_NUMBER: _ClassVar[int]
     frames: _containers.RepeatedCompositeFieldContainer[FrameScore]
     model: str
-    def __init__(self, frames: _Optional[_Iterable[_Union[FrameScore, _Mapping]]] = ..., model: _Optional[str] = ...) -> None: ...
+    problems: _containers.RepeatedCompositeFieldContainer[_pose_pb2.InputProblem]
+    warming_up: bool
+    def __init__(self, frames: _Optional[_Iterable[_Union[FrameScore, _Mapping]]] = ..., model: _Optional[str] = ..., problems: _Optional[_Iterable[_Union[_pose_pb2.InputProblem, _Mapping]]] = ..., warming_up: bool = ...) -> None: ...
 
 class FrameScore(_message.Message):
     __slots__ = ("frame", "score", "detections")
@@ -138,33 +183,37 @@ class ScoreTrajectoriesRequest(_message.Message):
     def __init__(self, camera: _Optional[_Union[_pose_pb2.Camera, _Mapping]] = ..., trajectories: _Optional[_Iterable[_Union[_pose_pb2.Trajectory, _Mapping]]] = ..., stride: _Optional[int] = ..., score_kind: _Optional[_Union[ScoreKind, str]] = ...) -> None: ...
 
 class ScoreTrajectoriesResponse(_message.Message):
-    __slots__ = ("trajectories", "frames", "scores", "model")
+    __slots__ = ("trajectories", "frames", "scores", "model", "problems")
     TRAJECTORIES_FIELD_NUMBER: _ClassVar[int]
     FRAMES_FIELD_NUMBER: _ClassVar[int]
     SCORES_FIELD_NUMBER: _ClassVar[int]
     MODEL_FIELD_NUMBER: _ClassVar[int]
+    PROBLEMS_FIELD_NUMBER: _ClassVar[int]
     trajectories: _containers.RepeatedCompositeFieldContainer[TrajectoryScores]
     frames: _containers.RepeatedScalarFieldContainer[int]
     scores: _containers.RepeatedScalarFieldContainer[float]
     model: str
-    def __init__(self, trajectories: _Optional[_Iterable[_Union[TrajectoryScores, _Mapping]]] = ..., frames: _Optional[_Iterable[int]] = ..., scores: _Optional[_Iterable[float]] = ..., model: _Optional[str] = ...) -> None: ...
+    problems: _containers.RepeatedCompositeFieldContainer[_pose_pb2.InputProblem]
+    def __init__(self, trajectories: _Optional[_Iterable[_Union[TrajectoryScores, _Mapping]]] = ..., frames: _Optional[_Iterable[int]] = ..., scores: _Optional[_Iterable[float]] = ..., model: _Optional[str] = ..., problems: _Optional[_Iterable[_Union[_pose_pb2.InputProblem, _Mapping]]] = ...) -> None: ...
 
 class TrajectoryScores(_message.Message):
-    __slots__ = ("track", "frames", "scores")
+    __slots__ = ("track", "frames", "scores", "acts")
     TRACK_FIELD_NUMBER: _ClassVar[int]
     FRAMES_FIELD_NUMBER: _ClassVar[int]
     SCORES_FIELD_NUMBER: _ClassVar[int]
+    ACTS_FIELD_NUMBER: _ClassVar[int]
     track: int
     frames: _containers.RepeatedScalarFieldContainer[int]
     scores: _containers.RepeatedScalarFieldContainer[float]
-    def __init__(self, track: _Optional[int] = ..., frames: _Optional[_Iterable[int]] = ..., scores: _Optional[_Iterable[float]] = ...) -> None: ...
+    acts: _containers.RepeatedCompositeFieldContainer[_findings_pb2.Acts]
+    def __init__(self, track: _Optional[int] = ..., frames: _Optional[_Iterable[int]] = ..., scores: _Optional[_Iterable[float]] = ..., acts: _Optional[_Iterable[_Union[_findings_pb2.Acts, _Mapping]]] = ...) -> None: ...
 
 class GetModelRequest(_message.Message):
     __slots__ = ()
     def __init__(self) -> None: ...
 
 class GetModelResponse(_message.Message):
-    __slots__ = ("id", "window", "horizon", "global_hidden", "local_hidden", "width", "height", "fps", "classes", "load_time", "kernel", "server_version", "layouts")
+    __slots__ = ("id", "window", "horizon", "global_hidden", "local_hidden", "width", "height", "fps", "classes", "load_time", "kernel", "server_version", "layouts", "event_kinds")
     ID_FIELD_NUMBER: _ClassVar[int]
     WINDOW_FIELD_NUMBER: _ClassVar[int]
     HORIZON_FIELD_NUMBER: _ClassVar[int]
@@ -178,6 +227,7 @@ class GetModelResponse(_message.Message):
     KERNEL_FIELD_NUMBER: _ClassVar[int]
     SERVER_VERSION_FIELD_NUMBER: _ClassVar[int]
     LAYOUTS_FIELD_NUMBER: _ClassVar[int]
+    EVENT_KINDS_FIELD_NUMBER: _ClassVar[int]
     id: str
     window: int
     horizon: int
@@ -191,4 +241,5 @@ class GetModelResponse(_message.Message):
     kernel: str
     server_version: str
     layouts: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, id: _Optional[str] = ..., window: _Optional[int] = ..., horizon: _Optional[int] = ..., global_hidden: _Optional[int] = ..., local_hidden: _Optional[int] = ..., width: _Optional[int] = ..., height: _Optional[int] = ..., fps: _Optional[float] = ..., classes: _Optional[_Iterable[str]] = ..., load_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., kernel: _Optional[str] = ..., server_version: _Optional[str] = ..., layouts: _Optional[_Iterable[str]] = ...) -> None: ...
+    event_kinds: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, id: _Optional[str] = ..., window: _Optional[int] = ..., horizon: _Optional[int] = ..., global_hidden: _Optional[int] = ..., local_hidden: _Optional[int] = ..., width: _Optional[int] = ..., height: _Optional[int] = ..., fps: _Optional[float] = ..., classes: _Optional[_Iterable[str]] = ..., load_time: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., kernel: _Optional[str] = ..., server_version: _Optional[str] = ..., layouts: _Optional[_Iterable[str]] = ..., event_kinds: _Optional[_Iterable[str]] = ...) -> None: ...

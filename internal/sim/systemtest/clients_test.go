@@ -9,21 +9,44 @@ import (
 	"testing"
 
 	"github.com/skelwatch/skelwatch/api/client"
+	"github.com/skelwatch/skelwatch/internal/sim/shareddata"
 )
 
-// installPython installs the Python client as a user would, where only this test's programs find it.
-func installPython(t *testing.T) {
-	// pip builds in the source folder, so it gets a copy.
-	source, target := t.TempDir(), t.TempDir()
+// copyPythonPackage returns a copy of the package's source, since pip leaves files where it builds.
+func copyPythonPackage(t *testing.T) string {
+	source := t.TempDir()
 	must(t, os.CopyFS(source, os.DirFS(root+"/api/python")))
-	run(t, "python", "-m", "pip", "install", "--quiet", "--no-index", "--no-build-isolation", "--no-deps", "--target", target, source)
-	t.Setenv("PYTHONPATH", target)
-	t.Setenv("PYTHONDONTWRITEBYTECODE", "1")
+	return source
 }
 
-func TestPythonClient(t *testing.T) {
+// installPython installs the Python package alone, where only this test's programs find it.
+func installPython(t *testing.T) {
+	target := t.TempDir()
+	run(t, "python", "-m", "pip", "install", "--quiet", "--no-index", "--no-build-isolation", "--no-deps",
+		"--target", target, copyPythonPackage(t))
+	t.Setenv("PYTHONPATH", target)
+}
+
+// The package's own tests run on the oldest and the newest of Python, protobuf and its other dependencies.
+// Each has one estimator, because MediaPipe holds protobuf back.
+func TestPythonPackage(t *testing.T) {
 	installPython(t)
-	t.Log(run(t, "python", "-m", "pytest", "-q", "-p", "no:cacheprovider", root+"/api/python/tests"))
+	trainer := t.TempDir()
+	run(t, "go", "build", "-o", trainer, root+"/cmd/skelwatch-train")
+	t.Setenv("PATH", os.Getenv("PATH")+string(os.PathListSeparator)+trainer)
+	shared, missing := shareddata.Find("")
+	t.Setenv("SKELWATCH_SHARED", shared)
+	tests := root + "/api/python/tests"
+	for python, absent := range map[string]string{"python-oldest": "ultralytics", "python-newest": "mediapipe"} {
+		t.Run(python, func(t *testing.T) {
+			output := run(t, python, "-m", "pytest", "-q", "-rs", "-p", "no:cacheprovider", "--basetemp", t.TempDir(),
+				"--ignore", tests+"/test_"+absent+".py", tests)
+			if missing == nil && strings.Contains(output, "skipped") {
+				t.Error("tests were skipped, though the shared data is there")
+			}
+			t.Log(output)
+		})
+	}
 }
 
 func TestDocumentedCalls(t *testing.T) {

@@ -3,6 +3,7 @@ package convert
 
 import (
 	"math"
+	"slices"
 	"time"
 
 	pb "github.com/skelwatch/skelwatch/api/skelwatchv1"
@@ -20,18 +21,42 @@ func ClipProto(c *clip.Clip) *pb.Clip {
 		Camera: c.Camera, Width: int32(c.Resolution.Width), Height: int32(c.Resolution.Height), Fps: c.FPS,
 		Frames: make([]*pb.ClipFrame, len(c.Frames)),
 	}
+	skeletons := 0
+	for _, frame := range c.Frames {
+		skeletons += len(frame.People)
+	}
+	// A few blocks instead of thousands of small allocations (BenchmarkEvent in the server's monitor).
+	frames := make([]pb.ClipFrame, len(c.Frames))
+	people := make([]pb.ClipPerson, skeletons)
+	pointers := make([]*pb.ClipPerson, skeletons)
+	numbers := make([]float32, 0, skeletons*(3*pose.Joints+1))
+	next := 0
 	for n, frame := range c.Frames {
-		people := make([]*pb.ClipPerson, len(frame.People))
+		first := next
 		for i := range frame.People {
-			person := &frame.People[i]
-			people[i] = &pb.ClipPerson{Track: person.Track, Joints: wire.Joints(person.Skeleton)}
-			if person.Scored {
-				people[i].Score = new(person.Score)
-			}
+			pointers[next] = &people[next]
+			numbers = fillPerson(pointers[next], &frame.People[i], numbers)
+			next++
 		}
-		message.Frames[n] = &pb.ClipFrame{Number: frame.Number, Seconds: frame.Offset.Seconds(), People: people}
+		frames[n] = pb.ClipFrame{Number: frame.Number, Seconds: frame.Offset.Seconds(), People: pointers[first:next:next]}
+		message.Frames[n] = &frames[n]
 	}
 	return message
+}
+
+// fillPerson appends the message's joints and score to numbers, which must have room for them.
+func fillPerson(message *pb.ClipPerson, person *clip.Person, numbers []float32) []float32 {
+	first := len(numbers)
+	for _, joint := range &person.Skeleton {
+		numbers = append(numbers, joint.X, joint.Y, joint.Confidence)
+	}
+	message.Track = person.Track
+	message.Joints = slices.Clip(numbers[first:])
+	if person.Scored {
+		numbers = append(numbers, person.Score)
+		message.Score = &numbers[len(numbers)-1]
+	}
+	return numbers
 }
 
 // Clip undoes ClipProto.

@@ -42,15 +42,22 @@ func (s *Snapshot) Cut(tracks []int64) *Clip {
 
 	stride := max(1, (skeletons+maxSkeletons-1)/maxSkeletons)
 	clip := s.header
+	clip.Frames = make([]Frame, 0, len(s.frames)/stride+3)
+	// One block for everybody, with room for the start and the peak (BenchmarkEvent in the server's monitor).
+	people := make([]Person, 0, skeletons/stride+3*len(shown))
 	for n, packed := range s.frames {
 		if n%stride != 0 && packed.offset != s.start && packed.offset != s.peak {
 			continue
 		}
 		frame := Frame{Number: packed.number, Offset: packed.offset}
+		first := len(people)
 		for i := range packed.people {
 			if person := &packed.people[i]; shown[person.track] {
-				frame.People = append(frame.People, person.unpack(s.step))
+				people = append(people, person.unpack(s.step))
 			}
+		}
+		if len(people) > first {
+			frame.People = slices.Clip(people[first:])
 		}
 		clip.Frames = append(clip.Frames, frame)
 	}

@@ -100,7 +100,7 @@ func (r Remote) scoreClip(ctx context.Context, video *posefile.Video, method Met
 		return fmt.Errorf("the server answered %d frames of %d", len(reply.GetFrames()), len(frames))
 	}
 	results := replyDecoder{clock: pose.Clock{FPS: video.FPS}}
-	results.setState(reply.GetModel(), false, reply.GetProblems())
+	results.setState(reply.GetModel(), reply.GetWarmingUp(), reply.GetProblems())
 	for i, answer := range reply.GetFrames() {
 		if err := results.visit(&frames[i], answer.Score, answer.GetDetections(), visit); err != nil {
 			return err

@@ -78,7 +78,8 @@ func local(t *testing.T) filescore.Scorer {
 }
 
 func run(
-	t *testing.T, scorer filescore.Scorer, name string, method filescore.Method, output func(*bufio.Writer) filescore.Output,
+	t *testing.T, scorer filescore.Scorer, name string, method filescore.Method,
+	output func(*bufio.Writer) filescore.Output,
 ) string {
 	t.Helper()
 	input, err := posefile.Open(name, posefile.Options{Resolution: pose.Resolution{Width: 856, Height: 480}})

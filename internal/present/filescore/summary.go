@@ -34,8 +34,8 @@ type summary struct {
 type tally struct {
 	titled                 bool
 	frames, events, scored int
-	// uncalibrated counts the frames that were scored during the warm-up.
-	uncalibrated int
+	// uncalibrated says that some frame was scored during the warm-up.
+	uncalibrated bool
 	length       time.Duration
 	tracks       map[int64]bool
 	// highest holds the peaks of the most unusual people so far, the highest first.
@@ -78,7 +78,7 @@ func (s *summary) Add(frame *pose.Frame, result *pipeline.Result) error {
 	s.frames++
 	s.length = result.Time
 	if result.WarmingUp {
-		s.uncalibrated++
+		s.uncalibrated = true
 	}
 	for i := range result.People {
 		person := &result.People[i]
@@ -164,14 +164,13 @@ func (s *summary) printMeaning() {
 	if s.rules.Plain {
 		return
 	}
-	if s.uncalibrated > 0 {
-		fmt.Fprintf(s.out, "  The model is not calibrated for this camera: %d of %d frames were judged by others.\n",
-			s.uncalibrated, s.frames)
+	if s.uncalibrated {
+		fmt.Fprintln(s.out, "  The model is not calibrated for this camera, so it began by judging it by other cameras.")
 	}
 	if s.titles > 1 {
 		return
 	}
-	if s.uncalibrated > 0 {
+	if s.uncalibrated {
 		fmt.Fprintln(s.out, "  Falls and fights need no calibration. For the scores, see `skelwatch-train calibrate`.")
 	}
 	fmt.Fprintf(s.out, "  A calm walker stays below %.3g, and a sprint or a fall passes %.3g.\n",

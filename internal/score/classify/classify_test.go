@@ -60,7 +60,8 @@ func version1(tb testing.TB, recipe Recipe, weights int) *model.Model {
 	if recipe == Pooled {
 		standardiser = fmt.Sprintf(`"center":%s,"scale":%s,`, list(840, 0.5), list(840, 2))
 	}
-	m.Sections["classifier"] = json.RawMessage(fmt.Sprintf(`{"version":1,"recipe":%q,"model":%q,"classes":["a","b","c"],%s"folds":[%s,%s],`+
+	m.Sections["classifier"] = json.RawMessage(fmt.Sprintf(`{"version":1,"recipe":%q,"model":%q,`+
+		`"classes":["a","b","c"],%s"folds":[%s,%s],`+
 		`"temperature":1.5,"unknown_below":0.5,"augment":["none"],"resolution":"856x480","data":"0","split":"0"}`,
 		recipe, m.ID(), standardiser, list(weights, 0.1), list(weights, 0.3)))
 	return m

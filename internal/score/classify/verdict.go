@@ -7,8 +7,6 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
-
-	"github.com/skelwatch/skelwatch/api/skelwatchv1"
 )
 
 const (
@@ -77,21 +75,3 @@ func (v Verdict) String() string {
 }
 
 func (g Guess) String() string { return fmt.Sprintf("%s %.0f%%", g.Name, 100*g.Probability) }
-
-// Proto returns the verdict as the API carries it.
-func (v Verdict) Proto() *skelwatchv1.Classification {
-	message := &skelwatchv1.Classification{Label: v.Label}
-	for _, guess := range v.Top {
-		message.Top = append(message.Top, &skelwatchv1.ClassProbability{Name: guess.Name, Probability: float32(guess.Probability)})
-	}
-	return message
-}
-
-// FromProto undoes Proto.
-func FromProto(message *skelwatchv1.Classification) Verdict {
-	v := Verdict{Label: message.GetLabel(), Top: []Guess{}}
-	for _, guess := range message.GetTop() {
-		v.Top = append(v.Top, Guess{guess.GetName(), float64(guess.GetProbability())})
-	}
-	return v
-}

@@ -23,7 +23,7 @@ func (c *ablateCommand) Run(ctx context.Context) error {
 	var cells []train.Cell
 	err := c.Training.with(ctx, nil, func(t *training) (err error) {
 		if len(t.set.Testing) == 0 {
-			return fmt.Errorf("%s has no labelled test videos to measure the models on", c.Training.Videos.Data)
+			return fmt.Errorf("%s has no labelled test videos to measure the models on", c.Training.Videos.name())
 		}
 		if c.Ignore != "" {
 			if err := t.set.Ignore(c.Ignore); err != nil {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"path/filepath"
@@ -42,6 +43,10 @@ func (c *evalCommand) Run(ctx context.Context) error {
 			return err
 		}
 	}
+	data.Testing, err = dataset.Readable(data.Testing)
+	if err != nil {
+		return err
+	}
 	c.Evaluation.KeepClips = c.Report != ""
 	id, videos, err := c.score(ctx, data, c.Model)
 	if err != nil {
@@ -59,13 +64,18 @@ func (c *evalCommand) Run(ctx context.Context) error {
 		}
 		result.SetBaseline(id, videos, baseline)
 	}
-	if err := printAs(c.JSON, result, result.WriteText); err != nil || c.Report == "" {
+	if err := printAs(c.JSON, result, result.WriteText); err != nil {
 		return err
 	}
-	return report.WriteEvaluation(c.Report, filepath.Base(c.Data), result, videos)
+	if c.Report != "" {
+		err = report.WriteEvaluation(c.Report, filepath.Base(c.Data), result, videos)
+	}
+	return cmp.Or(err, data.Skipped())
 }
 
-func (c *evalCommand) score(ctx context.Context, data *dataset.Dataset, checkpoint string) (id string, videos []evaluate.Scored, err error) {
+func (c *evalCommand) score(
+	ctx context.Context, data *dataset.Dataset, checkpoint string,
+) (id string, videos []evaluate.Scored, err error) {
 	m, err := loadNamed(checkpoint)
 	if err != nil {
 		return "", nil, err

@@ -39,7 +39,7 @@ func (f trainingFlags) with(ctx context.Context, base *model.Model, use func(*tr
 	return f.Videos.with(func(set *dataset.Dataset) (err error) {
 		t := &training{model: base, set: set, display: train.NewDisplay(os.Stderr)}
 		defer t.display.Close()
-		t.Run = train.Run{Settings: s, Source: filepath.Base(f.Videos.Data), FineTuned: base != nil, Progress: t.display}
+		t.Run = train.Run{Settings: s, Source: f.Videos.name(), FineTuned: base != nil, Progress: t.display}
 		if base == nil {
 			if t.model, err = train.NewModel(s, set.Training[0].Resolution, set.Training[0].FPS); err != nil {
 				return err

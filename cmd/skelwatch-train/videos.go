@@ -3,6 +3,9 @@ package main
 import (
 	"cmp"
 	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/skelwatch/skelwatch/internal/data/dataset"
 	"github.com/skelwatch/skelwatch/internal/data/posefile"
@@ -10,27 +13,64 @@ import (
 
 // normalVideos are the flags of every command that learns from normal videos.
 type normalVideos struct {
-	Data    string           `arg:"" help:"Normal videos: a pose file, a folder or a zip. The folder around a video names its camera."`
+	Data    []string         `arg:"" sep:"none" help:"Normal videos: pose files, folders or zips. The folder around a video names its camera."`
 	Camera  string           `placeholder:"NAME" help:"Take all the videos as this camera's."`
 	Retrack bool             `help:"Throw the data's ids away and track anew."`
 	Poses   posefile.Options `embed:""`
 }
 
-// with opens the data set, which has training videos of known resolution, for the time of use.
+// name stands for the inputs in messages and in a checkpoint's record.
+func (v normalVideos) name() string {
+	names := make([]string, len(v.Data))
+	for i, path := range v.Data {
+		names[i] = filepath.Base(path)
+	}
+	return strings.Join(names, ", ")
+}
+
+// with opens the data set, which has readable training videos, for the time of use.
+// A video that cannot be read is named and left out, and makes the command fail once it has done its work.
 func (v normalVideos) with(use func(*dataset.Dataset) error) error {
-	set, err := dataset.Open(v.Data, v.Poses)
+	set, err := dataset.OpenAll(v.Data, v.Poses)
 	if err != nil {
 		return err
 	}
 	defer set.Close()
 	if len(set.Training) == 0 {
-		return fmt.Errorf("%s has only test videos, and those are never learned from", v.Data)
+		return fmt.Errorf("%s has only test videos, and those are never learned from", v.name())
+	}
+	for _, path := range v.Data {
+		if folder := testFolderAround(path); folder != "" {
+			logLine("warning: %s is within a folder named %s, and its videos are learned from as normal: "+
+				"do not measure the model on them", path, folder)
+		}
+	}
+	set.Training, err = dataset.Readable(set.Training)
+	if err != nil {
+		return err
 	}
 	for _, video := range set.Training {
-		if err := video.RequireResolution(); err != nil {
-			return err
-		}
 		video.Camera = cmp.Or(v.Camera, video.Camera)
 	}
-	return use(set)
+	if err := use(set); err != nil {
+		return err
+	}
+	return set.Skipped()
+}
+
+// testFolderAround returns the innermost folder of a path that names a split, if that is the test split.
+// A data set knows only the folders within its input.
+func testFolderAround(path string) string {
+	if absolute, err := filepath.Abs(path); err == nil {
+		path = absolute
+	}
+	for _, folder := range slices.Backward(strings.Split(filepath.ToSlash(path), "/")) {
+		switch strings.ToLower(folder) {
+		case "test", "testing":
+			return folder
+		case "train", "training":
+			return ""
+		}
+	}
+	return ""
 }

@@ -29,6 +29,7 @@ type Options struct {
 	Protocol string `json:"protocol" enum:"live,batch,paper" default:"live" help:"What a frame's score may know: the past (live), the whole video (batch), or as in the published figures (paper)."`
 	Split    string `json:"split" enum:"all,tuning,rest" default:"all" help:"Which test videos: all, tuning (every third, for choosing settings) or rest."`
 	Score    string `json:"score" enum:"default,plain,reconstruction,prediction" default:"default" help:"Which score: default, or plain (the model's raw error). The paper protocol can also take reconstruction or prediction alone."`
+	LeaveOut string `json:"leave_out,omitzero" placeholder:"FACTOR" help:"Score without one factor, to see what it is worth: prediction, motion, gait or acts."`
 	Retrack  bool   `json:"retrack" help:"Throw the data's ids away and track anew."`
 	Stride   int    `json:"stride,omitzero" placeholder:"N" help:"Frames between windows in the batch protocol (default: 1)."`
 
@@ -43,6 +44,8 @@ func (o Options) Validate() error {
 	switch {
 	case o.Protocol != Paper && (o.Score == "reconstruction" || o.Score == "prediction"):
 		return fmt.Errorf("--score %s needs --protocol paper", o.Score)
+	case o.LeaveOut != "" && (o.Protocol == Paper || o.Score == "plain"):
+		return errors.New("--leave-out needs the default score, under --protocol live or batch")
 	case o.Protocol != Batch && o.Stride != 0:
 		return errors.New("--stride needs --protocol batch")
 	case o.Protocol == Paper && (o.AsFPS != 0 || o.Jitter != 0):

@@ -48,6 +48,7 @@ func (r *Result) Heading() string {
 			parts = append(parts, fmt.Sprintf(format, values...))
 		}
 	}
+	add(r.LeaveOut != "", "without %s", r.LeaveOut)
 	add(r.Retrack, "tracked anew")
 	add(r.Stride > 1, "stride %d", r.Stride)
 	add(r.AsResolution != pose.Resolution{}, "at %v", r.AsResolution)

@@ -15,7 +15,8 @@ func scoreServed(ctx context.Context, scorer *pipeline.Scorer, video *dataset.Vi
 	scored := newScored(video, o)
 	// A frame counts once it has been sent.
 	scored.Ignored = slices.Repeat([]bool{true}, len(video.Mask))
-	playback := pipeline.Playback{Batch: pipeline.Batch{Config: o.config(video), Stride: o.Stride}, Whole: o.Protocol == Batch}
+	batch := pipeline.Batch{Config: o.config(video), Stride: o.Stride}
+	playback := pipeline.Playback{Batch: batch, Whole: o.Protocol == Batch}
 	err := scorer.Play(ctx, playback, o.frames(video), func(frame *pose.Frame, result *pipeline.Result) error {
 		source := o.source(video, frame.Number)
 		scored.Ignored[source] = video.Ignored != nil && video.Ignored[source]
@@ -33,5 +34,13 @@ func scoreServed(ctx context.Context, scorer *pipeline.Scorer, video *dataset.Vi
 }
 
 func (o Options) config(video *dataset.Video) pipeline.Config {
-	return pipeline.Config{Camera: video.Camera, Resolution: o.resolution(video), FPS: o.fps(video), Plain: o.Score == "plain", Retrack: o.Retrack}
+	return pipeline.Config{
+		Camera:       video.Camera,
+		Resolution:   o.resolution(video),
+		FPS:          o.fps(video),
+		AxesDeclared: video.AxesDeclared,
+		Plain:        o.Score == "plain",
+		LeaveOut:     o.LeaveOut,
+		Retrack:      o.Retrack,
+	}
 }

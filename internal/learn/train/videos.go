@@ -11,11 +11,18 @@ import (
 	"github.com/skelwatch/skelwatch/pose"
 )
 
-// Trajectories returns the people in the videos as m is to be shown them.
+// Trajectories returns the people in the videos as m is to be shown them. Unless the settings follow the paper,
+// it leaves out the stretches in which the act network recognises an act.
 func Trajectories(videos []*dataset.Video, m *model.Model, s Settings) iter.Seq2[pose.Trajectory, error] {
 	return func(yield func(pose.Trajectory, error) bool) {
+		// The copy leaves m free to be trained.
+		scorer, err := pipeline.New(m.Clone())
+		if err != nil {
+			yield(pose.Trajectory{}, err)
+			return
+		}
 		for _, video := range videos {
-			for t, err := range trajectoriesOf(video, m, s) {
+			for t, err := range trajectoriesOf(video, scorer, s) {
 				if err != nil {
 					err = fmt.Errorf("video %s: %w", video.ID(), err)
 				}
@@ -27,8 +34,12 @@ func Trajectories(videos []*dataset.Video, m *model.Model, s Settings) iter.Seq2
 	}
 }
 
-func trajectoriesOf(video *dataset.Video, m *model.Model, s Settings) iter.Seq2[pose.Trajectory, error] {
-	if s.AsPublished && !s.Retrack && video.Resolution == m.Resolution && video.FPS == m.FPS {
+func trajectoriesOf(video *dataset.Video, scorer *pipeline.Scorer, s Settings) iter.Seq2[pose.Trajectory, error] {
+	if !s.AsPublished {
+		return scorer.NormalSegments(recording(video, s.Retrack))
+	}
+	m := scorer.Model()
+	if !s.Retrack && video.Resolution == m.Resolution && video.FPS == m.FPS {
 		// A video that cannot be read fails again below, with the same error.
 		if tracked, _ := video.HasIDs(); tracked {
 			return video.Trajectories()
@@ -66,7 +77,10 @@ func Calibrate(ctx context.Context, m *model.Model, videos []*dataset.Video, ret
 }
 
 func recording(video *dataset.Video, retrack bool) pipeline.Recording {
-	config := pipeline.Config{Camera: video.Camera, Resolution: video.Resolution, FPS: video.FPS, Retrack: retrack}
+	config := pipeline.Config{
+		Camera: video.Camera, Resolution: video.Resolution, FPS: video.FPS,
+		AxesDeclared: video.AxesDeclared, Retrack: retrack,
+	}
 	// A filled-in skeleton is no measurement to learn from, and a network that has met gaps is not startled by one.
 	return pipeline.Recording{Config: config, Frames: video.Frames(), KeepGaps: true}
 }

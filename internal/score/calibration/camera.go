@@ -5,6 +5,8 @@ import (
 	"maps"
 	"sync"
 	"time"
+
+	"github.com/skelwatch/skelwatch/pose"
 )
 
 // Camera is one camera's calibration for one model. It is safe for concurrent use.
@@ -17,6 +19,9 @@ type Camera struct {
 	own, serving *rater
 	// unrefreshed is the seconds learned since own was brought up to date.
 	unrefreshed float64
+	// resolution is that of the stream or clip that is being scored, or zero.
+	resolution pose.Resolution
+	move       moveDetector
 }
 
 // state is what a restart must not lose.
@@ -32,6 +37,10 @@ type state struct {
 	Excess map[string]float64 `json:"excess"`
 	// Partial is set while a warm camera learns factors that its stored calibration lacked.
 	Partial *partialWarmUp `json:"partial,omitempty"`
+	// Resolution is that of the stream that it learned from, or zero if it has had none.
+	Resolution   pose.Resolution `json:"resolution,omitzero"`
+	Restarts     int             `json:"restarts,omitzero"`
+	RestartCause string          `json:"restart_cause,omitzero"`
 }
 
 // partialWarmUp keeps new factors out of the score until they are learned.
@@ -80,6 +89,9 @@ func (c *Camera) Status() Status {
 		Progress:  s.progress(),
 		Observed:  time.Duration(s.Profile.Seconds * float64(time.Second)).Round(Interval),
 		Frozen:    s.Frozen,
+
+		Restarts:     s.Restarts,
+		RestartCause: s.RestartCause,
 	}
 	for i := range factors {
 		status.Drift = max(status.Drift, s.Excess[factors[i].name]/0.9)
@@ -94,7 +106,8 @@ func (c *Camera) WarmingUp() bool {
 	return !c.state.Warm
 }
 
-// Freeze stops learning, or lets it go on. Drift is measured either way.
+// Freeze stops learning, or lets it go on. A frozen camera never warms up anew by itself.
+// Drift is measured either way.
 func (c *Camera) Freeze(frozen bool) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
@@ -105,10 +118,11 @@ func (c *Camera) Freeze(frozen bool) {
 func (c *Camera) Reset() {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
-	c.setState(state{Model: c.state.Model, Profile: c.general.prior()})
+	c.setState(state{Model: c.state.Model, Profile: c.general.prior(), Resolution: c.resolution, Restarts: c.state.Restarts})
 }
 
 // Restore takes over what saved has learned, which must be for the same model.
+// If that was at another resolution, the camera warms up anew instead.
 func (c *Camera) Restore(saved *Camera) error {
 	restored := saved.snapshot()
 	c.mutex.Lock()
@@ -117,6 +131,7 @@ func (c *Camera) Restore(saved *Camera) error {
 		return fmt.Errorf("the calibration was made with model %s, not %s", restored.Model, c.state.Model)
 	}
 	c.setState(restored)
+	c.checkResolution()
 	return nil
 }
 
@@ -142,6 +157,7 @@ func (c *Camera) setState(s state) {
 		s.Profile.Evidence.scale(priorSeconds / s.Profile.weight())
 	}
 	c.state = s
+	c.move = moveDetector{}
 	c.own = newRater(s.Profile)
 	c.chooseServing()
 }
@@ -166,6 +182,13 @@ func (c *Camera) Evidence(o *Observation) float32 {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	return c.serving.evidence(o)
+}
+
+// EvidenceWithout is Evidence as if the named factor were always of average rarity. It shows what a factor is worth.
+func (c *Camera) EvidenceWithout(name string, o *Observation) float32 {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	return c.serving.evidenceWithout(name, o)
 }
 
 // Rarity is minus the decimal log of the share of the time that a normal person has more averaged evidence.

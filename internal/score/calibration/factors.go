@@ -71,6 +71,16 @@ var factors = [...]factor{
 
 func inFull(rarity float32) float32 { return rarity }
 
+// ScoredFactors names the factors that give evidence.
+func ScoredFactors() (names []string) {
+	for i := range factors {
+		if factors[i].weigh != nil {
+			names = append(names, factors[i].name)
+		}
+	}
+	return names
+}
+
 // dimensions is the number of measures in the factor's mixture, or 0 if it has none.
 func (f *factor) dimensions() int {
 	if f.point == nil {

@@ -40,6 +40,8 @@ type Subject struct {
 	unusualFor time.Duration
 	// evidence is averaged as the camera's own rater has it.
 	evidence float32
+	// witnessed is how long the person has counted towards telling whether the camera has moved.
+	witnessed time.Duration
 }
 
 // doubt takes the person's next rarity, and reports whether they are too unusual to be learned from.
@@ -53,10 +55,11 @@ func (s *Subject) doubt(rarity float32) bool {
 }
 
 // Learn takes one observation of a person who has this rarity and is one of crowd in view.
-// Call it every Interval for each person.
+// Call it every Interval for each person who is not recognised to act.
 func (c *Camera) Learn(o *Observation, rarity float32, subject *Subject, crowd int) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
+	c.watchForMove(o, subject, crowd)
 	s, seconds := &c.state, Interval.Seconds()
 	subject.evidence = averaged(subject.evidence, c.own.evidence(o), o)
 	doubted := subject.doubt(rarity)
@@ -101,7 +104,10 @@ func (c *Camera) measureDrift(o *Observation) {
 // refresh ends a warm-up that is done, forgets what is old, and brings the raters up to date.
 func (c *Camera) refresh() {
 	s, p := &c.state, c.state.Profile
-	s.Warm = s.progress() >= 1
+	if !s.Warm && s.progress() >= 1 {
+		s.Warm = true
+		c.move = moveDetector{}
+	}
 	if s.Partial != nil {
 		c.refreshPartial()
 	}

@@ -24,6 +24,8 @@ type Profile struct {
 	Evidence histogram `json:"evidence"`
 	// Seconds is how much it was learned from.
 	Seconds float64 `json:"seconds"`
+	// Aspect is the width over the height of the recordings that it was fitted to, or 0 if that is not known.
+	Aspect float64 `json:"aspect,omitzero"`
 }
 
 // statistics is what is known of one factor: its mixture, if it has one, and the distribution of its value.
@@ -91,6 +93,7 @@ func (p *Profile) prior() *Profile {
 	prior := p.weighing(priorSeconds)
 	prior.addMissing(p)
 	prior.Seconds = 0
+	prior.Aspect = 0
 	return prior
 }
 

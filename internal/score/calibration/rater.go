@@ -69,9 +69,16 @@ func (r *rater) factorEvidence(factor int, o *Observation) float32 {
 	return weigh(soften(r.factorRarity(factor, o)))
 }
 
-func (r *rater) evidence(o *Observation) (sum float32) {
+func (r *rater) evidence(o *Observation) float32 { return r.evidenceWithout("", o) }
+
+func (r *rater) evidenceWithout(name string, o *Observation) (sum float32) {
+	const averageRarity = math.Log10E
 	for i := range factors {
-		sum += r.factorEvidence(i, o)
+		if f := &factors[i]; f.name == name && f.weigh != nil {
+			sum += f.weigh(averageRarity)
+		} else {
+			sum += r.factorEvidence(i, o)
+		}
 	}
 	return sum * min(1, o.Age/provenAge)
 }

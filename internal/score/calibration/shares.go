@@ -27,3 +27,26 @@ func (c *Camera) GlobalShare(observations []Observation, ofMovement float32) flo
 	}
 	return min(global/total, 1)
 }
+
+// Part is the evidence that one factor gave.
+type Part struct {
+	Factor   string
+	Evidence float32
+}
+
+// Parts sums each scored factor's evidence over some observations.
+func (c *Camera) Parts(observations []Observation) (parts []Part) {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	for i := range factors {
+		if factors[i].weigh == nil {
+			continue
+		}
+		part := Part{Factor: factors[i].name}
+		for n := range observations {
+			part.Evidence += c.serving.factorEvidence(i, &observations[n])
+		}
+		parts = append(parts, part)
+	}
+	return parts
+}

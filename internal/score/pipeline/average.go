@@ -9,6 +9,11 @@ import (
 // lasts for elapsed.
 func gainOver(elapsed, memory float64) float32 { return float32(-math.Expm1(-elapsed / memory)) }
 
+// follow moves an exponential moving average towards a value.
+func follow(average *float32, value, gain float32) {
+	*average = flushToZero(*average + gain*(value-*average))
+}
+
 // average is an exponential moving average with bias correction, so it starts at its first value and not at 0.
 type average struct{ value, weight float32 }
 

@@ -100,6 +100,7 @@ func TestCalibratedScoresAreRarities(t *testing.T) {
 	}
 	var all, rare float64
 	scorer := must(pipeline.New(m))
+	config.LeaveOut = pipeline.ActsFactor
 	for seed := range uint64(10) {
 		for _, r := range live(scorer, config, passers(100+seed))[1:] {
 			for _, p := range r.People {

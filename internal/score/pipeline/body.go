@@ -65,7 +65,7 @@ func (b *body) add(s *pose.Skeleton, gains *smoothingGains) {
 		b.limbs.add(limbs*rate/b.size.value, gains.limbs)
 		// The relative change stands in for the log of the ratio.
 		growth := 2 * (size - b.lastSize) / (size + b.lastSize) * rate
-		b.growth = flushToZero(b.growth + gains.growth*(growth-b.growth))
+		follow(&b.growth, growth, gains.growth)
 	}
 	b.last = *s
 	b.lastSize = size

@@ -17,6 +17,7 @@ const section = "calibration"
 
 // Calibrate replaces the model's starting calibrations with those of the recordings:
 // one for each camera that has calibration.Enough, and a general one from them all.
+// People are left out while the act network recognises an act.
 func Calibrate(ctx context.Context, m *model.Model, recordings []Recording) error {
 	// The copy leaves m free to change, which a model that has had an engine is not.
 	uncalibrated := m.Clone()
@@ -45,7 +46,24 @@ func Calibrate(ctx context.Context, m *model.Model, recordings []Recording) erro
 	if err != nil {
 		return err
 	}
+	for name, profile := range set.Cameras {
+		profile.Aspect = commonAspect(recordings, name)
+	}
 	return store(m, set)
+}
+
+// commonAspect is that of a camera's recordings, or 0 if they differ.
+func commonAspect(recordings []Recording, camera string) (aspect float64) {
+	for _, r := range recordings {
+		if r.Camera != camera {
+			continue
+		}
+		if aspect != 0 && aspect != calibration.AspectOf(r.Resolution) {
+			return 0
+		}
+		aspect = calibration.AspectOf(r.Resolution)
+	}
+	return aspect
 }
 
 // observe returns the observations that a live stream of the recording would learn from, track by track.
@@ -61,8 +79,12 @@ func (s *Scorer) observe(ctx context.Context, r Recording) (observations []calib
 		return nil, err
 	}
 	for _, t := range c.tracks {
+		var acted actTimes
 		for _, s := range t.sightings {
-			if s.scorable && !s.person.Static && !t.poster {
+			acted.note(s.at, &s.Acts)
+		}
+		for _, s := range t.sightings {
+			if s.scorable && !s.person.Static && !t.poster && !acted.near(s.at) {
 				observations = append(observations, s.observation())
 			}
 		}

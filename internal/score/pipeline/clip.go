@@ -59,6 +59,7 @@ func (s *Scorer) withJob(ctx context.Context, batch Batch, work func(*job) error
 	if batch.Calibration != nil {
 		_ = camera.Restore(batch.Calibration) // One that was made with another model is passed over.
 	}
+	camera.SetResolution(batch.Resolution)
 	j := &job{Batch: batch, ctx: ctx, scorer: s, worker: s.borrowWorker(), calibration: camera}
 	err = work(j)
 	j.run() // An error may have left work waiting.

@@ -3,6 +3,7 @@ package pipeline
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/skelwatch/skelwatch/internal/score/calibration"
 	"github.com/skelwatch/skelwatch/internal/score/intake"
@@ -20,6 +21,8 @@ type Config struct {
 	AxesDeclared bool
 	// Plain asks for the paper's score.
 	Plain bool
+	// LeaveOut names a factor that the default score does without, to measure its worth.
+	LeaveOut string
 	// Retrack ignores the ids that come with detections.
 	Retrack bool
 	// Calibration replaces the checkpoint's, unless it was made with another model.
@@ -38,6 +41,9 @@ func (c Config) withDefaults(modelFPS float64) (Config, error) {
 	}
 	if !(c.FPS > 0 && c.FPS <= pose.MaxFPS) {
 		return c, fmt.Errorf("fps is %v: want more than 0 and at most %d", c.FPS, pose.MaxFPS)
+	}
+	if c.LeaveOut != "" && !slices.Contains(ScoreFactorNames(), c.LeaveOut) {
+		return c, fmt.Errorf("the score has no factor %q: want one of %v", c.LeaveOut, ScoreFactorNames())
 	}
 	if c.Resolution == (pose.Resolution{}) {
 		return c, errors.New("the camera's resolution is not given")

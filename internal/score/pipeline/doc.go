@@ -6,7 +6,7 @@
 //	measure each person     body.go
 //	run the networks        package network
 //	look at the scene       measure.go, which also drives the three stages above
-//	calibrate and average   rarity.go for the default score, plain.go for the paper's
+//	calibrate and average   default.go and combine.go for the default score, plain.go for the paper's
 //
 // A Stream (stream.go) runs the networks after each frame and averages over the past. A batch call (batch.go,
 // clip.go) gathers frames for speed and averages both ways in time. Play takes a recording either way.

@@ -14,14 +14,12 @@ const (
 	Local = "local"
 )
 
-// likely is the probability from which an act counts as recognised.
-const likely = 0.5
-
 // Explanation tells why one person has their score in one frame. It is in the camera's pixels, and never changes.
 type Explanation struct {
 	// Factors are Global and Local. Their shares sum to 1.
 	Factors []Factor
 	// ScoreFactors are the factors that made the default score, the largest first. Their shares sum to 1.
+	// The plain score has none, nor has a score of 0.
 	ScoreFactors []Factor
 	// Act names the act that the movement looks like, or is empty if none is likely.
 	Act            string
@@ -51,9 +49,9 @@ func newExplanation(expectation *network.Expectation, v view, probabilities *act
 		e.JointErrors[joint] = distance / v.scale
 	}
 	e.setGlobalShare(expectation.GlobalShare)
-	if act, probability := probabilities.Likeliest(); probability >= likely {
+	if act, ok := recognised(probabilities); ok {
 		e.Act = act.String()
-		e.ActProbability = probability
+		e.ActProbability = probabilities[act]
 	}
 	return e
 }

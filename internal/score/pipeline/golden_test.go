@@ -77,8 +77,9 @@ func wantGolden(t *testing.T, name, text string) {
 	}
 }
 
+// The golden scores leave the act network out, so that it can be trained again. Its part has tests of its own.
 func TestGoldenScores(t *testing.T) {
-	scorer := must(pipeline.New(must(model.Load(formatOne))))
+	scorer := withActBias(must(model.Load(formatOne)), 1, never)
 	for _, c := range []struct {
 		name, camera          string
 		fps                   float64
@@ -97,6 +98,7 @@ func TestGoldenScores(t *testing.T) {
 		{name: "batch-plain-stride-4", fps: 30, plain: true, whole: true, stride: 4},
 	} {
 		config := pipeline.Config{Camera: c.camera, Resolution: camera.Resolution, FPS: c.fps, Plain: c.plain}
+		config.LeaveOut = pipeline.ActsFactor
 		batch := pipeline.Batch{Config: config, Stride: c.stride, Explain: c.explain}
 		var results []pipeline.Result
 		keep := func(_ *pose.Frame, r *pipeline.Result) error {
@@ -115,7 +117,7 @@ func TestGoldenScores(t *testing.T) {
 }
 
 func TestGoldenScoresThroughAWarmUp(t *testing.T) {
-	scorer, config := must(pipeline.New(must(model.Load(formatOne)))), camera
-	config.FPS = 10
+	scorer, config := withActBias(must(model.Load(formatOne)), 1, never), camera
+	config.FPS, config.LeaveOut = 10, pipeline.ActsFactor
 	wantGolden(t, "warm-up", scoreLines(live(scorer, config, street(config.FPS, 180, strollers...)), 30))
 }

@@ -27,6 +27,7 @@ func (s *Scorer) newLiveCamera(stream *Stream, known *calibration.Camera) *liveC
 	} else {
 		s.calibrations.Adopt(known)
 	}
+	known.SetResolution(stream.config.Resolution)
 	c := &liveCamera{stream: stream, scorer: s, calibration: known}
 	c.measurer = s.newMeasurer(&stream.config, s.newMethod(&stream.config, known), network.Live, 1)
 	c.result = Result{Model: s.id, live: c}

@@ -51,7 +51,7 @@ func (s *Scorer) newMethod(config *Config, camera *calibration.Camera) method {
 	if config.Plain {
 		return plainMethod{}
 	}
-	return &rarityMethod{calibration: camera, gains: s.gains}
+	return &defaultMethod{calibration: camera, gains: s.gains, leaveOut: config.LeaveOut}
 }
 
 // track is what is kept of one person from frame to frame. Its mped is nil while the slot is vacant.

@@ -18,7 +18,7 @@ type Result struct {
 	// so it fades over a second when everybody is lost.
 	Score  float32
 	Scored bool
-	// WarmingUp says that rarities are judged by other cameras, while this one is being learned.
+	// WarmingUp says that rarities are those of other cameras, while this one is being learned.
 	WarmingUp bool
 	// Model is the id of the model that answered.
 	Model string

@@ -8,6 +8,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"time"
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/font"
@@ -23,6 +24,8 @@ import (
 // chartPoints is about the most points that a line gets, however long the video.
 const chartPoints = 600
 
+const timelineHeight = 110
+
 var (
 	solid    = draw.LineStyle{Color: color.RGBA{0x1f, 0x63, 0xc6, 0xff}, Width: 1.1}
 	dashed   = draw.LineStyle{Color: color.Gray{0x70}, Width: 0.6, Dashes: []vg.Length{3, 3}}
@@ -37,29 +40,57 @@ func timeline(clip *render.Clip, anomalous []span, wide bool) figure {
 		width *= 3
 	}
 	if len(clip.Frames) == 0 {
-		return figure{clip.Title, "no frames", svg(newChart(), width, 100)}
+		return figure{clip.Title, "no frames", svg(newChart(), width, timelineHeight)}
 	}
 	chart, note := newChart(), "nobody scored"
 	level := float64(clip.Level)
 	top := 1.15 * level
 	if peak := clip.Frames[clip.Peak()]; peak.Scored {
 		top = max(top, float64(peak.Score))
-		note = fmt.Sprintf("peak %.3g in frame %d", peak.Score, peak.Number)
+		note = fmt.Sprintf("peak %.3g in %s", peak.Score, place(&peak))
 	}
 	for _, s := range anomalous {
 		from, to := float64(s.first)-0.5, float64(s.last)+0.5
-		chart.Add(&plotter.Line{XYs: plotter.XYs{{X: from, Y: top}, {X: to, Y: top}}, FillColor: shade}, line(labelled, from, 0, to, 0))
+		shaded := &plotter.Line{XYs: plotter.XYs{{X: from, Y: top}, {X: to, Y: top}}, FillColor: shade}
+		chart.Add(shaded, line(labelled, from, 0, to, 0))
 	}
 	first, last := float64(clip.Frames[0].Number), float64(clip.Frames[len(clip.Frames)-1].Number)
 	chart.Add(line(dashed, first, level, last, level))
 	for _, run := range scoredRuns(clip.Frames) {
 		chart.Add(&plotter.Line{XYs: run, LineStyle: solid})
 	}
-	chart.X.Min, chart.X.Max, chart.Y.Min, chart.Y.Max = first, last, 0, top
-	return figure{clip.Title, note, svg(chart, width, 100)}
+	chart.X.Min, chart.X.Max = first, last
+	chart.Y.Min, chart.Y.Max = 0, top
+	chart.X.Tick.Marker = timedTicks(clip.Frames)
+	return figure{clip.Title, note, svg(chart, width, timelineHeight)}
 }
 
-// scoredRuns splits the scores where there are none. Of a long video it keeps each stretch's highest, so no peak is lost.
+// timedTicks puts each frame number's time under it.
+func timedTicks(frames []render.Frame) plot.TickerFunc {
+	return func(low, high float64) []plot.Tick {
+		ticks := shortTicks(low, high)
+		for i, tick := range ticks {
+			if !tick.IsMinor() {
+				ticks[i].Label += "\n" + clockText(timeAt(frames, tick.Value))
+			}
+		}
+		return ticks
+	}
+}
+
+// timeAt interpolates the time of a frame number, which a video with gaps may lack.
+func timeAt(frames []render.Frame, number float64) time.Duration {
+	next := min(indexFrom(frames, int64(math.Ceil(number))), len(frames)-1)
+	if next == 0 || frames[next].Number == frames[next-1].Number {
+		return frames[next].Time
+	}
+	before, after := &frames[next-1], &frames[next]
+	share := (number - float64(before.Number)) / float64(after.Number-before.Number)
+	return before.Time + time.Duration(share*float64(after.Time-before.Time))
+}
+
+// scoredRuns splits the scores where there are none.
+// Of a long video it keeps each stretch's highest, so no peak is lost.
 func scoredRuns(frames []render.Frame) []plotter.XYs {
 	var runs []plotter.XYs
 	joined := false
@@ -68,7 +99,8 @@ func scoredRuns(frames []render.Frame) []plotter.XYs {
 		if peak.Scored && !joined {
 			runs = append(runs, nil)
 		}
-		if joined = peak.Scored; joined {
+		joined = peak.Scored
+		if joined {
 			runs[len(runs)-1] = append(runs[len(runs)-1], plotter.XY{X: float64(peak.Number), Y: float64(peak.Score)})
 		}
 	}
@@ -80,7 +112,8 @@ func curves(points []evaluate.Point) []figure {
 	roc, precision := plotter.XYs{{}}, plotter.XYs{}
 	for i, p := range points {
 		last := roc[len(roc)-1]
-		if i == 0 || i == len(points)-1 || math.Hypot(p.FalsePositiveRate-last.X, p.Recall-last.Y) > 1.0/chartPoints {
+		moved := math.Hypot(p.FalsePositiveRate-last.X, p.Recall-last.Y)
+		if i == 0 || i == len(points)-1 || moved > 1.0/chartPoints {
 			roc = append(roc, plotter.XY{X: p.FalsePositiveRate, Y: p.Recall})
 			precision = append(precision, plotter.XY{X: p.Recall, Y: p.Precision})
 		}
@@ -89,7 +122,8 @@ func curves(points []evaluate.Point) []figure {
 		chart := newChart()
 		chart.Add(guessing, &plotter.Line{XYs: curve, LineStyle: solid})
 		chart.X.Label.Text, chart.Y.Label.Text = x, y
-		chart.X.Min, chart.X.Max, chart.Y.Min, chart.Y.Max = 0, 1, 0, 1
+		chart.X.Min, chart.X.Max = 0, 1
+		chart.Y.Min, chart.Y.Max = 0, 1
 		return figure{title, "dashed: guessing", svg(chart, 330, 250)}
 	}
 	const caught = "Share of anomalous frames flagged (recall)"
@@ -109,7 +143,9 @@ func newChart() *plot.Plot {
 	sans := font.Font{Typeface: "Liberation", Variant: "Sans", Size: 8}
 	for _, axis := range []*plot.Axis{&chart.X, &chart.Y} {
 		axis.Label.TextStyle.Font, axis.Tick.Label.Font = sans, sans
-		axis.Padding, axis.Tick.Length, axis.Tick.Marker = 2, 3, plot.TickerFunc(shortTicks)
+		axis.Padding = 2
+		axis.Tick.Length = 3
+		axis.Tick.Marker = plot.TickerFunc(shortTicks)
 	}
 	return chart
 }

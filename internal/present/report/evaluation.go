@@ -27,8 +27,8 @@ func WriteEvaluation(path, title string, result *evaluate.Result, videos []evalu
 		Result:   result,
 		Wide:     len(videos) <= fewVideos,
 		Curves:   curves(curve),
-		Timelines: gallery{Title: "Timelines", Note: fmt.Sprintf(
-			"The frame score over frame numbers. Anomalous frames are shaded and underlined. %.0f%% of normal frames reach the dashed line.", 100*flaggedShare)},
+		Timelines: gallery{Title: "Timelines", Note: timelinesNote + fmt.Sprintf(
+			"Anomalous frames are shaded and underlined. %.0f%% of normal frames reach the dashed line.", 100*flaggedShare)},
 	}
 	var normal, incidents []moment
 	for _, video := range videos {
@@ -48,8 +48,16 @@ func WriteEvaluation(path, title string, result *evaluate.Result, videos []evalu
 	}
 	slices.SortStableFunc(incidents, func(a, b moment) int { return cmp.Compare(a.score(), b.score()) })
 	p.Galleries = []gallery{
-		{"Worst false alarms", "The highest scores away from any anomalous frame. Fading copies show the second before.", stills(peaks(normal))},
-		{"Worst misses", "The anomalous stretches with the lowest peak, each at that peak.", stills(incidents[:min(len(incidents), gallerySize)])},
+		{
+			Title:   "Worst false alarms",
+			Note:    "The highest scores away from any anomalous frame. Fading copies show the second before.",
+			Figures: stills(highestMoments(normal)),
+		},
+		{
+			Title:   "Worst misses",
+			Note:    "The anomalous stretches with the lowest peak, each at that peak.",
+			Figures: stills(distinct(incidents)),
+		},
 	}
 	return p.write(path)
 }
@@ -81,11 +89,18 @@ func anomalousSpans(labels []bool) []span {
 	return spans
 }
 
+// indexFrom returns the index of the first frame with at least that number.
+func indexFrom(frames []render.Frame, number int64) int {
+	index, _ := slices.BinarySearchFunc(frames, number, func(f render.Frame, number int64) int {
+		return cmp.Compare(f.Number, number)
+	})
+	return index
+}
+
 // highest finds a span's peak among the frames that count, or the middle one when none has a score.
 func highest(clip *render.Clip, s span, counts func(frame int) bool) (moment, bool) {
 	var within []moment
-	first, _ := slices.BinarySearchFunc(clip.Frames, s.first, func(f render.Frame, number int) int { return cmp.Compare(int(f.Number), number) })
-	for i := first; i < len(clip.Frames) && int(clip.Frames[i].Number) <= s.last; i++ {
+	for i := indexFrom(clip.Frames, int64(s.first)); i < len(clip.Frames) && int(clip.Frames[i].Number) <= s.last; i++ {
 		if counts(int(clip.Frames[i].Number)) {
 			within = append(within, moment{clip, i})
 		}

@@ -2,6 +2,7 @@ package report
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"slices"
 	"time"
@@ -14,6 +15,8 @@ const (
 	gallerySize = 6
 	// sameIncident is the time within which two peaks of one video show the same thing.
 	sameIncident = 10 * time.Second
+	// samePerson is that time for peaks of one person. It is bounded, as a room with one occupant may have one track.
+	samePerson = time.Minute
 )
 
 // moment is one frame of a clip.
@@ -43,21 +46,79 @@ func moments(clip *render.Clip, wanted func(frame int64) bool) []moment {
 	return found
 }
 
-func sortDown(moments []moment) {
+func sortByScore(moments []moment) {
 	slices.SortStableFunc(moments, func(a, b moment) int { return cmp.Compare(b.score(), a.score()) })
 }
 
-// peaks picks the highest moments, no two of the same incident.
-func peaks(candidates []moment) []moment {
-	sortDown(candidates)
+// distinct picks a gallery's worth of moments, in the order given, leaving out any that repeats an earlier one.
+func distinct(candidates []moment) []moment {
 	var picked []moment
 	for _, m := range candidates {
-		shown := slices.ContainsFunc(picked, func(other moment) bool {
-			return other.clip == m.clip && (other.frame().Time-m.frame().Time).Abs() < sameIncident
-		})
-		if !shown && len(picked) < gallerySize {
+		if len(picked) == gallerySize {
+			break
+		}
+		if !slices.ContainsFunc(picked, m.repeats) {
 			picked = append(picked, m)
 		}
 	}
 	return picked
+}
+
+// repeats reports whether two moments show the same thing: they are close in time, or have the same person
+// scoring highest, as one long incident does.
+func (m moment) repeats(other moment) bool {
+	if m.clip != other.clip {
+		return false
+	}
+	apart := (m.frame().Time - other.frame().Time).Abs()
+	track, known := m.subject()
+	otherTrack, otherKnown := other.subject()
+	return apart < sameIncident || known && otherKnown && track == otherTrack && apart < samePerson
+}
+
+// subject returns the track of the person with the highest score.
+func (m moment) subject() (track int64, known bool) {
+	var highest float32
+	for _, person := range m.frame().People {
+		if person.Scored && (!known || person.Score > highest) {
+			track, highest, known = person.Track, person.Score, true
+		}
+	}
+	return track, known
+}
+
+// highestMoments picks the highest peaks. A moment counts only if it is the highest of its stretch of high scores, so
+// the slopes of one long incident do not fill the gallery.
+func highestMoments(candidates []moment) []moment {
+	var peaks []moment
+	var previous moment
+	for _, m := range candidates {
+		continues := m.clip == previous.clip && m.isHigh() && previous.isHigh() &&
+			m.frame().Time-previous.frame().Time < sameIncident
+		switch {
+		case !continues:
+			peaks = append(peaks, m)
+		case m.score() > peaks[len(peaks)-1].score():
+			peaks[len(peaks)-1] = m
+		}
+		previous = m
+	}
+	sortByScore(peaks)
+	return distinct(peaks)
+}
+
+func (m moment) isHigh() bool { return m.score() >= float64(m.clip.Level) }
+
+// place gives a frame's number, and its time from the start of its video.
+func place(frame *render.Frame) string {
+	return fmt.Sprintf("frame %d at %s", frame.Number, clockText(frame.Time))
+}
+
+// clockText writes a time as a video player does, to a tenth of a second: 1:05.2, or 2:01:05.2.
+func clockText(offset time.Duration) string {
+	clock := time.Time{}.Add(offset.Round(100 * time.Millisecond))
+	if hours := int(clock.Sub(time.Time{}).Hours()); hours > 0 {
+		return fmt.Sprintf("%d:%s", hours, clock.Format("04:05.0"))
+	}
+	return clock.Format("4:05.0")
 }

@@ -9,6 +9,7 @@ import (
 	"html/template"
 	"image/png"
 	"math"
+	"slices"
 
 	"github.com/google/renameio/v2"
 
@@ -25,6 +26,8 @@ const (
 	// stillSize is the longer side of a drawn frame, in pixels.
 	stillSize = 720
 	fewVideos = 12
+
+	timelinesNote = "The frame score over frame numbers, each with its time from the start of the video. "
 )
 
 // page is what the layout shows.
@@ -54,22 +57,23 @@ type figure struct {
 func WriteScores(path, title string, clips []*render.Clip) error {
 	p := page{
 		Title:     title,
-		Timelines: gallery{Title: "Timelines", Note: "The frame score over frame numbers. People at the dashed line or above are drawn as alarming."},
+		Timelines: gallery{Title: "Timelines", Note: timelinesNote + "People at the dashed line are drawn as alarming."},
 		Wide:      len(clips) <= fewVideos,
 	}
 	var all []moment
 	for _, clip := range clips {
 		all = append(all, moments(clip, func(int64) bool { return true })...)
 	}
-	sortDown(all)
+	ranked := slices.Clone(all)
+	sortByScore(ranked)
 	for _, clip := range clips {
 		if clip.Level == 0 && len(all) > 0 {
-			clip.Level = all[int(flaggedShare*float64(len(all)))].frame().Score
+			clip.Level = ranked[int(flaggedShare*float64(len(all)))].frame().Score
 		}
 		p.Timelines.Figures = append(p.Timelines.Figures, timeline(clip, nil, p.Wide))
 	}
 	p.Subtitle = fmt.Sprintf("Videos: %d. Scored frames: %d.", len(clips), len(all))
-	p.Galleries = []gallery{{"Highest scores", "Fading copies show the second before.", stills(peaks(all))}}
+	p.Galleries = []gallery{{"Highest scores", "Fading copies show the second before.", stills(highestMoments(all))}}
 	return p.write(path)
 }
 
@@ -89,9 +93,9 @@ func stills(moments []moment) []figure {
 	for i, m := range moments {
 		var file bytes.Buffer
 		_ = png.Encode(&file, m.clip.Still(m.index, stillSize)) // A buffer takes any image that has pixels.
-		note := fmt.Sprintf("frame %d, score %.3g", m.frame().Number, m.score())
+		note := fmt.Sprintf("%s, score %.3g", place(m.frame()), m.score())
 		if math.IsInf(m.score(), -1) {
-			note = fmt.Sprintf("frame %d, nobody scored", m.frame().Number)
+			note = place(m.frame()) + ", nobody scored"
 		}
 		figures[i] = figure{m.clip.Title, note, inline("image/png", file.Bytes())}
 	}

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -17,13 +18,15 @@ const htmlName = `<script>alert("x")</script>`
 
 // clipOf has one frame a score, 25 a second, each with a score of 1 but for those given.
 func clipOf(frames int, scores map[int]float32) *render.Clip {
-	clip := &render.Clip{Title: htmlName, Resolution: pose.Resolution{Width: 320, Height: 180}, Level: render.DefaultLevel}
+	image := pose.Resolution{Width: 320, Height: 180}
+	clip := &render.Clip{Title: htmlName, Resolution: image, Level: render.DefaultLevel}
 	for i := range frames {
 		score, given := scores[i]
 		if !given {
 			score = 1
 		}
-		clip.Frames = append(clip.Frames, render.Frame{Number: int64(i), Time: time.Duration(i) * 40 * time.Millisecond, Score: score, Scored: true})
+		at := time.Duration(i) * 40 * time.Millisecond
+		clip.Frames = append(clip.Frames, render.Frame{Number: int64(i), Time: at, Score: score, Scored: true})
 	}
 	return clip
 }
@@ -63,12 +66,12 @@ func framesUnder(html, title string) string {
 }
 
 func TestEvaluationShowsTheWorstMistakes(t *testing.T) {
-	// Frame 95 is only early, 761 belongs with 760, and 900 is ignored.
-	clip := clipOf(1000, map[int]float32{95: 9, 110: 8, 320: 2, 500: 4, 760: 6, 761: 5, 900: 9})
+	// Frame 95 is only early, 761 belongs with 760, the stretch of 165 with that of 110, and 900 is ignored.
+	clip := clipOf(1000, map[int]float32{95: 9, 110: 8, 165: 9, 380: 2, 500: 4, 760: 6, 761: 5, 900: 9})
 	video := evaluate.Scored{Camera: htmlName, Labels: make([]bool, 1000), Ignored: make([]bool, 1000), Clip: clip}
 	for i, frame := range clip.Frames {
 		video.Scores = append(video.Scores, float64(frame.Score))
-		video.Labels[i] = i >= 100 && i < 150 || i >= 300 && i < 350
+		video.Labels[i] = i >= 100 && i < 150 || i >= 160 && i < 170 || i >= 360 && i < 410
 	}
 	video.Ignored[900] = true
 	other := evaluate.Scored{Camera: "b", Scores: []float64{0}, Labels: []bool{false}, Clip: &render.Clip{}}
@@ -81,7 +84,7 @@ func TestEvaluationShowsTheWorstMistakes(t *testing.T) {
 	if got := framesUnder(html, "Worst false alarms"); got != "760 500 0 250" {
 		t.Errorf("false alarms at frames %s", got)
 	}
-	if got := framesUnder(html, "Worst misses"); got != "320 110" {
+	if got := framesUnder(html, "Worst misses"); got != "380 110" {
 		t.Errorf("misses at frames %s", got)
 	}
 	if !strings.Contains(html, "ROC curve") || !strings.Contains(html, "camera b") {
@@ -92,13 +95,46 @@ func TestEvaluationShowsTheWorstMistakes(t *testing.T) {
 func TestScoresOfLongShortAndEmptyVideos(t *testing.T) {
 	unscored := clipOf(1, nil)
 	unscored.Frames[0].Scored = false
-	clips := []*render.Clip{clipOf(90_000, map[int]float32{54_321: 7}), clipOf(1, map[int]float32{0: 5}), unscored, clipOf(0, nil)}
+	hour := clipOf(90_000, map[int]float32{54_321: 7})
+	clips := []*render.Clip{hour, clipOf(1, map[int]float32{0: 5}), unscored, clipOf(0, nil)}
 	html := written(t, func(path string) error { return WriteScores(path, htmlName, clips) })
 	if got := framesUnder(html, "Highest scores"); !strings.HasPrefix(got, "54321 0 ") {
 		t.Errorf("highest scores at frames %s", got)
 	}
+	if !strings.Contains(html, "frame 54321 at 36:12.8, score 7") {
+		t.Error("the highest moment has no time")
+	}
 	if len(html) > 300_000 {
 		t.Errorf("an hour of video makes a report of %d bytes", len(html))
+	}
+}
+
+func TestOneIncidentIsShownOnce(t *testing.T) {
+	scores := map[int]float32{6000: 4, 7000: 3.5}
+	// A minute and a half of high scores, which peak in frame 1000.
+	for frame := 500; frame < 2750; frame++ {
+		scores[frame] = 6
+	}
+	scores[1000] = 8
+	// Then one person scores high three times, 15 seconds apart.
+	repeats := map[int]float32{4000: 5, 4375: 5.5, 4750: 5}
+	maps.Copy(scores, repeats)
+	clip := clipOf(8000, scores)
+	for frame, score := range repeats {
+		clip.Frames[frame].People = []render.Person{{Track: 7, Score: score, Scored: true}}
+	}
+	html := written(t, func(path string) error { return WriteScores(path, htmlName, []*render.Clip{clip}) })
+	if got := framesUnder(html, "Highest scores"); !strings.HasPrefix(got, "1000 4375 6000 7000 ") {
+		t.Errorf("highest scores at frames %s", got)
+	}
+}
+
+func TestTimesBesideFrames(t *testing.T) {
+	frames := []render.Frame{{Number: 100}, {Number: 200, Time: 4 * time.Second}, {Number: 300, Time: 26 * time.Hour}}
+	for number, want := range map[float64]string{100: "0:00.0", 150: "0:02.0", 200: "0:04.0", 300: "26:00:00.0"} {
+		if got := clockText(timeAt(frames, number)); got != want {
+			t.Errorf("frame %v is at %s, want %s", number, got, want)
+		}
 	}
 }
 

@@ -79,11 +79,7 @@ func (e *explanationJSON) MarshalJSON() ([]byte, error) {
 // Observe takes the frame that the stream has just scored. Where ignored is true, the person of that index is in an
 // ignored zone; it may be nil. Observe never waits and keeps no argument. While nobody watches the camera, it
 // allocates nothing and asks for no explanation.
-func (f *Feed) Observe(frame *pose.Frame, result *pipeline.Result, ignoredPeople ...[]bool) {
-	var ignored []bool
-	if len(ignoredPeople) > 0 {
-		ignored = ignoredPeople[0]
-	}
+func (f *Feed) Observe(frame *pose.Frame, result *pipeline.Result, ignored []bool) {
 	now := time.Now()
 	f.lastFrameAt.Store(now.UnixMilli())
 	highest := highestPerson(result, ignored)

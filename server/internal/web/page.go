@@ -42,8 +42,7 @@ type Page struct {
 }
 
 // New returns a page with no cameras.
-func New(given ...Options) *Page {
-	options := append(given, Options{})[0]
+func New(options Options) *Page {
 	options.Log = cmp.Or(options.Log, slog.Default())
 	options.Serving = cmp.Or(options.Serving, context.Background())
 	p := &Page{options: options, routes: http.NewServeMux(), feeds: feeds{byCamera: map[string]*Feed{}}}

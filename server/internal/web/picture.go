@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"slices"
 
+	"github.com/skelwatch/skelwatch/internal/convert"
 	"github.com/skelwatch/skelwatch/internal/present/render"
 	"github.com/skelwatch/skelwatch/internal/state/store"
 	"github.com/skelwatch/skelwatch/server/internal/access"
@@ -46,7 +47,7 @@ func (p *Page) picture(ctx context.Context, id string) (image.Image, error) {
 	if len(event.Clip.GetFrames()) == 0 {
 		return nil, store.ErrNotFound
 	}
-	clip, err := render.FromEvent(event, math.MinInt64, math.MaxInt64)
+	clip, err := convert.Drawing(event, math.MinInt64, math.MaxInt64)
 	if err != nil {
 		return nil, err
 	}

@@ -1,0 +1,119 @@
+// Reaches a guard who is not looking at the page: by the tab's title and, if asked for, by sound and notifications.
+import { useContext, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { Alarms } from "../data/alarms.js";
+import { useConnection } from "../data/connection.js";
+import { link } from "../data/route.js";
+import { html } from "../ui/html.js";
+import { attempt } from "../ui/outcomes.js";
+import { Button } from "../ui/parts.js";
+import { headline } from "../ui/words.js";
+
+// A lost connection sounds too: silence must mean that all is well.
+const alarmSound = { pitches: [880, 660, 880], interval: 4000 };
+const troubleSound = { pitches: [330], interval: 15_000 };
+const noteLength = 0.18;
+
+export function Alerts() {
+  const { waiting, count, error } = useContext(Alarms);
+  const trouble = Boolean(useConnection().trouble || error);
+  const [newest] = waiting;
+  const title = [trouble && "⚠ Not connected", newest && `▲ (${count}) ${headline(newest)}`, "skelwatch"];
+  // A layout effect, because other effects wait for a painted frame, which a hidden tab never has.
+  useLayoutEffect(() => {
+    document.title = title.filter(Boolean).join(" – ");
+  });
+  return html`
+    <div class="row alerts">
+      <${SoundSwitch} sound=${newest ? alarmSound : trouble && troubleSound} cause=${newest?.id} />
+      ${isSecureContext && "Notification" in window && html`<${NotificationSwitch} waiting=${waiting} />`}
+    </div>`;
+}
+
+// usePreference is a switch that this browser remembers.
+function usePreference(name) {
+  const [on, setOn] = useState(localStorage.getItem(name) === "on");
+  function set(next) {
+    localStorage.setItem(name, next ? "on" : "off");
+    setOn(next);
+  }
+  return [on, set];
+}
+
+let audio;
+
+function play({ pitches }) {
+  if (audio.state !== "running") return;
+  for (const [i, frequency] of pitches.entries()) {
+    const note = new OscillatorNode(audio, { frequency, type: "triangle" });
+    note.connect(new GainNode(audio, { gain: 0.4 })).connect(audio.destination);
+    note.start(audio.currentTime + i * noteLength);
+    note.stop(audio.currentTime + (i + 1) * noteLength);
+  }
+}
+
+// SoundSwitch repeats a sound for as long as it is given one, starting again with each new cause.
+function SoundSwitch({ sound, cause }) {
+  const [on, setOn] = usePreference("sound");
+  const [allowed, setAllowed] = useState(false);
+
+  // After a reload, a browser keeps the page silent until somebody clicks or types in it.
+  useLayoutEffect(() => {
+    if (!on) return;
+    audio ??= new AudioContext();
+    audio.onstatechange = () => setAllowed(audio.state === "running");
+    const resume = () => audio.resume();
+    const listening = new AbortController();
+    for (const type of ["click", "keydown"]) addEventListener(type, resume, { signal: listening.signal });
+    resume();
+    return () => listening.abort();
+  }, [on]);
+
+  useLayoutEffect(() => {
+    if (!on || !allowed || !sound) return;
+    play(sound);
+    const timer = setInterval(play, sound.interval, sound);
+    return () => clearInterval(timer);
+  }, [on, allowed, sound, cause]);
+
+  if (on && !allowed) return html`<${Button} class="warning">Allow sound<//>`;
+  return html`<${Button} aria-pressed=${on} onClick=${() => setOn(!on)}>Sound ${on ? "on" : "off"}<//>`;
+}
+
+function NotificationSwitch({ waiting }) {
+  const [wanted, setWanted] = usePreference("notifications");
+  const on = wanted && Notification.permission === "granted";
+  const shown = useRef();
+
+  // Each alarm that arrives gets a notification, which goes once anybody acknowledges it.
+  useLayoutEffect(() => {
+    const before = shown.current ?? new Map();
+    const arrived = (event, i) => (on && i < 3 ? notify(event) : null);
+    shown.current = new Map(waiting.map((event, i) =>
+      [event.id, before.has(event.id) ? before.get(event.id) : arrived(event, i)]));
+    for (const [id, notification] of before) {
+      if (!shown.current.has(id)) notification?.close();
+    }
+  }, [waiting]);
+
+  const words = { pending: "Asking the browser…", done: "Notifications are on.", failed: "Notifications are off." };
+  const turnOn = () => attempt(words, async () => {
+    if ((await Notification.requestPermission()) !== "granted") throw new Error("The browser blocks them for this site.");
+    // This throws in a browser that has notifications only for installed apps.
+    new Notification("skelwatch", { body: "Alarms will appear like this.", tag: "trial" });
+    setWanted(true);
+  });
+  return html`
+    <${Button} class="wide-only" aria-pressed=${on} onClick=${on ? () => setWanted(false) : turnOn}>
+      Notifications ${on ? "on" : "off"}
+    <//>`;
+}
+
+function notify(event) {
+  // With the tag, several tabs make one notification.
+  const notification = new Notification(headline(event), { body: event.summary, tag: event.id, requireInteraction: true });
+  notification.onclick = () => {
+    window.focus();
+    location.hash = link("camera", event.camera);
+  };
+  return notification;
+}

@@ -49,7 +49,7 @@ func TestClassify(t *testing.T) {
 	}
 
 	notANumber := wire.Trajectory(walking)
-	notANumber.Joints[0] = float32(math.NaN())
+	notANumber.Joints[0] = float32(math.Inf(1))
 	for want, request := range map[string]*skelwatchv1.ClassifyRequest{
 		"camera":                 {Trajectories: trajectories},
 		"one or the other":       {Camera: camera, Trajectories: trajectories, Frames: frames},

@@ -54,6 +54,45 @@ func TestACameraWhoseFramesAreRefusedSaysSo(t *testing.T) {
 	eventually(t, "the status is clear", func() bool { return len(statusOf(t, s, "a").GetProblems()) == 0 })
 }
 
+func TestAnInputProblemReachesTheReplyTheStatusAndTheMetrics(t *testing.T) {
+	s := servertest.Start(t, server.Settings{})
+	sideways := func(n int64) *pb.Frame {
+		f := frame(n)
+		for _, detection := range f.Detections {
+			for i := 0; i < len(detection.Joints); i += 3 {
+				detection.Joints[i], detection.Joints[i+1] = detection.Joints[i+1], detection.Joints[i]
+			}
+		}
+		return f
+	}
+	declared := camera("declared")
+	declared.Axes = "yx"
+	undeclared := camera("undeclared")
+	undeclared.Height = undeclared.Width
+	streams := []*stream{
+		open(t, s.Conn, &pb.StreamRequest{Camera: declared}), open(t, s.Conn, &pb.StreamRequest{Camera: undeclared}),
+	}
+	request := &pb.ScoreClipRequest{Camera: undeclared}
+	var last [2]*pb.StreamResponse
+	for n := range int64(500) {
+		request.Frames = append(request.Frames, sideways(n))
+		for i, stream := range streams {
+			last[i] = stream.ask(&pb.StreamRequest{Frame: sideways(n)})
+		}
+	}
+	if len(last[0].Problems) > 0 || !hasProblem(last[1].Problems, "sideways") {
+		t.Fatalf("with its axes declared: %v; without: %v", last[0].Problems, last[1].Problems)
+	}
+	wantMetric(t, s, `camera_input_problem{camera="undeclared",code="sideways",severity="unusable"}`, 1)
+	eventually(t, "the status has it", func() bool {
+		return hasProblem(statusOf(t, s, "undeclared").GetProblems(), "sideways")
+	})
+	batch, err := pb.NewScoringServiceClient(s.Conn).ScoreClip(t.Context(), request)
+	if !hasProblem(batch.GetProblems(), "sideways") {
+		t.Errorf("the same frames as a clip: %v, %v", batch.GetProblems(), err)
+	}
+}
+
 func TestAFailingStoreShowsInHealth(t *testing.T) {
 	// A store that takes connections and never answers.
 	silent, err := net.Listen("tcp", "127.0.0.1:0")

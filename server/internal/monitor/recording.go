@@ -1,8 +1,6 @@
 package monitor
 
 import (
-	"time"
-
 	"github.com/skelwatch/skelwatch/internal/event/clip"
 	"github.com/skelwatch/skelwatch/internal/score/pipeline"
 	"github.com/skelwatch/skelwatch/internal/state/store"
@@ -15,6 +13,10 @@ func (c *Camera) record(frame *pose.Frame, result *pipeline.Result) {
 	if !c.monitor.options.Record && !c.settings.GetRecord() || result.WithholdAlarms {
 		return
 	}
+	// The id tells when the video began, by which the store refuses one from before a deletion.
+	if c.videoID == "" {
+		c.videoID = store.NewID(c.now)
+	}
 	if full := c.recorder.Add(frame, result); full {
 		c.flushRecording()
 	}
@@ -26,9 +28,6 @@ func (c *Camera) flushRecording() {
 	if len(frames) == 0 {
 		return
 	}
-	if c.videoID == "" {
-		c.videoID = store.NewID(time.Now())
-	}
 	video := c.videoID
 	c.monitor.outbox.AddRecording(outbox.Recording{
 		Video:   video,
@@ -37,11 +36,12 @@ func (c *Camera) flushRecording() {
 	})
 }
 
-// endVideo has later frames start a new video, unless they have already. It takes the lock.
+// endVideo drops the rest of a video, so that later frames start a new one. It takes the lock.
 func (c *Camera) endVideo(video string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.videoID == video {
+		c.recorder.Take()
 		c.videoID = ""
 	}
 }

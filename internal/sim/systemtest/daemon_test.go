@@ -22,11 +22,13 @@ type daemon struct {
 	grpc, http string
 }
 
-// startDaemon returns once the server is ready. Without flags that say otherwise, its state is in a temporary folder.
+// startDaemon returns once the server is ready.
+// Without flags that say otherwise, its state is in a temporary folder.
 func startDaemon(t *testing.T, flags ...string) *daemon {
 	t.Helper()
 	d := &daemon{grpc: freeAddress(t), http: freeAddress(t)}
-	d.process = launch(t, []string{"XDG_STATE_HOME=" + t.TempDir(), "SKELWATCH_LOG_LEVEL=warn"}, append([]string{"skelwatchd", "--listen", d.grpc, "--http", d.http}, flags...)...)
+	env := []string{"XDG_STATE_HOME=" + t.TempDir(), "SKELWATCH_LOG_LEVEL=warn"}
+	d.process = launch(t, env, append([]string{"skelwatchd", "--listen", d.grpc, "--http", d.http}, flags...)...)
 	d.awaitReady()
 	return d
 }
@@ -66,7 +68,8 @@ func dial(t *testing.T, address string) *client.Client {
 	return c
 }
 
-// startLoad plays cameras until the returned function is called, which fails the test unless every frame was answered.
+// startLoad plays cameras until the returned function is called,
+// which fails the test unless every frame was answered.
 func startLoad(t *testing.T, address string, config load.Config, footage *load.Footage) (finish func() load.Report) {
 	config.Duration = 5 * time.Minute
 	ctx, cancel := context.WithCancel(t.Context())
@@ -74,7 +77,8 @@ func startLoad(t *testing.T, address string, config load.Config, footage *load.F
 	var err error
 	var running sync.WaitGroup
 	running.Go(func() {
-		if report, err = load.Run(ctx, client.Options{Server: address, ReconnectFor: patience}, config, footage); err != nil && t.Context().Err() == nil {
+		report, err = load.Run(ctx, client.Options{Server: address, ReconnectFor: patience}, config, footage)
+		if err != nil && t.Context().Err() == nil {
 			t.Errorf("load: %v", err)
 		}
 	})

@@ -59,21 +59,26 @@ func (l *ledger) messages() map[string]bool {
 func (l *ledger) awaitMore(t *testing.T, n int) {
 	t.Helper()
 	want := len(l.messages()) + n
-	eventually(t, "more events", func() error { return expect(len(l.messages()) >= want, "%d of %d", len(l.messages()), want) })
+	eventually(t, "more events", func() error {
+		return expect(len(l.messages()) >= want, "%d of %d", len(l.messages()), want)
+	})
 }
 
 // awaitAll waits until it has seen all that the other has.
 func (l *ledger) awaitAll(t *testing.T, who string, other *ledger) {
 	t.Helper()
-	eventually(t, who, func() error {
-		seen := l.messages()
-		for message := range other.messages() {
-			if !seen[message] {
-				return fmt.Errorf("it lacks %s", message)
-			}
+	eventually(t, who, func() error { return l.hasAll(other) })
+}
+
+// hasAll names a message that the other has seen and it has not, if there is one.
+func (l *ledger) hasAll(other *ledger) error {
+	seen := l.messages()
+	for message := range other.messages() {
+		if !seen[message] {
+			return fmt.Errorf("it lacks %s", message)
 		}
-		return nil
-	})
+	}
+	return nil
 }
 
 // watch follows all events from now until the test ends. Those stored earlier count as seen.
@@ -86,7 +91,8 @@ func watch(t *testing.T, c *client.Client) *ledger {
 			if err != nil && t.Context().Err() == nil {
 				t.Errorf("watching: %v", err)
 			}
-			if begin(); message.GetEvent() != nil {
+			begin()
+			if message.GetEvent() != nil {
 				watched.add(message.Event)
 			}
 		}
@@ -111,7 +117,8 @@ func stored(t *testing.T, c *client.Client) *ledger {
 				return err
 			}
 			listed.add(page.Events...)
-			if request.PageToken = page.NextPageToken; request.PageToken == "" {
+			request.PageToken = page.NextPageToken
+			if request.PageToken == "" {
 				return nil
 			}
 		}

@@ -3,6 +3,8 @@
 package systemtest
 
 import (
+	"maps"
+	"slices"
 	"strings"
 	"testing"
 
@@ -23,12 +25,21 @@ func startNATS(t *testing.T) *natsCluster {
 	for _, route := range routes {
 		address := freeAddress(t)
 		name := "nats-" + port(address)
-		cluster.servers[name] = launch(t, nil, "nats-server", "--name", name, "--addr=127.0.0.1", "--port", port(address), "--jetstream", "--store_dir", t.TempDir(),
+		cluster.servers[name] = launch(t, nil, "nats-server", "--name", name,
+			"--addr=127.0.0.1", "--port", port(address), "--jetstream", "--store_dir", t.TempDir(),
 			"--cluster_name=test", "--cluster", route, "--routes", strings.Join(routes, ","))
 		urls = append(urls, "nats://"+address)
 	}
 	cluster.url = strings.Join(urls, ",")
 	return cluster
+}
+
+// processes lists the servers by name.
+func (c *natsCluster) processes() (servers []*process) {
+	for _, name := range slices.Sorted(maps.Keys(c.servers)) {
+		servers = append(servers, c.servers[name])
+	}
+	return servers
 }
 
 // eventLeader is the server whose loss hurts most.

@@ -31,7 +31,8 @@ func TestMain(m *testing.M) {
 		panic(err)
 	}
 	defer os.RemoveAll(bin)
-	build := exec.Command("go", "build", "-o", bin, root+"/cmd/skelwatchd", root+"/cmd/skelwatch", "github.com/nats-io/nats-server/v2")
+	build := exec.Command("go", "build", "-o", bin,
+		root+"/cmd/skelwatchd", root+"/cmd/skelwatch", "github.com/nats-io/nats-server/v2")
 	if output, err := build.CombinedOutput(); err != nil {
 		panic(fmt.Sprintf("building: %v\n%s", err, output))
 	}

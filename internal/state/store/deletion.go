@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"slices"
 	"time"
 
 	"google.golang.org/protobuf/types/known/timestamppb"
@@ -26,12 +27,29 @@ func (s Settings) deletes(began time.Time) bool {
 
 // checkNotDeleted returns ErrDeleted if the camera with this key has been deleted since something of it began.
 func (s *Store) checkNotDeleted(ctx context.Context, key string, began time.Time) error {
-	// Only the header is read, so settings that cannot be decoded stop no alarm.
-	r, err := s.settings.lastFromLeader(ctx, key)
-	if err == nil && (Settings{Deleted: r.timeIn(deletedHeader)}).deletes(began) {
+	deleted, err := s.deletionTime(ctx, key)
+	if (Settings{Deleted: deleted}).deletes(began) {
 		return ErrDeleted
 	}
-	return optional(err)
+	return err
+}
+
+// deletionTime is Settings.Deleted. Only a header is read, so settings that cannot be decoded stop no alarm.
+func (s *Store) deletionTime(ctx context.Context, key string) (time.Time, error) {
+	r, err := s.settings.lastFromLeader(ctx, key)
+	return r.timeIn(deletedHeader), optional(err)
+}
+
+// dropDeletedFrames removes the frames from before a deletion from the clip of an event that began after it.
+// A clip reaches back before its event, and a replica hears of a deletion a moment late.
+func dropDeletedFrames(clip *pb.Clip, startFrame int64, start, deleted time.Time) {
+	frames := clip.GetFrames()
+	first := slices.IndexFunc(frames, func(frame *pb.ClipFrame) bool { return frame.GetNumber() >= startFrame })
+	if first < 0 {
+		return
+	}
+	earliest := frames[first].GetSeconds() - start.Sub(deleted).Seconds()
+	clip.Frames = slices.DeleteFunc(frames, func(frame *pb.ClipFrame) bool { return frame.GetSeconds() <= earliest })
 }
 
 // DeleteCamera drops all that is held about a camera, or returns ErrNotFound if there is nothing.

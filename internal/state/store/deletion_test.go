@@ -137,6 +137,15 @@ func TestNothingFromBeforeADeletionIsWrittenBack(t *testing.T) {
 	check(s.PutStatus(ctx, "a", status))
 	checkHidden(t, s, event)
 
+	// A replica that has not heard of the deletion raises an event a second after it.
+	later := newEvent("a", must(s.Settings(ctx, "a")).Deleted.Add(time.Second))
+	later.StartFrame = 3
+	clip := &pb.Clip{Frames: []*pb.ClipFrame{{Number: 1, Seconds: 7}, {Number: 2, Seconds: 9.5}, {Number: 3, Seconds: 10}}}
+	check(s.PutEvent(ctx, later, clip))
+	if frames := must(s.Clip(ctx, later)).GetFrames(); len(frames) != 2 || frames[0].GetNumber() != 2 {
+		t.Errorf("its clip has the frames %v, want those of the last second", frames)
+	}
+
 	// Once it streams again, the stale page is told that it is out of date.
 	check(s.PutStatus(ctx, "a", &pb.CameraStatus{LastFrameTime: timestamppb.Now()}))
 	if _, err := s.UpdateSettings(ctx, "a", &inUse.CameraSettings.Version, setRate(1)); !errors.Is(err, ErrConflict) {

@@ -90,6 +90,9 @@ func (e *embedded) ensureRunning() error {
 		return err
 	}
 	e.stop()
+	if err := repairFolder(e.dir); err != nil {
+		return fmt.Errorf("embedded store: %w", err)
+	}
 	s, err := server.NewServer(&server.Options{
 		DontListen: true, NoSigs: true,
 		JetStream: true, StoreDir: e.dir, SyncAlways: true,

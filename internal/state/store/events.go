@@ -21,7 +21,7 @@ const (
 
 // PutEvent stores one revision of an event, and its clip unless that is nil. Once it returns nil, the event is on
 // disk and will be delivered. Repeating it after an error stores the revision once. It fails with ErrDeleted for an
-// event that began before its camera was deleted.
+// event that began before its camera was deleted, and takes frames from before then out of the clip.
 //
 // The caller counts its revisions from 1. If the store has added one of its own, because it took the event for
 // abandoned, PutEvent raises event.Revision above that, so that the true state holds.
@@ -31,8 +31,13 @@ func (s *Store) PutEvent(ctx context.Context, event *pb.Event, clip *pb.Clip) er
 	if event.GetServerStartTime() != nil {
 		start = event.GetServerStartTime().AsTime()
 	}
-	if err := s.checkNotDeleted(ctx, key.camera, start); err != nil {
+	switch deleted, err := s.deletionTime(ctx, key.camera); {
+	case err != nil:
 		return err
+	case Settings{Deleted: deleted}.deletes(start):
+		return ErrDeleted
+	case !deleted.IsZero():
+		dropDeletedFrames(clip, event.GetStartFrame(), start, deleted)
 	}
 	clipFailed := clip != nil && s.clips.put(ctx, key.String(), clip) != nil
 	err := s.putRevision(ctx, key, event)

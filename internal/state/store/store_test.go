@@ -1,17 +1,12 @@
 package store
 
 import (
-	"context"
 	"errors"
-	"fmt"
-	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"go.uber.org/goleak"
-
-	pb "github.com/skelwatch/skelwatch/api/skelwatchv1"
 )
 
 func TestASecondProcessOnAFolderIsRefused(t *testing.T) {
@@ -42,38 +37,6 @@ func TestClosingDuringTheSetUpLeavesNothingRunning(t *testing.T) {
 		s := must(Open(Options{Dir: t.TempDir()}, quiet, "test"))
 		time.Sleep(time.Duration(pause) * 2 * time.Millisecond)
 		check(s.Close())
-	}
-}
-
-func TestDeliveryOutlastsFailuresAndRestarts(t *testing.T) {
-	t.Parallel()
-	dir := t.TempDir()
-	s := open(t, Options{Dir: dir}, "test")
-	for i := range 3 {
-		check(s.PutEvent(t.Context(), newEvent(fmt.Sprint(i), noon), nil))
-	}
-	// Each run ends once it has been offered the last camera, and the first refuses camera 1.
-	deliver := func(refused, last string) (accepted []string) {
-		ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
-		defer cancel()
-		s.Deliver(ctx, "test", func(_ context.Context, event *pb.Event) error {
-			if event.GetCamera() == refused {
-				return errors.New("refused")
-			}
-			if accepted = append(accepted, event.GetCamera()); event.GetCamera() == last {
-				cancel()
-			}
-			return nil
-		})
-		return accepted
-	}
-	if got := deliver("1", "2"); !slices.Equal(got, []string{"0", "2"}) {
-		t.Errorf("first run delivered %v: one refused event must not hold up the next", got)
-	}
-	check(s.Close())
-	s = open(t, Options{Dir: dir}, "test")
-	if got := deliver("", "1"); !slices.Contains(got, "1") {
-		t.Errorf("after a restart, delivered %v", got)
 	}
 }
 

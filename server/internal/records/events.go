@@ -69,6 +69,7 @@ func (s *eventService) ListEvents(ctx context.Context, request *pb.ListEventsReq
 	filter.Incident = request.GetIncident()
 	filter.Unmarked = request.GetUnmarked()
 	filter.Unacknowledged = request.GetUnacknowledged()
+	filter.Alarms = request.GetAlarms()
 	filter.Open = request.GetOpen()
 	page, err := s.store.Events(ctx, filter, request.GetPageToken(), limit)
 	if err != nil {

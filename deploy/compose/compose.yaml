@@ -9,10 +9,14 @@ services:
       SKELWATCH_LISTEN: ":7420"
       SKELWATCH_HTTP: ":7421"
       SKELWATCH_LOG_FORMAT: json
+      # Where the links in alarms lead.
+      SKELWATCH_PUBLIC_URL: http://localhost:7421
       # Before publishing a port beyond 127.0.0.1, replace this with SKELWATCH_TOKENS.
       SKELWATCH_ALLOW_UNAUTHENTICATED: "true"
     ports: ["127.0.0.1:7420:7420", "127.0.0.1:7421:7421"]
     volumes: ["state:/var/lib/skelwatch"]
+    # The server takes its memory budget from this limit.
+    mem_limit: 2g
     read_only: true
     cap_drop: [ALL]
     stop_grace_period: 40s

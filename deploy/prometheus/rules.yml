@@ -47,12 +47,53 @@ groups:
         annotations:
           summary: Most of the people on camera {{ $labels.camera }} get no score.
 
+      - alert: SkelwatchNobodyScored
+        expr: max by (camera) (skelwatch_camera_input_problem{code="nobody_scored"}) == 1
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: "Camera {{ $labels.camera }} sends people, but none of them gets a score."
+
+      - alert: SkelwatchInputUnusable
+        expr: max by (camera, code) (skelwatch_camera_input_problem{severity="unusable", code!="nobody_scored"}) == 1
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: "Camera {{ $labels.camera }} raises no alarms, because of its input: {{ $labels.code }}."
+
+      - alert: SkelwatchInputDegraded
+        expr: max by (camera, code) (skelwatch_camera_input_problem{severity="degraded", code!="nobody_scored"}) == 1
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: "Camera {{ $labels.camera }} may miss incidents, because of its input: {{ $labels.code }}."
+
+      - alert: SkelwatchCameraNoisy
+        expr: max by (camera) (skelwatch_camera_noisy) == 1
+        for: 30m
+        labels: {severity: warning}
+        annotations:
+          summary: "Camera {{ $labels.camera }} raises more false alarms than were asked for."
+
+      - alert: SkelwatchClockSkewed
+        expr: max by (camera) (abs(skelwatch_camera_clock_skew_seconds)) > 30
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "The clock of camera {{ $labels.camera }} is more than 30 seconds from the server's."
+
       - alert: SkelwatchEventsUndelivered
         expr: max by (destination) (skelwatch_undelivered_events) > 0
         for: 10m
         labels: {severity: critical}
         annotations:
           summary: Events have been waiting for {{ $labels.destination }} for ten minutes.
+
+      - alert: SkelwatchEventsSetAside
+        expr: max by (destination) (skelwatch_set_aside_events) > 0
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.destination }} has refused messages for good, and they are set aside."
 
       - alert: SkelwatchStoreDown
         expr: skelwatch_store_up == 0
@@ -66,6 +107,19 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: "{{ $labels.instance }} has dropped records of kind {{ $labels.kind }}."
+
+      # A full store lets its oldest records go as a matter of course. Protected ones go only when nothing else is left.
+      - alert: SkelwatchStoreEvicting
+        expr: sum by (kind) (increase(skelwatch_store_evicted_total{protected="true"}[1h])) > 0
+        labels: {severity: critical}
+        annotations:
+          summary: "The store is out of room, and has lost marked, open or undelivered records of kind {{ $labels.kind }}."
+
+      - alert: SkelwatchOutOfMemory
+        expr: sum by (instance) (increase(skelwatch_rejections_total{reason="out_of_memory"}[10m])) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} has refused work to stay within its memory budget."
 
       - alert: SkelwatchRejecting
         expr: sum by (instance, reason) (rate(skelwatch_rejections_total[5m])) > 0

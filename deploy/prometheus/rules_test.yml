@@ -139,3 +139,74 @@ tests:
       - expr: sum without (alertname, alertstate, severity) (ALERTS{alertname="SkelwatchDown", alertstate="firing"})
         eval_time: 5m
         exp_samples: [{labels: '{}', value: 1}]
+
+  - name: each input problem fires one alert, and a mended or passing one none
+    interval: 1m
+    input_series:
+      - {series: 'skelwatch_camera_input_problem{camera="blind",code="nobody_scored",severity="degraded"}', values: 1x20}
+      - {series: 'skelwatch_camera_input_problem{camera="turned",code="sideways",severity="unusable"}', values: 1x20}
+      - {series: 'skelwatch_camera_input_problem{camera="slow",code="slow_frames",severity="degraded"}', values: 1x20}
+      - {series: 'skelwatch_camera_input_problem{camera="passing",code="unstable_ids",severity="degraded"}', values: _x15 1x4}
+      - {series: 'skelwatch_camera_input_problem{camera="mended",code="joints_at_origin",severity="mended"}', values: 1x20}
+    promql_expr_test:
+      - expr: sum without (alertname, alertstate, severity) (ALERTS{alertname="SkelwatchNobodyScored", alertstate="firing"})
+        eval_time: 20m
+        exp_samples: [{labels: '{camera="blind"}', value: 1}]
+      - expr: sum without (alertname, alertstate, severity) (ALERTS{alertname="SkelwatchInputUnusable", alertstate="firing"})
+        eval_time: 20m
+        exp_samples: [{labels: '{camera="turned",code="sideways"}', value: 1}]
+      - expr: sum without (alertname, alertstate, severity) (ALERTS{alertname="SkelwatchInputDegraded", alertstate="firing"})
+        eval_time: 20m
+        exp_samples: [{labels: '{camera="slow",code="slow_frames"}', value: 1}]
+
+  - name: a noisy camera
+    interval: 1m
+    input_series:
+      - {series: 'skelwatch_camera_noisy{camera="busy"}', values: 1x40}
+      - {series: 'skelwatch_camera_noisy{camera="settled"}', values: 1x20 0x20}
+    promql_expr_test:
+      - expr: sum without (alertname, alertstate, severity) (ALERTS{alertname="SkelwatchCameraNoisy", alertstate="firing"})
+        eval_time: 40m
+        exp_samples: [{labels: '{camera="busy"}', value: 1}]
+
+  - name: a clock that is ahead or behind
+    interval: 1m
+    input_series:
+      - {series: 'skelwatch_camera_clock_skew_seconds{camera="ahead"}', values: 3600x12}
+      - {series: 'skelwatch_camera_clock_skew_seconds{camera="behind",instance="a"}', values: -3600x12}
+      - {series: 'skelwatch_camera_clock_skew_seconds{camera="behind",instance="b"}', values: 0x12}
+      - {series: 'skelwatch_camera_clock_skew_seconds{camera="close"}', values: -2x12}
+    promql_expr_test:
+      - expr: sum without (alertname, alertstate, severity) (ALERTS{alertname="SkelwatchClockSkewed", alertstate="firing"})
+        eval_time: 12m
+        exp_samples: [{labels: '{camera="ahead"}', value: 1}, {labels: '{camera="behind"}', value: 1}]
+
+  - name: messages set aside, until they are resent
+    interval: 1m
+    input_series:
+      - {series: 'skelwatch_set_aside_events{destination="slack"}', values: 0 2 2}
+      - {series: 'skelwatch_set_aside_events{destination="ntfy"}', values: 0 2 0}
+    promql_expr_test:
+      - expr: sum without (alertname, alertstate, severity) (ALERTS{alertname="SkelwatchEventsSetAside", alertstate="firing"})
+        eval_time: 2m
+        exp_samples: [{labels: '{destination="slack"}', value: 1}]
+
+  - name: protected records lost, not ordinary ones
+    interval: 1m
+    input_series:
+      - {series: 'skelwatch_store_evicted_total{kind="clip",protected="true"}', values: 0 0 1 1}
+      - {series: 'skelwatch_store_evicted_total{kind="recording",protected="false"}', values: 0+50x3}
+    promql_expr_test:
+      - expr: sum without (alertname, alertstate, severity) (ALERTS{alertname="SkelwatchStoreEvicting", alertstate="firing"})
+        eval_time: 3m
+        exp_samples: [{labels: '{kind="clip"}', value: 1}]
+
+  - name: work refused for lack of memory
+    interval: 1m
+    input_series:
+      - {series: 'skelwatch_rejections_total{instance="a",reason="out_of_memory"}', values: 0 0 1 1}
+      - {series: 'skelwatch_rejections_total{instance="b",reason="idle"}', values: 0 0 1 1}
+    promql_expr_test:
+      - expr: sum without (alertname, alertstate, severity) (ALERTS{alertname="SkelwatchOutOfMemory", alertstate="firing"})
+        eval_time: 3m
+        exp_samples: [{labels: '{instance="a"}', value: 1}]

@@ -9,7 +9,8 @@ allowUnauthenticated: false
 # A Secret of type kubernetes.io/tls. It turns TLS on for gRPC and HTTP.
 tlsSecret: ""
 
-# skelwatchd's configuration file: any of its flags, such as `max-streams: 2000`.
+# skelwatchd's configuration file: any of its flags, and its webhooks. Set `public-url`, or the links in alarms lead to
+# the pod. It becomes a ConfigMap, so write a webhook's secrets as ${NAME}, and give them in env.
 settings: {}
 # More environment and volumes, for settings that are secret and for a model file.
 env: []
@@ -35,6 +36,7 @@ autoscaling:
   # Of the CPU request. The rest is room for the cameras of a replica that dies.
   cpuPercent: 50
 
+# The server takes its memory budget from the limit, and refuses work rather than pass it.
 resources:
   requests: {cpu: "1", memory: 512Mi}
   limits: {memory: 2Gi}

@@ -3,6 +3,7 @@
 package systemtest
 
 import (
+	"context"
 	"fmt"
 	"log/slog"
 	"slices"
@@ -13,6 +14,7 @@ import (
 	"time"
 
 	"github.com/skelwatch/skelwatch/api/skelwatchv1"
+	"github.com/skelwatch/skelwatch/api/wire"
 	"github.com/skelwatch/skelwatch/internal/score/calibration"
 	"github.com/skelwatch/skelwatch/internal/sim/load"
 	"github.com/skelwatch/skelwatch/internal/sim/scene"
@@ -31,28 +33,25 @@ const (
 func TestFailover(t *testing.T) {
 	installPython(t)
 	nats := startNATS(t)
-	proxy := freeAddress(t)
-	env := []string{"PROXY=" + proxy}
 	replicas := make([]*daemon, 3)
 	for i := range replicas {
-		replicas[i] = startDaemon(t, "--nats-url", nats.url, "--nats-replicas=3", "--event-mib=64", "--recording-mib=1", "--false-alarms-per-hour=120")
-		env = append(env, fmt.Sprintf("REPLICA_%d=%s", i+1, replicas[i].grpc))
+		replicas[i] = startDaemon(t, "--nats-url", nats.url, "--nats-replicas=3",
+			"--event-mib=64", "--recording-mib=1", "--false-alarms-per-hour=120")
 	}
-	launch(t, env, "haproxy", "-db", "-f", root+"/deploy/haproxy/haproxy.cfg")
+	proxy := startProxy(t, replicas)
 	c := dial(t, proxy)
-	var model *skelwatchv1.GetModelResponse
-	eventually(t, "the proxy", func() (err error) {
-		model, err = c.GetModel(t.Context(), &skelwatchv1.GetModelRequest{})
-		return err
-	})
+	model, err := c.GetModel(t.Context(), &skelwatchv1.GetModelRequest{})
+	must(t, err)
 	warmUpFleet(t, proxy, nats.url, model.Id)
 	for _, replica := range replicas {
 		eventually(t, "the store", func() error { return expect(replica.metric("skelwatch_store_up") == 1, "it is down") })
 	}
 
-	watched, cameras := watch(t, c), &fleetState{announced: newLedger()}
+	watched := watch(t, c)
+	cameras := &fleetState{announced: newLedger()}
 	python := launch(t, nil, "python", "testdata/camera.py", pythonCamera, proxy)
-	finish := startLoad(t, proxy, load.Config{Cameras: fleet, Prefix: "camera-", Rate: fps, OnReply: cameras.note}, eventful(2, 2*time.Minute))
+	config := load.Config{Cameras: fleet, Prefix: "camera-", Rate: fps, OnReply: cameras.note}
+	finish := startLoad(t, proxy, config, eventful(2, 2*time.Minute))
 	cameras.awaitScores(t)
 	victim := -1
 	eventually(t, "the Python camera", func() error {
@@ -87,19 +86,70 @@ func TestFailover(t *testing.T) {
 	}
 	watched.awaitAll(t, "the watcher", cameras.announced)
 	watched.awaitAll(t, "the watcher", stored(t, dial(t, restarted.grpc)))
-	t.Logf("Go: %v\nPython: %smost frames in a row without a score: %d; replies that came before their calibration: %d; event messages watched: %d; highest score: %.1f",
-		report, read(t, python.log), cameras.longestBlind, cameras.cold, len(watched.messages()), cameras.highest)
+	t.Logf("Go: %v\nPython: %s", report, read(t, python.log))
+	t.Logf("most frames in a row without a score: %d; replies before their calibration: %d; event messages watched: %d",
+		cameras.longestBlind, cameras.cold, len(watched.messages()))
 }
 
-// warmUpFleet has a replica warm one camera up, and stores what it learned under every camera's id, which saves minutes.
+// startProxy runs the shipped HAProxy file in front of three replicas, and returns its address once it answers.
+func startProxy(t *testing.T, replicas []*daemon) string {
+	proxy := freeAddress(t)
+	env := []string{"PROXY=" + proxy}
+	for i, replica := range replicas {
+		env = append(env,
+			fmt.Sprintf("REPLICA_%d=%s", i+1, replica.grpc), fmt.Sprintf("HTTP_PORT_%d=%s", i+1, port(replica.http)))
+	}
+	launch(t, env, "haproxy", "-db", "-f", root+"/deploy/haproxy/haproxy.cfg")
+	c := dial(t, proxy)
+	eventually(t, "the proxy", func() error {
+		_, err := c.GetModel(t.Context(), &skelwatchv1.GetModelRequest{})
+		return err
+	})
+	return proxy
+}
+
+// The stream is a bare one, with no deadline for a reply, so only the proxy can end it.
+func TestTheProxyCutsOffAFrozenReplica(t *testing.T) {
+	replicas := []*daemon{startDaemon(t), startDaemon(t), startDaemon(t)}
+	scoring := skelwatchv1.NewScoringServiceClient(dial(t, startProxy(t, replicas)))
+	street := scene.New(scene.Config{Walkers: 1})
+	ctx, cancel := context.WithTimeout(t.Context(), patience)
+	defer cancel()
+	open := func() skelwatchv1.ScoringService_StreamClient {
+		stream, err := scoring.Stream(ctx)
+		must(t, err)
+		frame := street.Frame(0)
+		camera := wire.Camera("lobby", street.Resolution(), street.FPS())
+		must(t, stream.Send(&skelwatchv1.StreamRequest{Camera: camera, Frame: wire.Frame(&frame)}))
+		_, err = stream.Recv()
+		must(t, err)
+		return stream
+	}
+	stream := open()
+	frozen := slices.IndexFunc(replicas, func(d *daemon) bool {
+		return strings.Contains(d.metrics(), `camera_connected{camera="lobby"} 1`)
+	})
+	must(t, replicas[frozen].cmd.Process.Signal(syscall.SIGSTOP))
+	start := time.Now()
+	_, err := stream.Recv()
+	if ctx.Err() != nil || err == nil {
+		t.Fatalf("the stream was not cut: %v", err)
+	}
+	open()
+	t.Logf("the camera had a reply from another replica after %v; its stream ended with %v", time.Since(start), err)
+}
+
+// warmUpFleet warms one camera up, and stores what it learned under every camera's id, which saves minutes.
 func warmUpFleet(t *testing.T, proxy, natsURL, model string) {
-	finish := startLoad(t, proxy, load.Config{Cameras: 1, Prefix: "pioneer-", Rate: 40 * fps}, load.Generate(scene.Config{Walkers: 3}))
-	shared, err := store.Open(store.Options{URL: natsURL, Replicas: 3, EventMiB: 64, RecordingMiB: 1}, slog.New(slog.DiscardHandler))
+	config := load.Config{Cameras: 1, Prefix: "first-", Rate: 40 * fps}
+	finish := startLoad(t, proxy, config, load.Generate(scene.Config{Walkers: 3}))
+	options := store.Options{URL: natsURL, Replicas: 3, EventMiB: 64, RecordingMiB: 1}
+	shared, err := store.Open(options, slog.New(slog.DiscardHandler))
 	must(t, err)
 	defer shared.Close()
 	var learned *store.Learned
 	eventually(t, "a warm calibration in the store", func() error {
-		if learned, err = shared.Learned(t.Context(), "pioneer-0", model); learned == nil {
+		if learned, err = shared.Learned(t.Context(), "first-0", model); learned == nil {
 			return expect(false, "there is none: %v", err)
 		}
 		saved, err := calibration.Unmarshal(learned.Calibration)
@@ -120,7 +170,6 @@ type fleetState struct {
 	warmScores   [fleet]int // replies with a score, since awaitScores began
 	blind        [fleet]int // replies since the last one with a score
 	longestBlind int
-	highest      float32
 	cold         int // replies that said warming up
 }
 
@@ -129,12 +178,12 @@ func (f *fleetState) note(camera int, reply *skelwatchv1.StreamResponse) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	f.blind[camera]++
-	f.highest = max(f.highest, reply.GetScore())
 	switch {
 	case reply.Score == nil:
 		f.longestBlind = max(f.longestBlind, f.blind[camera])
 	case reply.WarmingUp:
-		f.blind[camera], f.cold = 0, f.cold+1
+		f.blind[camera] = 0
+		f.cold++
 	default:
 		f.blind[camera] = 0
 		f.warmScores[camera]++

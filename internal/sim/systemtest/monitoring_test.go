@@ -12,7 +12,9 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
+	"github.com/skelwatch/skelwatch/api/skelwatchv1"
 	"github.com/skelwatch/skelwatch/internal/sim/load"
 	"github.com/skelwatch/skelwatch/internal/sim/scene"
 )
@@ -23,6 +25,25 @@ func TestAlertRules(t *testing.T) {
 	run(t, "promtool", "test", "rules", root+"/deploy/prometheus/rules_test.yml")
 }
 
+// sendRefusedFrames keeps up a camera whose people have too few joints, because only a problem has a series.
+func sendRefusedFrames(t *testing.T, server *daemon) {
+	stream, err := skelwatchv1.NewScoringServiceClient(dial(t, server.grpc)).Stream(t.Context())
+	must(t, err)
+	go func() {
+		request := &skelwatchv1.StreamRequest{Camera: &skelwatchv1.Camera{Id: "broken", Width: 640, Height: 480}}
+		for {
+			request.Frame = &skelwatchv1.Frame{Detections: []*skelwatchv1.Detection{{Joints: []float32{1}}}}
+			// A failure to send is reported by Recv.
+			_ = stream.Send(request)
+			if _, err := stream.Recv(); err != nil {
+				return
+			}
+			request.Camera = nil
+			time.Sleep(40 * time.Millisecond)
+		}
+	}()
+}
+
 // Prometheus runs on Compose's configuration, with only the addresses and the pace changed.
 func TestQueriesFindData(t *testing.T) {
 	webhook := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}))
@@ -31,10 +52,13 @@ func TestQueriesFindData(t *testing.T) {
 	must(t, server.cmd.Process.Signal(syscall.SIGHUP))
 	rules, err := filepath.Abs(rulesFile)
 	must(t, err)
-	config := strings.NewReplacer("skelwatch:7421", server.http, "15s", "1s", "rules.yml", rules).Replace(read(t, root+"/deploy/compose/prometheus.yml"))
+	local := strings.NewReplacer("skelwatch:7421", server.http, "15s", "1s", "rules.yml", rules)
+	config := write(t, "prometheus.yml", local.Replace(read(t, root+"/deploy/compose/prometheus.yml")))
 	prometheus := freeAddress(t)
-	launch(t, nil, "prometheus", "--config.file", write(t, "prometheus.yml", config), "--web.listen-address", prometheus, "--storage.tsdb.path", t.TempDir())
+	launch(t, nil, "prometheus", "--config.file", config, "--web.listen-address", prometheus,
+		"--storage.tsdb.path", t.TempDir())
 	finish := startLoad(t, server.grpc, load.Config{Cameras: 3, Rate: 25}, load.Generate(scene.Config{Walkers: 3}))
+	sendRefusedFrames(t, server)
 	run(t, "grpcurl", "-plaintext", server.grpc, "skelwatch.v1.ScoringService/GetModel")
 
 	var dashboard struct {

@@ -29,7 +29,8 @@ func TestCompose(t *testing.T) {
 			Volumes     []struct{ Type, Source string }
 		}
 	}
-	must(t, json.Unmarshal([]byte(run(t, "docker-compose", "-f", root+"/deploy/compose/compose.yaml", "config", "--format", "json")), &project))
+	config := run(t, "docker-compose", "-f", root+"/deploy/compose/compose.yaml", "config", "--format", "json")
+	must(t, json.Unmarshal([]byte(config), &project))
 	for name, service := range project.Services {
 		for _, volume := range service.Volumes {
 			if _, err := os.Stat(volume.Source); volume.Type == "bind" && err != nil {
@@ -38,7 +39,8 @@ func TestCompose(t *testing.T) {
 		}
 	}
 	state, http := t.TempDir(), freeAddress(t)
-	env, loopback := []string{"XDG_STATE_HOME=" + state}, strings.NewReplacer(":7420", freeAddress(t), ":7421", http)
+	env := []string{"XDG_STATE_HOME=" + state}
+	loopback := strings.NewReplacer(":7420", freeAddress(t), ":7421", http)
 	for name, value := range project.Services["skelwatch"].Environment {
 		env = append(env, name+"="+loopback.Replace(value))
 	}

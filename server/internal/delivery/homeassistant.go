@@ -49,7 +49,9 @@ func (h *homeAssistant) Send(ctx context.Context, revision *pb.Event, current st
 	camera, kind := revision.GetCamera(), revision.GetKind()
 	topic := h.topics.sensor(camera, kind)
 	if isStart(revision) {
-		messages := []retained{{h.topics.availability(camera), online}, {topic, eventState(revision)}}
+		messages := []retained{
+			{h.topics.status(), online}, {h.topics.availability(camera), online}, {topic, eventState(revision)},
+		}
 		if err := h.publish(ctx, messages); err != nil {
 			return "", err
 		}
@@ -89,7 +91,7 @@ func (h *homeAssistant) Refresh(ctx context.Context, current state) error {
 	}
 	// The will of a former sender can come long after this one has taken over, so the status is always repeated.
 	delete(h.published, h.topics.status())
-	messages := []retained{h.topics.serverDevice()}
+	messages := []retained{h.topics.serverDevice(), {h.topics.trial(), offState}}
 	openByCamera := latestOpen(open)
 	exists := map[string]bool{}
 	for _, camera := range cameras {

@@ -55,7 +55,9 @@ func name(c *pb.CameraInfo) string {
 func attention(status *pb.CameraStatus) string {
 	var names []string
 	for _, e := range status.GetOpenEvents() {
-		names = append(names, e.GetKind())
+		if !slices.Contains(names, e.GetKind()) {
+			names = append(names, e.GetKind())
+		}
 	}
 	for _, problem := range status.GetProblems() {
 		if problem.GetSeverity() != "mended" {

@@ -28,7 +28,7 @@ type renderCommand struct {
 	To      *int64           `placeholder:"N" xor:"end" help:"The last frame to draw."`
 	Frame   *int64           `placeholder:"N" xor:"end" help:"The frame of a PNG (default: the one with the highest score)."`
 	Size    int              `default:"856" help:"The image's longer side in pixels."`
-	Level   float32          `placeholder:"SCORE" help:"Draw people as alarming from this score (default: an event's alarm level, or 3)."`
+	Level   float32          `placeholder:"SCORE" help:"Draw people as alarming from this score (default: an event's own people, or 3)."`
 	Model   string           `placeholder:"FILE" help:"The checkpoint (default: the embedded one)."`
 	Retrack bool             `help:"Throw the input's ids away and track anew."`
 	Files   posefile.Options `embed:""`
@@ -66,6 +66,9 @@ func (c *renderCommand) Run(ctx context.Context) error {
 	if last < 0 || c.Frame != nil && clip.Frames[last].Number != *c.Frame {
 		return fmt.Errorf("%s has none of the frames asked for", cmp.Or(c.Event, c.Input))
 	}
+	if c.Level > 0 {
+		clip.Kind = ""
+	}
 	clip.Level = cmp.Or(c.Level, clip.Level, render.DefaultLevel)
 	return writeOutput(c.Out, c.Input, func(w *bufio.Writer) error {
 		switch {
@@ -74,7 +77,7 @@ func (c *renderCommand) Run(ctx context.Context) error {
 		case c.Frame != nil:
 			return png.Encode(w, clip.Still(last, c.Size))
 		}
-		return png.Encode(w, clip.Still(clip.Peak(), c.Size))
+		return png.Encode(w, clip.Still(clip.LastOfEvent(clip.Peak()), c.Size))
 	})
 }
 

@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	pb "github.com/skelwatch/skelwatch/api/skelwatchv1"
 	"github.com/skelwatch/skelwatch/api/wire"
 	"github.com/skelwatch/skelwatch/internal/event/clip"
 	"github.com/skelwatch/skelwatch/internal/score/classify"
@@ -33,4 +34,20 @@ func TestAVerdictSurvivesTheWire(t *testing.T) {
 	if got := Verdict(VerdictProto(&want)); !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v, want %+v", got, want)
 	}
+}
+
+func TestADrawingMarksTheEventsPeopleWhateverTheirScore(t *testing.T) {
+	people := []clip.Person{{Track: 1, Score: 0.1, Scored: true}, {Track: 2, Score: 9, Scored: true}}
+	frames := []clip.Frame{{Number: 1, People: people}, {Number: 2, People: people}, {Number: 3, People: people[1:]}}
+	message := ClipProto(&clip.Clip{Resolution: pose.Resolution{Width: 80, Height: 60}, Frames: frames})
+	drawing, err := Drawing(&pb.Event{Kind: "intrusion", Track: 1, StartFrame: 2, Level: 4, Clip: message}, 0, 9)
+	if err != nil {
+		t.Fatal(err)
+	}
+	before, during := drawing.Frames[0].People, drawing.Frames[1].People
+	if before[0].InEvent || !during[0].InEvent || during[1].InEvent || drawing.LastOfEvent(2) != 1 {
+		t.Errorf("got %+v", drawing.Frames)
+	}
+	// A bystander above the level must have an ink too.
+	drawing.Still(1, 80)
 }

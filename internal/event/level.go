@@ -9,7 +9,7 @@ import (
 // The bounds of a learned level, which come from what scores mean on any camera.
 var (
 	// LowestLevel is above the evidence of a calm walker.
-	LowestLevel = 2.5
+	LowestLevel = 3.2
 	// HighestLevel is below the evidence of a sprint, a ride or a fall.
 	HighestLevel = 5.5
 )

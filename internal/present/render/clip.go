@@ -2,6 +2,7 @@
 package render
 
 import (
+	"slices"
 	"time"
 
 	"github.com/skelwatch/skelwatch/internal/score/pipeline"
@@ -17,7 +18,9 @@ type Clip struct {
 	Title      string
 	Resolution pose.Resolution
 	// Level is the score from which a person is red, boxed and labelled with an exclamation mark.
-	Level  float32
+	Level float32
+	// Kind is set for the clip of an event. It is then its people who are drawn so, whatever anybody's score.
+	Kind   string
 	Frames []Frame
 }
 
@@ -38,6 +41,8 @@ type Person struct {
 	Scored   bool
 	// Expected is the pose that the model expected instead. It may be nil.
 	Expected *pose.Skeleton
+	// InEvent marks the people of a clip's event.
+	InEvent bool
 }
 
 // Add appends a frame and what the pipeline made of it. It keeps neither.
@@ -65,6 +70,17 @@ func expected(e *pipeline.Explanation) *pose.Skeleton {
 		return new(e.Reconstructed.Skeleton)
 	}
 	return nil
+}
+
+// LastOfEvent returns the index of the last frame up to index i that shows one of the event's people, or else i.
+// Somebody who is down may have been lost long before the event's peak.
+func (c *Clip) LastOfEvent(i int) int {
+	for index, frame := range slices.Backward(c.Frames[:i+1]) {
+		if slices.ContainsFunc(frame.People, func(p Person) bool { return p.InEvent }) {
+			return index
+		}
+	}
+	return i
 }
 
 // Peak returns the index of the frame with the highest score.

@@ -7,6 +7,7 @@ import (
 	"image/color"
 	"math"
 	"slices"
+	"strings"
 	"time"
 
 	"git.sr.ht/~sbinet/gg"
@@ -101,7 +102,7 @@ func (p painter) people(people []Person) {
 			label += " " + scoreText(person.Score)
 		}
 		if p.alarming(&person) {
-			label = "! " + label
+			label = strings.TrimSpace("! " + label + " " + p.clip.Kind)
 		}
 		box := p.box(&person.Skeleton)
 		width, height := p.MeasureString(label)
@@ -175,7 +176,12 @@ func (p painter) place(x, y float32) (float64, float64) {
 	return within(x), within(y)
 }
 
-func (p painter) alarming(person *Person) bool { return person.Scored && person.Score >= p.clip.Level }
+func (p painter) alarming(person *Person) bool {
+	if p.clip.Kind != "" {
+		return person.InEvent
+	}
+	return person.Scored && person.Score >= p.clip.Level
+}
 
 func (p painter) ink(person *Person) color.RGBA {
 	last := len(scoreInks) - 1
@@ -185,8 +191,8 @@ func (p painter) ink(person *Person) color.RGBA {
 	case !person.Scored:
 		return faint
 	case person.Score > 0:
-		nearness := person.Score / p.clip.Level
-		return scoreInks[int(nearness*nearness*float32(last))]
+		nearness := min(person.Score/p.clip.Level, 1)
+		return scoreInks[min(int(nearness*nearness*float32(last)), last-1)]
 	}
 	return scoreInks[0]
 }

@@ -3,12 +3,8 @@ package render
 import (
 	"context"
 	"errors"
-	"fmt"
 	"iter"
-	"time"
 
-	"github.com/skelwatch/skelwatch/api/skelwatchv1"
-	"github.com/skelwatch/skelwatch/api/wire"
 	"github.com/skelwatch/skelwatch/internal/score/pipeline"
 	"github.com/skelwatch/skelwatch/pose"
 )
@@ -36,33 +32,4 @@ func (c *Clip) AddScored(
 		return nil
 	}
 	return err
-}
-
-// FromEvent returns an event's frames numbered first to last. Only its peak has an expected pose.
-func FromEvent(event *skelwatchv1.Event, first, last int64) (*Clip, error) {
-	stored := event.GetClip()
-	if stored == nil {
-		return nil, fmt.Errorf("event %s: its skeletons are no longer stored", event.GetId())
-	}
-	clip := &Clip{Title: event.GetCamera(), Resolution: pose.Resolution{Width: int(stored.Width), Height: int(stored.Height)}, Level: event.GetLevel()}
-	if err := clip.Resolution.Validate(); err != nil {
-		return nil, fmt.Errorf("event %s: %w", event.GetId(), err)
-	}
-	for _, f := range stored.Frames {
-		if f.Number < first || f.Number > last {
-			continue
-		}
-		frame := Frame{Number: f.Number, Time: time.Duration(f.Seconds * float64(time.Second))}
-		for _, p := range f.People {
-			person := Person{Track: p.Track, Skeleton: wire.Skeleton(p.Joints), Score: p.GetScore(), Scored: p.Score != nil}
-			if predicted := event.GetExplanation().GetPredictedJoints(); len(predicted) > 0 && f.Number == event.PeakFrame && p.Track == event.Track {
-				person.Expected = new(wire.Skeleton(predicted))
-			}
-			frame.Score = max(frame.Score, person.Score)
-			frame.Scored = frame.Scored || person.Scored
-			frame.People = append(frame.People, person)
-		}
-		clip.Frames = append(clip.Frames, frame)
-	}
-	return clip, nil
 }

@@ -172,6 +172,21 @@ func TestADeletionTakesTheOpenEventAndItsSkeletons(t *testing.T) {
 	}
 }
 
+func TestADeletedCameraThatSendsNoMoreFramesStaysDeleted(t *testing.T) {
+	t.Parallel()
+	ctx, r := t.Context(), start(t, Options{})
+	p := r.attach("door").loaded(t)
+	p.play(50, 0.1)
+	eventually(t, "it has reported", func() bool { return r.camera("door").GetStatus() != nil })
+	must(r.DeleteCamera(ctx, &pb.DeleteCameraRequest{Camera: "door"}))
+	eventually(t, "the replica hears of it", func() bool { return r.forgotten.Load() == "door" })
+	p.leave(t)
+	learned := must(r.store.Learned(ctx, "door", defaultScorer().ID()))
+	if info := r.camera("door"); info != nil || learned != nil {
+		t.Errorf("it is back: %v, %v", info, learned)
+	}
+}
+
 func TestOnlyTheSameSenderGetsWhatCameBeforeItReconnected(t *testing.T) {
 	t.Parallel()
 	for _, sameSender := range []bool{true, false} {

@@ -27,6 +27,8 @@ func (c *Camera) applySettings(settings store.Settings) {
 	if c.persistence.settingsLoaded {
 		if settings.Deleted.After(before.Deleted) {
 			c.discardFootage()
+			// Without a later frame it reports no status, and so is not listed again.
+			c.activity = activity{problems: c.activity.problems}
 		}
 		if settings.GetResetTime().AsTime().After(before.GetResetTime().AsTime()) {
 			c.reset()
@@ -65,6 +67,8 @@ func (c *Camera) reset() {
 	c.calibration.Reset()
 	c.forgetHistory()
 	c.persistence.retired = nil
+	// Nothing is saved until a later frame, or a deleted camera would have a record again.
+	c.persistence.savedAt = c.now
 	c.activity.recent = nil
 	c.activity.highest = 0
 }

@@ -69,12 +69,7 @@ func (s *Store) subscribe(tables ...*table) (notices <-chan struct{}, stop func(
 		}
 	}
 	for _, t := range tables {
-		subscription, err := s.conn.Subscribe(t.changes(), func(*nats.Msg) {
-			select {
-			case noticed <- struct{}{}:
-			default:
-			}
-		})
+		subscription, err := s.conn.Subscribe(t.changes(), func(*nats.Msg) { wake(noticed) })
 		if err != nil {
 			stop()
 			return nil, nil, err

@@ -85,7 +85,8 @@ func (s *Store) DeleteCamera(ctx context.Context, camera string) error {
 			filter = key
 		}
 		if _, err := t.purgeThrough(ctx, filter, lastBefore[t]); err != nil {
-			s.log.Warn("a deleted camera's records will be purged later", "camera", camera, "error", err)
+			// The deletion holds, and the sweep tries until the rest is purged.
+			wake(s.sweepWanted)
 			break
 		}
 	}

@@ -69,10 +69,7 @@ func (t *table) awaitRoom(ctx context.Context, size int64) error {
 	}
 	// If another writer's larger wish is lost here, it asks again.
 	t.wanted.Store(max(t.wanted.Load(), size))
-	select {
-	case t.store.roomWanted <- struct{}{}:
-	default:
-	}
+	wake(t.store.roomWanted)
 	select {
 	case <-ctx.Done():
 		return ctx.Err()

@@ -49,6 +49,8 @@ type Store struct {
 	evicted *prometheus.CounterVec
 	// roomWanted wakes the eviction for a write that a full table has refused.
 	roomWanted chan struct{}
+	// sweepWanted wakes the sweep for a deletion that could not finish its purge.
+	sweepWanted chan struct{}
 
 	// ready is closed once the streams exist.
 	ready   chan struct{}
@@ -69,7 +71,7 @@ func Open(options Options, log *slog.Logger, destinations ...string) (*Store, er
 	}
 	s := &Store{
 		log: log, destinations: destinations, writer: rand.Text(), ready: make(chan struct{}),
-		evicted: newEvictedCounter(), roomWanted: make(chan struct{}, 1),
+		evicted: newEvictedCounter(), roomWanted: make(chan struct{}, 1), sweepWanted: make(chan struct{}, 1),
 	}
 	s.defineTables(options)
 	s.defineIndexes()
@@ -84,7 +86,7 @@ func Open(options Options, log *slog.Logger, destinations ...string) (*Store, er
 	s.workers.Go(func() { s.supervise(ctx) })
 	s.workers.Go(func() { s.repeat(ctx, "ending abandoned events", checkInterval, nil, s.newAbandonedEvents().end) })
 	s.workers.Go(func() { s.repeat(ctx, "making room", checkInterval, s.roomWanted, s.makeRoom) })
-	s.workers.Go(func() { s.repeat(ctx, "removing deleted records", sweepInterval, nil, s.sweep) })
+	s.workers.Go(func() { s.repeat(ctx, "removing deleted records", sweepInterval, s.sweepWanted, s.sweep) })
 	return s, nil
 }
 
@@ -99,7 +101,7 @@ func (s *Store) defineIndexes() {
 // repeat runs a background task as soon as the store is set up, and then at an interval or when woken,
 // until ctx ends. A task that fails is soon run again.
 func (s *Store) repeat(
-	ctx context.Context, name string, interval time.Duration, wake <-chan struct{}, task func(context.Context) error,
+	ctx context.Context, name string, interval time.Duration, woken <-chan struct{}, task func(context.Context) error,
 ) {
 	select {
 	case <-s.ready:
@@ -117,9 +119,17 @@ func (s *Store) repeat(
 		}
 		select {
 		case <-ctx.Done():
-		case <-wake:
+		case <-woken:
 		case <-time.After(wait):
 		}
+	}
+}
+
+// wake leaves a value in a channel that has room for one, and never blocks.
+func wake(c chan<- struct{}) {
+	select {
+	case c <- struct{}{}:
+	default:
 	}
 }
 

@@ -4,18 +4,13 @@ package systemtest
 
 import (
 	"fmt"
-	"io"
 	"math/rand/v2"
-	"net/http"
-	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"sync/atomic"
 	"syscall"
 	"testing"
 	"time"
-
-	mqtt "github.com/eclipse/paho.mqtt.golang"
 
 	"github.com/skelwatch/skelwatch/api/skelwatchv1"
 	"github.com/skelwatch/skelwatch/api/wire"
@@ -32,25 +27,23 @@ func TestCrashesAndAFullDiskLoseNoAnnouncedEvent(t *testing.T) {
 		t.Fatalf("mounting a small disk, which takes root: %v", err)
 	}
 	t.Cleanup(func() { must(t, syscall.Unmount(disk, syscall.MNT_DETACH)) })
-	announced, posted, published := newLedger(), newLedger(), newLedger()
-	webhook := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
-		body, _ := io.ReadAll(r.Body)
-		posted.addJSON(body)
-	}))
-	defer webhook.Close()
-	broker, state := freeAddress(t), filepath.Join(disk, "state")
+	announced, posted, webhook := newLedger(), newLedger(), freeAddress(t)
+	startWebhook(t, webhook, posted)
+	brokerAddress, state := freeAddress(t), filepath.Join(disk, "state")
 	server := startDaemon(t, "--state-dir", state, "--event-mib=128", "--recording-mib=1",
-		"--false-alarms-per-hour=120", "--webhook", webhook.URL, "--mqtt", "mqtt://"+broker)
+		"--false-alarms-per-hour=120", "--webhook", "http://"+webhook, "--mqtt", "mqtt://"+brokerAddress)
 	restart := func() {
 		server.stop(syscall.SIGKILL)
 		server.start()
 	}
 
 	var warm [cameras]atomic.Bool
-	finish := startLoad(t, server.grpc, load.Config{Cameras: cameras, Prefix: "camera-", Rate: 20 * fps, OnReply: func(camera int, reply *skelwatchv1.StreamResponse) {
+	onReply := func(camera int, reply *skelwatchv1.StreamResponse) {
 		announced.add(reply.Events...)
 		warm[camera].Store(!reply.WarmingUp && reply.Refusal == nil)
-	}}, eventful(2, 40*time.Second))
+	}
+	config := load.Config{Cameras: cameras, Prefix: "camera-", Rate: 20 * fps, OnReply: onReply}
+	finish := startLoad(t, server.grpc, config, eventful(2, 40*time.Second))
 	for i := range warm {
 		eventually(t, "the warm-up", func() error { return expect(warm[i].Load(), "camera %d is not warm", i) })
 	}
@@ -72,27 +65,29 @@ func TestCrashesAndAFullDiskLoseNoAnnouncedEvent(t *testing.T) {
 	eventually(t, "the store to fail", func() error { return expect(server.metric("skelwatch_store_up") == 0, "it is up") })
 	restart()
 	frames := server.metric("skelwatch_frames_total")
-	eventually(t, "scores on a full disk", func() error { return expect(server.metric("skelwatch_frames_total") > frames+1000, "too few") })
+	eventually(t, "scores on a full disk", func() error {
+		return expect(server.metric("skelwatch_frames_total") > frames+1000, "too few")
+	})
 	must(t, os.Remove(ballast))
 	announced.awaitMore(t, 4)
 	finish()
 
 	server.stop(syscall.SIGKILL)
-	backup := t.TempDir()
-	must(t, os.CopyFS(backup, os.DirFS(state)))
-	launch(t, nil, "mosquitto", "-c", write(t, "mosquitto.conf", fmt.Sprintf("listener %s 127.0.0.1\nallow_anonymous true\n", port(broker))))
-	subscribe(t, broker, published)
+	copied := t.TempDir()
+	must(t, os.CopyFS(copied, os.DirFS(state)))
+	broker := startLastingBroker(t, brokerAddress)
 	server.start()
 	posted.awaitAll(t, "the webhook", announced)
-	published.awaitAll(t, "the broker", announced)
+	broker.awaitAll(announced)
 
-	// A copy of the folder, which is all that a backup is, has the events and the warm calibrations.
-	restored := dial(t, startDaemon(t, "--state-dir", backup).grpc)
+	// A copy of the folder as the crash left it has the events and the warm calibrations.
+	restored := dial(t, startDaemon(t, "--state-dir", copied).grpc)
 	if len(stored(t, restored).messages()) == 0 {
 		t.Error("the copy has no events")
 	}
 	for i := range cameras {
-		stream, err := restored.OpenStream(t.Context(), &skelwatchv1.StreamRequest{Camera: wire.Camera(fmt.Sprint("camera-", i), pose.Resolution{Width: 856, Height: 480}, fps)})
+		camera := wire.Camera(fmt.Sprint("camera-", i), pose.Resolution{Width: 856, Height: 480}, fps)
+		stream, err := restored.OpenStream(t.Context(), &skelwatchv1.StreamRequest{Camera: camera})
 		must(t, err)
 		// Frames without people warm nothing up.
 		eventually(t, "the stored calibration", func() error {
@@ -101,7 +96,7 @@ func TestCrashesAndAFullDiskLoseNoAnnouncedEvent(t *testing.T) {
 		})
 		stream.Close()
 	}
-	t.Logf("%d event messages announced, %d posted, %d published", len(announced.messages()), len(posted.messages()), len(published.messages()))
+	t.Logf("all %d announced messages arrived both ways", len(announced.messages()))
 }
 
 // fill grows a file until its disk has no room.
@@ -112,15 +107,4 @@ func fill(t *testing.T, path string) {
 	for block := make([]byte, 1<<20); err == nil; {
 		_, err = file.Write(block)
 	}
-}
-
-func subscribe(t *testing.T, broker string, published *ledger) {
-	subscriber := mqtt.NewClient(mqtt.NewClientOptions().AddBroker("tcp://" + broker))
-	wait := func(token mqtt.Token) error {
-		token.Wait()
-		return token.Error()
-	}
-	eventually(t, "the broker", func() error { return wait(subscriber.Connect()) })
-	t.Cleanup(func() { subscriber.Disconnect(0) })
-	must(t, wait(subscriber.Subscribe("skelwatch/events/#", 1, func(_ mqtt.Client, message mqtt.Message) { published.addJSON(message.Payload()) })))
 }

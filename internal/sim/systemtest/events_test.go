@@ -3,13 +3,7 @@
 package systemtest
 
 import (
-	"fmt"
-	"io"
 	"math/rand/v2"
-	"net"
-	"net/http"
-	"os/exec"
-	"os/user"
 	"path/filepath"
 	"strings"
 	"syscall"
@@ -23,39 +17,15 @@ import (
 	"github.com/skelwatch/skelwatch/pose"
 )
 
-// startWebhook notes the events that it receives, until it is closed.
-func startWebhook(t *testing.T, address string, posted *ledger) io.Closer {
-	listener, err := net.Listen("tcp", address)
-	must(t, err)
-	server := &http.Server{Handler: http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
-		body, _ := io.ReadAll(r.Body)
-		posted.addJSON(body)
-	})}
-	go func() { _ = server.Serve(listener) }()
-	t.Cleanup(func() { server.Close() })
-	return server
-}
-
 func TestAnnouncedEventsArriveThroughKillsAndOutages(t *testing.T) {
-	me, err := user.Current()
-	must(t, err)
-	brokerAddress, webhookAddress := freeAddress(t), freeAddress(t)
-	broker := launch(t, nil, "mosquitto", "-c", write(t, "mosquitto.conf", fmt.Sprintf(
-		"listener %s 127.0.0.1\nallow_anonymous true\nuser %s\npersistence true\npersistence_location %s/\n", port(brokerAddress), me.Username, t.TempDir())))
-	// The subscriber's session lasts, so the broker keeps for it what comes while it is away.
-	collect := func(flags ...string) ([]byte, error) {
-		return exec.Command("mosquitto_sub", append(flags, "-h", "127.0.0.1", "-p", port(brokerAddress), "-t", "skelwatch/events/+", "-q", "1", "-c", "-i", "test")...).Output()
-	}
-	eventually(t, "the subscription", func() error {
-		_, err := collect("-E")
-		return err
-	})
-	announced, posted, published := newLedger(), newLedger(), newLedger()
+	webhookAddress, broker := freeAddress(t), startLastingBroker(t, freeAddress(t))
+	announced, posted := newLedger(), newLedger()
 	webhook := startWebhook(t, webhookAddress, posted)
-	server := startDaemon(t, "--false-alarms-per-hour", "120", "--webhook", "http://"+webhookAddress, "--mqtt", "mqtt://"+brokerAddress)
-	finish := startLoad(t, server.grpc, load.Config{Cameras: 4, Prefix: "site/door #", Rate: 250, OnReply: func(_ int, reply *skelwatchv1.StreamResponse) {
-		announced.add(reply.Events...)
-	}}, eventful(2, 20*time.Second))
+	server := startDaemon(t, "--false-alarms-per-hour", "120",
+		"--webhook", "http://"+webhookAddress, "--mqtt", "mqtt://"+broker.address)
+	onReply := func(_ int, reply *skelwatchv1.StreamResponse) { announced.add(reply.Events...) }
+	config := load.Config{Cameras: 4, Prefix: "site/door #", Rate: 250, OnReply: onReply}
+	finish := startLoad(t, server.grpc, config, eventful(2, 20*time.Second))
 
 	random := rand.New(rand.NewPCG(1, 2))
 	for _, change := range []func(){
@@ -74,19 +44,7 @@ func TestAnnouncedEventsArriveThroughKillsAndOutages(t *testing.T) {
 	finish()
 
 	posted.awaitAll(t, "the webhook", announced)
-	eventually(t, "the broker", func() error {
-		// It ends by timing out, which it reports as a failure.
-		messages, _ := collect("-W", "1")
-		for line := range strings.Lines(string(messages)) {
-			published.addJSON([]byte(line))
-		}
-		for message := range announced.messages() {
-			if !published.messages()[message] {
-				return fmt.Errorf("it lacks %s", message)
-			}
-		}
-		return nil
-	})
+	broker.awaitAll(announced)
 	t.Logf("all %d announced messages arrived both ways", len(announced.messages()))
 }
 
@@ -95,7 +53,8 @@ func TestFromANewCameraToItsOwnModel(t *testing.T) {
 	recording, checkpoint := filepath.Join(files, "site.zip"), filepath.Join(files, "site.safetensors")
 	camera := scene.New(scene.Config{Seed: 7, Walkers: 4, Resolution: pose.Resolution{Width: 1280, Height: 720}, FPS: 15})
 	watch := func(server *daemon, frames int) (last *skelwatchv1.StreamResponse) {
-		stream, err := dial(t, server.grpc).OpenStream(t.Context(), &skelwatchv1.StreamRequest{Camera: wire.Camera("front door", camera.Resolution(), camera.FPS())})
+		request := &skelwatchv1.StreamRequest{Camera: wire.Camera("front door", camera.Resolution(), camera.FPS())}
+		stream, err := dial(t, server.grpc).OpenStream(t.Context(), request)
 		must(t, err)
 		defer stream.Close()
 		for frame := range camera.Frames(frames) {
@@ -112,14 +71,17 @@ func TestFromANewCameraToItsOwnModel(t *testing.T) {
 	server.stop(syscall.SIGTERM)
 	server = startDaemon(t, "--state-dir", state)
 	const flags = "--resolution 1280x720 --fps 15"
-	if advice := run(t, "skelwatch", "export", "--out", recording, "--server", server.grpc); !strings.Contains(advice, flags) {
+	advice := run(t, "skelwatch", "export", "--out", recording, "--server", server.grpc)
+	if !strings.Contains(advice, flags) {
 		t.Fatalf("export says %q, want the flags %s", advice, flags)
 	}
-	run(t, append([]string{"go", "run", root + "/cmd/skelwatch-train", "fit", recording, "--out", checkpoint, "--epochs", "1"}, strings.Fields(flags)...)...)
+	fit := []string{"go", "run", root + "/cmd/skelwatch-train", "fit", recording, "--out", checkpoint, "--epochs", "1"}
+	run(t, append(fit, strings.Fields(flags)...)...)
 	server.stop(syscall.SIGTERM)
 
 	// Three seconds are far too few to warm up in, so only the checkpoint can know the camera.
-	if reply := watch(startDaemon(t, "--state-dir", state, "--model", checkpoint), 45); reply.GetModel() == embedded || reply.Score == nil || reply.GetWarmingUp() {
+	reply := watch(startDaemon(t, "--state-dir", state, "--model", checkpoint), 45)
+	if reply.GetModel() == embedded || reply.Score == nil || reply.GetWarmingUp() {
 		t.Errorf("served by model %s (embedded: %s), warming up: %v", reply.GetModel(), embedded, reply.GetWarmingUp())
 	}
 }

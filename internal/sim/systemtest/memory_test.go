@@ -33,11 +33,13 @@ func TestOverload(t *testing.T) {
 	const cameras = 100
 	t.Setenv("GOMAXPROCS", "1")
 	server, footage := startDaemon(t), load.Generate(scene.Config{Walkers: 10})
-	capacity := play(t, server, load.Config{Cameras: cameras, Settle: time.Second, Duration: 3 * time.Second}, footage).FramesPerSecond
+	unpaced := load.Config{Cameras: cameras, Settle: time.Second, Duration: 3 * time.Second}
+	capacity := play(t, server, unpaced, footage).FramesPerSecond
 	const resident = "process_resident_memory_bytes"
 	before := server.metric(resident)
 
-	finish := startLoad(t, server.grpc, load.Config{Cameras: cameras, Rate: 2 * capacity / cameras, InFlight: 1 << 14}, footage)
+	double := load.Config{Cameras: cameras, Rate: 2 * capacity / cameras, InFlight: 1 << 14}
+	finish := startLoad(t, server.grpc, double, footage)
 	var samples []float64
 	for range 8 {
 		time.Sleep(time.Second)
@@ -48,8 +50,10 @@ func TestOverload(t *testing.T) {
 	if limit := before/mib + cameras*1.5; slices.Max(samples) > limit {
 		t.Errorf("memory in MiB, by the second: %.0f; want it below %.0f", samples, limit)
 	}
-	recovered := play(t, server, load.Config{Cameras: cameras, Rate: capacity / 4 / cameras, Settle: time.Second, Duration: 2 * time.Second}, footage)
-	t.Logf("capacity %.0f frames a second, in %.0f MiB\nat twice that, MiB by the second: %.0f\n%v\nthen at a quarter:\n%v", capacity, before/mib, samples, overloaded, recovered)
+	quarter := load.Config{Cameras: cameras, Rate: capacity / 4 / cameras, Settle: time.Second, Duration: 2 * time.Second}
+	recovered := play(t, server, quarter, footage)
+	t.Logf("capacity %.0f frames a second, in %.0f MiB\nat twice that, MiB by the second: %.0f\n%v\nthen at a quarter:\n%v",
+		capacity, before/mib, samples, overloaded, recovered)
 }
 
 // Groups of cameras come, send for a second and go. Their ids return, after the server has let go of their tracks.
@@ -60,7 +64,8 @@ func TestSoak(t *testing.T) {
 	server, footage := startDaemon(t, "--resume-time=1s"), load.Generate(scene.Config{Walkers: 5})
 	var heap, goroutines []float64
 	for round, start := 0, time.Now(); time.Since(start) < *soak || round < 5*groups; round++ {
-		play(t, server, load.Config{Cameras: cameras, Prefix: fmt.Sprint("group-", round%groups, "-"), Rate: fps, Duration: time.Second}, footage)
+		prefix := fmt.Sprint("group-", round%groups, "-")
+		play(t, server, load.Config{Cameras: cameras, Prefix: prefix, Rate: fps, Duration: time.Second}, footage)
 		// The collector's goal is twice the live heap, and free of the garbage that comes and goes.
 		heap = append(heap, server.metric("go_memstats_next_gc_bytes")/mib)
 		goroutines = append(goroutines, server.metric("go_goroutines"))

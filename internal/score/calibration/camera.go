@@ -157,7 +157,7 @@ func (c *Camera) setState(s state) {
 		s.Profile.Evidence.scale(priorSeconds / s.Profile.weight())
 	}
 	c.state = s
-	c.move = moveDetector{}
+	c.restartMoveDetector()
 	c.own = newRater(s.Profile)
 	c.chooseServing()
 }

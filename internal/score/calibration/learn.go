@@ -106,7 +106,7 @@ func (c *Camera) refresh() {
 	s, p := &c.state, c.state.Profile
 	if !s.Warm && s.progress() >= 1 {
 		s.Warm = true
-		c.move = moveDetector{}
+		c.restartMoveDetector()
 	}
 	if s.Partial != nil {
 		c.refreshPartial()
@@ -134,6 +134,7 @@ func (c *Camera) refreshPartial() {
 	s.Partial.Seconds += c.unrefreshed
 	if s.Partial.Seconds >= warmUpSeconds {
 		s.Partial = nil
+		c.restartMoveDetector()
 		return
 	}
 	decay := c.warmUpDecay(s.Partial.Seconds)

@@ -19,10 +19,12 @@ const (
 	// An observation is strange if any factor is rarer than this, as one in 25 is on a camera that has not moved.
 	strangeRarity = 2
 	// The share of strange walkers is an exponential moving average over moveSeconds with a walker in view.
-	// Above movedShare the camera has moved. If it falls below returnedShare during the warm-up, it had not.
-	moveSeconds   = 30
-	movedShare    = 0.6
-	returnedShare = 0.3
+	// Above movedShare the camera has moved. If it falls below settledShare during the warm-up, it had not.
+	moveSeconds  = 30
+	movedShare   = 0.5
+	settledShare = 0.25
+	// Walkers are compared with what was known up to referenceSeconds of their time ago.
+	referenceSeconds = 3 * 60
 	// A person counts in that share for maxWitnessTime, so that it takes several people to move it.
 	maxWitnessTime = 10 * time.Second
 	// walkingSpeed is in body heights a second. People who stay in one odd place say little about the camera.
@@ -33,10 +35,13 @@ const (
 
 // moveDetector notices that a camera sees another scene than it has learned.
 type moveDetector struct {
+	// reference is what the camera knew referenceAge seconds ago, since what it knows now soon takes a move in.
+	// It is nil during a first warm-up.
+	reference    *rater
+	referenceAge float64
 	strangeShare float64
-	// before is what was known until the last move. It is kept, with its rater, until the new warm-up ends.
-	before      *state
-	beforeRater *rater
+	// before is the state at the last move. It is kept until the new warm-up ends.
+	before *state
 }
 
 // SetResolution tells the size of the camera's image. If that is not what it learned from, it warms up anew.
@@ -82,28 +87,37 @@ func (c *Camera) restart(cause string) {
 
 // watchForMove takes an observation of somebody who is one of crowd in view.
 func (c *Camera) watchForMove(o *Observation, subject *Subject, crowd int) {
-	m, known := &c.move, c.serving
-	if !c.state.Warm {
-		known = m.beforeRater
-	}
-	if known == nil || c.state.Frozen || subject.witnessed >= maxWitnessTime || !o.walking() {
+	m, s := &c.move, &c.state
+	if m.reference == nil || s.Frozen || s.Partial != nil || subject.witnessed >= maxWitnessTime || !o.walking() {
 		return
 	}
 	subject.witnessed += Interval
-	strange := 0.0
-	if known.strange(o) {
+	strange, seconds := 0.0, Interval.Seconds()/float64(crowd)
+	if m.reference.strange(o) {
 		strange = 1
 	}
-	m.strangeShare += (strange - m.strangeShare) * Interval.Seconds() / moveSeconds / float64(crowd)
+	m.strangeShare += (strange - m.strangeShare) * seconds / moveSeconds
+	m.referenceAge += seconds
 
 	switch {
-	case c.state.Warm && m.strangeShare > movedShare:
-		before := c.state
+	case s.Warm && m.strangeShare > movedShare:
+		before, reference := *s, m.reference
 		c.restart(Moved)
-		c.move = moveDetector{strangeShare: movedShare, before: &before, beforeRater: known}
-	case !c.state.Warm && m.strangeShare < returnedShare:
-		m.before.Restarts = c.state.Restarts
+		c.move = moveDetector{reference: reference, strangeShare: movedShare, before: &before}
+	case !s.Warm && m.strangeShare < settledShare:
+		m.before.Restarts = s.Restarts
 		c.setState(*m.before)
+	case s.Warm && m.strangeShare < settledShare && m.referenceAge > referenceSeconds:
+		m.reference.update(s.Profile)
+		m.referenceAge = 0
+	}
+}
+
+// restartMoveDetector takes what is known now as the reference.
+func (c *Camera) restartMoveDetector() {
+	c.move = moveDetector{}
+	if c.state.Warm {
+		c.move.reference = newRater(c.state.Profile)
 	}
 }
 
@@ -114,7 +128,7 @@ func (o *Observation) walking() bool {
 
 func (r *rater) strange(o *Observation) bool {
 	for i := range factors {
-		if r.factors[i].known && r.factorRarity(i, o) > strangeRarity {
+		if r.factorRarity(i, o) > strangeRarity {
 			return true
 		}
 	}

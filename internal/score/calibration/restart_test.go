@@ -38,12 +38,12 @@ func TestAMovedCameraWarmsUpAnew(t *testing.T) {
 func TestACameraThatMovesBackLosesNothing(t *testing.T) {
 	s := newStreet(21, -1.5)
 	c := calibrated(t, s, 20*time.Minute)
-	s.size = 0
+	s.x = 0.6
 	passBy(c, s, time.Minute)
 	if !c.Status().WarmingUp {
 		t.Fatal("the move was not noticed")
 	}
-	s.size = -1.5
+	s.x = 0
 	passBy(c, s, time.Minute)
 	if status := c.Status(); status.WarmingUp || status.Observed < 20*time.Minute {
 		t.Errorf("a minute after it moved back: %+v", status)

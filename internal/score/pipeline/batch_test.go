@@ -63,7 +63,7 @@ func TestSegmentsAreAtTheModelsRateAndSize(t *testing.T) {
 	var frames []pose.Frame
 	for n := range int64(41) {
 		if n != 5 && (n <= 10 || n >= 30) {
-			d := pose.Detection{Track: 7, Tracked: true, Skeleton: pose.Skeleton{{X: 10 * float32(n), Y: 100, Confidence: 1}}}
+			d := pose.Detection{Track: 7, Tracked: true, Skeleton: pose.Skeleton{{X: 10 + 10*float32(n), Y: 100, Confidence: 1}}}
 			frames = append(frames, pose.Frame{Number: n, Detections: []pose.Detection{d}})
 		}
 	}
@@ -75,7 +75,7 @@ func TestSegmentsAreAtTheModelsRateAndSize(t *testing.T) {
 		}
 		spans = append(spans, [2]int64{segment.Frames[0], int64(len(segment.Frames))})
 		for i, n := range segment.Frames {
-			if joint := segment.Skeletons[i][0]; !near(joint.X, 200+2*float32(n), 1e-3) || joint.Y != 50 || segment.Track != 7 {
+			if joint := segment.Skeletons[i][0]; !near(joint.X, 205+2*float32(n), 1e-3) || joint.Y != 50 || segment.Track != 7 {
 				t.Fatalf("frame %d: %+v", n, joint)
 			}
 		}

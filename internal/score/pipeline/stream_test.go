@@ -58,9 +58,9 @@ func TestARefusedFrameChangesNothing(t *testing.T) {
 		if _, err := stream.Score(&frame); pose.ReasonOf(err) != pose.ReasonTooManyTracks {
 			t.Fatalf("six people: %v", err)
 		}
-		frame.Detections[1].Skeleton[pose.Nose].X = float32(math.NaN())
+		frame.Detections[1].Skeleton[pose.Nose].X = float32(math.Inf(1))
 		if _, err := stream.Score(&frame); err == nil || !strings.Contains(err.Error(), "detections[1].joints[nose].x") {
-			t.Fatalf("a NaN: %v", err)
+			t.Fatalf("an infinite coordinate: %v", err)
 		}
 	}
 	wantSame(t, results, live(scorer, config, frames), 0)

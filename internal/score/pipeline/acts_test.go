@@ -49,7 +49,7 @@ func TestActsAreTheNetworksUnderEveryScore(t *testing.T) {
 			rows := must(scorer.ScoreTrajectories(t.Context(), batch, []pose.Trajectory{trajectory}))[0]
 			for n := range frames {
 				for _, got := range []pipeline.Person{stream[n].People[0], clip[n].People[0], rows[n]} {
-					if !slices.EqualFunc(got.Acts[:], want[n].Probabilities[:], func(a, b float32) bool { return near(a, b, 1e-4) }) {
+					if !sameActs(got.Acts, want[n].Probabilities) {
 						t.Fatalf("plain %v, frame %d: %v, want %v", config.Plain, n, got.Acts, want[n].Probabilities)
 					}
 				}
@@ -66,6 +66,42 @@ func TestActsAreTheNetworksUnderEveryScore(t *testing.T) {
 			t.Fatalf("frame %d: the acts add %v to the score, want half of %v", n+1, got, average)
 		}
 	}
+}
+
+func TestTheActNetworkFollowsStitchedTracks(t *testing.T) {
+	// The id changes at once as the fall begins, and again after a gap on the ground.
+	frames := street(25, 5, figure{x: 600, y: 420, height: 150, speed: -0.6, topplesAt: 2, hiddenFrom: 3, hiddenUntil: 4})
+	for n := range frames {
+		for i := range frames[n].Detections {
+			frames[n].Detections[i].Track = int64(n / 50)
+		}
+	}
+	var chains []pose.Trajectory
+	recording := pipeline.Recording{Config: camera, Frames: sequence(frames), Stitch: true}
+	for chain, err := range pipeline.Segments(recording, camera.Resolution, acts.FPS) {
+		chains = append(chains, must(chain, err))
+	}
+	if len(chains) != 1 || len(chains[0].Frames) != 101 || chains[0].Frames[75] != 75 || chains[0].Frames[76] != 100 {
+		t.Fatalf("%d chains, the first with frames %v", len(chains), chains[0].Frames)
+	}
+	results := live(embedded(), camera, frames)
+	engine, track := must(acts.FromModel(model.Default())).NewEngine(), new(acts.Track)
+	for row, n := range chains[0].Frames {
+		engine.Add(track, &chains[0].Skeletons[row])
+		if len(results[n].People) == 0 {
+			continue
+		}
+		var want [1]acts.Result
+		engine.AddFrame([]*acts.Track{track}, want[:])
+		engine.Run()
+		if got := results[n].People[0].Acts; !sameActs(got, want[0].Probabilities) {
+			t.Fatalf("frame %d: %v, want %v", n, got, want[0].Probabilities)
+		}
+	}
+}
+
+func sameActs(got, want acts.Probabilities) bool {
+	return slices.EqualFunc(got[:], want[:], func(a, b float32) bool { return near(a, b, 1e-4) })
 }
 
 // lasting is the highest that the first person's score gets, averaged over half a second.
@@ -214,9 +250,9 @@ func TestRecognisedActsAreNeverLearned(t *testing.T) {
 
 func TestACameraThatChangedWarmsUpAnew(t *testing.T) {
 	scorer, config := withActBias(must(model.Load(formatOne)), 1, never), camera
-	config.Camera, config.FPS = "gate", 10
+	config.Camera = "gate"
 	warmingUp := func(r pipeline.Result) bool { return r.WarmingUp }
-	if slices.ContainsFunc(live(scorer, config, street(10, 120, strollers...)), warmingUp) {
+	if slices.ContainsFunc(live(scorer, config, street(25, 60, strollers...)), warmingUp) {
 		t.Error("a camera that stayed where it was warms up anew")
 	}
 	zoomed := slices.Clone(strollers)
@@ -224,13 +260,13 @@ func TestACameraThatChangedWarmsUpAnew(t *testing.T) {
 		zoomed[i].height *= 2
 	}
 	config.Calibration = scorer.NewCalibration("gate")
-	results := live(scorer, config, street(10, 60, zoomed...))
+	results := live(scorer, config, street(25, 40, zoomed...))
 	if first := slices.IndexFunc(results, warmingUp); first < 200 || config.Calibration.Status().RestartCause != "moved" {
 		t.Errorf("zoomed in: warming up from frame %d, %+v", first, config.Calibration.Status())
 	}
 
 	m := untrained(1)
-	recording := pipeline.Recording{Config: config, Frames: sequence(street(10, 20, strollers...))}
+	recording := pipeline.Recording{Config: config, Frames: sequence(street(25, 20, strollers...))}
 	if err := pipeline.Calibrate(t.Context(), m, []pipeline.Recording{recording}); err != nil {
 		t.Fatal(err)
 	}

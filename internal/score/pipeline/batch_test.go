@@ -59,11 +59,13 @@ func TestBatchErrors(t *testing.T) {
 }
 
 func TestSegmentsAreAtTheModelsRateAndSize(t *testing.T) {
-	// One joint moves at 100 pixels a second. It is seen at 10 a second, but not from 1.1 to 2.9 seconds, nor at 0.5.
+	// A body moves at 100 pixels a second. It is seen at 10 a second, but not from 1.1 to 2.9 seconds, nor at 0.5.
 	var frames []pose.Frame
 	for n := range int64(41) {
 		if n != 5 && (n <= 10 || n >= 30) {
-			d := pose.Detection{Track: 7, Tracked: true, Skeleton: pose.Skeleton{{X: 10 + 10*float32(n), Y: 100, Confidence: 1}}}
+			d, x := pose.Detection{Track: 7, Tracked: true}, 10+10*float32(n)
+			d.Skeleton[pose.Nose] = pose.Joint{X: x, Y: 100, Confidence: 1}
+			d.Skeleton[pose.LeftAnkle] = pose.Joint{X: x, Y: 300, Confidence: 1}
 			frames = append(frames, pose.Frame{Number: n, Detections: []pose.Detection{d}})
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"github.com/skelwatch/skelwatch/internal/score/calibration"
 	"github.com/skelwatch/skelwatch/internal/score/intake"
 	"github.com/skelwatch/skelwatch/internal/score/network"
+	"github.com/skelwatch/skelwatch/internal/score/stitch"
 	"github.com/skelwatch/skelwatch/pose"
 )
 
@@ -54,12 +55,20 @@ func (s *Scorer) newMethod(config *Config, camera *calibration.Camera) method {
 	return &defaultMethod{calibration: camera, gains: s.gains, leaveOut: config.LeaveOut}
 }
 
-// track is what is kept of one person from frame to frame. Its mped is nil while the slot is vacant.
+// track is what is kept of one unbroken track, for MPED-RNN and the body's measures.
 type track struct {
-	last              sample
-	mpedRows, actRows resampler
-	body              body
-	mped, acts        network.Track
+	last      sample
+	resampler resampler
+	body      body
+	// mped is nil while the slot is vacant.
+	mped network.Track
+}
+
+// chain is what is kept of one person across broken tracks, for the act network.
+type chain struct {
+	chainResampler
+	// acts is nil while the chain is closed.
+	acts network.Track
 }
 
 // measurer takes one camera's admitted frames, in order, up to the networks' outputs. Live streams, batch calls
@@ -69,8 +78,10 @@ type measurer struct {
 	view       view
 	mped, acts network.Network
 	stride     int
-	// tracks goes by the intake's slots.
-	tracks []track
+	// tracks goes by the intake's slots, and chains by the stitcher's.
+	tracks   []track
+	stitcher stitch.Stitcher
+	chains   []chain
 	// withoutErrors spares MPED-RNN the windows of a frame whose scores nobody needs.
 	withoutErrors bool
 }
@@ -88,86 +99,108 @@ func (s *Scorer) newMeasurer(config *Config, method method, schedule network.Sch
 // measure writes a measurement for each person in the frame, which the worker's next run completes.
 // It returns the number of rows that the frame made for MPED-RNN.
 func (m *measurer) measure(w *worker, in *intake.Intake, frame *intake.Frame, out []measurement) (rows int) {
-	mped, acts := w.engine(m.mped), w.engine(m.acts)
+	links := m.stitcher.Update(frame)
 	for len(m.tracks) < in.Slots() {
 		m.tracks = append(m.tracks, track{})
 	}
-	for slot := range m.tracks {
-		if !in.Occupied(slot) {
-			m.tracks[slot].end(mped, acts)
-		}
+	for len(m.chains) < m.stitcher.Len() {
+		m.chains = append(m.chains, chain{})
 	}
+	mped, acts := w.engine(m.mped), w.engine(m.acts)
+	m.endUnless(mped, acts, in.Occupied, m.stitcher.Open)
+
 	for i, person := range frame.People {
 		out[i] = measurement{slot: person.Slot, at: frame.At}
 		if person.Slot == intake.NoSlot {
 			continue
 		}
-		t := &m.tracks[person.Slot]
-		if person.Fresh || t.mped == nil {
-			t.end(mped, acts)
-			*t = m.newTrack(frame.At)
-			out[i].started = true
-		}
 		next := sample{at: frame.At}
 		m.view.toModel(&frame.Detections[i].Skeleton, &next.skeleton)
-
-		w.rows = t.mpedRows.appendRows(w.rows[:0], &t.last, &next)
+		w.rows = m.extendTrack(mped, w.rows[:0], person, &next, &out[i])
 		rows += len(w.rows)
-		out[i].updated = len(w.rows) > 0
-		m.method.measureBody(&t.body, w.rows, &out[i])
-		mped.Add(t.mped, w.rows)
-		if out[i].scorable && !m.withoutErrors {
-			mped.Ask(t.mped, &out[i].Output)
-		}
-
-		w.rows = t.actRows.appendRows(w.rows[:0], &t.last, &next)
-		acts.Add(t.acts, w.rows)
-		t.last = next
+		w.rows = m.extendChain(acts, w.rows[:0], links[i], person, &next)
 	}
-	m.lookAtScene(acts, frame, out)
+	m.lookAtScene(acts, frame, links, out)
+	return rows
+}
+
+// extendTrack makes the new rows in the memory of rows, and returns them.
+func (m *measurer) extendTrack(
+	mped network.Engine, rows []pose.Skeleton, person intake.Person, next *sample, out *measurement,
+) []pose.Skeleton {
+	t := &m.tracks[person.Slot]
+	if person.Fresh || t.mped == nil {
+		end(mped, &t.mped)
+		*t = track{resampler: newResampler(m.mped.FPS(), next.at), mped: m.mped.NewTrack(m.stride)}
+		out.started = true
+	}
+	rows = t.resampler.appendRows(rows, &t.last, next)
+	t.last = *next
+	out.updated = len(rows) > 0
+	m.method.measureBody(&t.body, rows, out)
+	mped.Add(t.mped, rows)
+	if out.scorable && !m.withoutErrors {
+		mped.Ask(t.mped, &out.Output)
+	}
+	return rows
+}
+
+// extendChain is extendTrack for the act network.
+func (m *measurer) extendChain(
+	acts network.Engine, rows []pose.Skeleton, link stitch.Link, person intake.Person, next *sample,
+) []pose.Skeleton {
+	c := &m.chains[link.Chain]
+	if link.New {
+		end(acts, &c.acts)
+		c.acts = m.acts.NewTrack(m.stride)
+	}
+	rows = c.appendRows(rows, m.acts.FPS(), link, person, next)
+	acts.Add(c.acts, rows)
 	return rows
 }
 
 // lookAtScene is the stage that sees everybody at once, for what takes two people. A poster is nobody's partner.
-func (m *measurer) lookAtScene(acts network.Engine, frame *intake.Frame, out []measurement) {
-	for i, person := range frame.People {
-		if person.Slot != intake.NoSlot && !person.Static {
-			acts.Ask(m.tracks[person.Slot].acts, &out[i].Output)
+func (m *measurer) lookAtScene(acts network.Engine, frame *intake.Frame, links []stitch.Link, out []measurement) {
+	for i, link := range links {
+		if link.Chain != stitch.None && !frame.People[i].Static {
+			acts.Ask(m.chains[link.Chain].acts, &out[i].Output)
 		}
 	}
 	acts.EndScene()
 }
 
-func (m *measurer) newTrack(start time.Duration) track {
-	return track{
-		mpedRows: newResampler(m.mped.FPS(), start),
-		actRows:  newResampler(m.acts.FPS(), start),
-		mped:     m.mped.NewTrack(m.stride),
-		acts:     m.acts.NewTrack(m.stride),
+func end(engine network.Engine, track *network.Track) {
+	if *track != nil {
+		engine.End(*track)
+		*track = nil
 	}
 }
 
-func (t *track) end(mped, acts network.Engine) {
-	if t.mped != nil {
-		mped.End(t.mped)
-		acts.End(t.acts)
-		t.mped, t.acts = nil, nil
+// endUnless ends the tracks and chains that do not go on.
+func (m *measurer) endUnless(mped, acts network.Engine, trackGoesOn, chainGoesOn func(int) bool) {
+	for slot := range m.tracks {
+		if !trackGoesOn(slot) {
+			end(mped, &m.tracks[slot].mped)
+		}
+	}
+	for i := range m.chains {
+		if !chainGoesOn(i) {
+			end(acts, &m.chains[i].acts)
+		}
 	}
 }
 
 // endTracks is for the end of a clip.
 func (m *measurer) endTracks(w *worker) {
-	mped, acts := w.engine(m.mped), w.engine(m.acts)
-	for slot := range m.tracks {
-		m.tracks[slot].end(mped, acts)
-	}
+	never := func(int) bool { return false }
+	m.endUnless(w.engine(m.mped), w.engine(m.acts), never, never)
 }
 
 // restartActs forgets what another act network made of the people.
 func (m *measurer) restartActs() {
-	for slot := range m.tracks {
-		if t := &m.tracks[slot]; t.mped != nil {
-			t.acts = m.acts.NewTrack(m.stride)
+	for i := range m.chains {
+		if c := &m.chains[i]; c.acts != nil {
+			c.acts = m.acts.NewTrack(m.stride)
 		}
 	}
 }

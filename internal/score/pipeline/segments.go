@@ -9,6 +9,7 @@ import (
 
 	"github.com/skelwatch/skelwatch/internal/score/intake"
 	"github.com/skelwatch/skelwatch/internal/score/network"
+	"github.com/skelwatch/skelwatch/internal/score/stitch"
 	"github.com/skelwatch/skelwatch/pose"
 )
 
@@ -18,6 +19,9 @@ type Recording struct {
 	Frames iter.Seq2[pose.Frame, error]
 	// KeepGaps has Segments leave a skeleton empty where the person was lost, instead of filling it in.
 	KeepGaps bool
+	// Stitch has Segments join broken tracks, and yield the rows that the act network reads. Frame numbers may
+	// then skip, after an empty row. KeepGaps does not apply.
+	Stitch bool
 }
 
 // Segments yields a recording's unbroken trajectories as a model of this resolution and rate is shown them.
@@ -32,6 +36,7 @@ func Segments(r Recording, resolution pose.Resolution, fps float64) iter.Seq2[po
 // NormalSegments is Segments for the scorer's model, with the stretches cut out in which an act is recognised.
 func (s *Scorer) NormalSegments(r Recording) iter.Seq2[pose.Trajectory, error] {
 	return func(yield func(pose.Trajectory, error) bool) {
+		r.Stitch = false
 		w := s.borrowWorker()
 		m := s.newMeasurer(&r.Config, plainMethod{}, network.Live, 1)
 		m.withoutErrors = true
@@ -59,9 +64,12 @@ type segmenter struct {
 	// framePeriod is the camera's if gaps are to be kept, and else 0.
 	framePeriod time.Duration
 	// open goes by the intake's slots.
-	open    []segment
-	yield   func(pose.Trajectory, error) bool
-	stopped bool
+	open []segment
+	// chains takes the place of open if there is a stitcher.
+	stitcher *stitch.Stitcher
+	chains   []chainSegment
+	yield    func(pose.Trajectory, error) bool
+	stopped  bool
 }
 
 type segment struct {
@@ -78,6 +86,9 @@ func (g *segmenter) run(r Recording) {
 		g.view = newView(config.Resolution, g.resolution)
 		if r.KeepGaps {
 			g.framePeriod = seconds(1 / config.FPS)
+		}
+		if r.Stitch {
+			g.stitcher = new(stitch.Stitcher)
 		}
 		err = g.read(config.newIntake(), r.Frames)
 	}
@@ -96,7 +107,11 @@ func (g *segmenter) read(in *intake.Intake, frames iter.Seq2[pose.Frame, error])
 		if err != nil {
 			return fmt.Errorf("frames[%d]: %w", count, err)
 		}
-		g.addFrame(in, admitted)
+		if g.stitcher != nil {
+			g.addToChains(admitted)
+		} else {
+			g.addFrame(in, admitted)
+		}
 		if g.stopped {
 			return nil
 		}
@@ -104,6 +119,9 @@ func (g *segmenter) read(in *intake.Intake, frames iter.Seq2[pose.Frame, error])
 	}
 	for slot := range g.open {
 		g.finish(&g.open[slot])
+	}
+	for i := range g.chains {
+		g.finishChain(&g.chains[i])
 	}
 	return nil
 }

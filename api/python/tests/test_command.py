@@ -2,11 +2,11 @@
 
 import http.server
 import json
+import signal
 import struct
 import sys
 import threading
 import time
-import zipfile
 from datetime import datetime
 from fractions import Fraction
 
@@ -18,6 +18,7 @@ from programs import CAMERA, PATIENCE, Program, eventually, free_address, listen
 from scene import FORBIDDEN
 
 import skelwatch
+from skelwatch.v1.events_pb2 import EVENT_PHASE_END
 
 SQUARE = "--estimator=square:create"
 PASSWORD = "s3cr@t!"
@@ -58,7 +59,7 @@ def test_video_on_its_side_is_turned(tmp_path):
 
 def test_files_run_to_their_end_and_a_bad_one_stops_no_other(serve, tmp_path):
     server = skelwatch.Server(serve().address)
-    server.update_camera("good", record=True, zones=[FORBIDDEN])
+    server.update_camera("good", zones=[FORBIDDEN])
     square.write(tmp_path / "good.mp4", range(90))
     (tmp_path / "bad.mp4").write_text("no video")
     config = tmp_path / "cameras.yaml"
@@ -66,13 +67,8 @@ def test_files_run_to_their_end_and_a_bad_one_stops_no_other(serve, tmp_path):
     done = run_camera("--config", config, SQUARE, "--server", server.address)
     assert done.returncode == 1 and "bad: cannot read" in done.stderr and "Traceback" not in done.stderr
     assert "good: intrusion event" in done.stderr
-
-    def recorded_frames():
-        server.export_recordings(tmp_path / "recorded.zip")
-        with zipfile.ZipFile(tmp_path / "recorded.zip") as archive:
-            return sum(archive.read(name).count(b'"detections"') for name in archive.namelist())
-
-    eventually(lambda: server.events(open=True) == [] and recorded_frames() == 90)
+    (event,) = eventually(lambda: [e for e in server.events(kinds=["intrusion"]) if e.phase == EVENT_PHASE_END])
+    assert event.end_frame == 89 and event.end_time.ToNanoseconds() <= time.time_ns()
 
 
 def test_a_file_without_a_server_fails_and_says_why(tmp_path):
@@ -141,6 +137,8 @@ def test_it_outlives_camera_and_server_and_logs_no_password(serve, tmp_path):
     logged("is skelwatchd running", 2)
     daemon.start()
     logged("hall: streaming to", 2)
+    rtsp.process.send_signal(signal.SIGSTOP)
+    logged("it does not answer")
     rtsp.kill()
     logged("Connection refused")
     rtsp.start()

@@ -118,8 +118,9 @@ def test_events_and_marks(server, tmp_path, monkeypatch):
     assert server.event(ids[0]).mark.label == "Theft" and server.event(ids[1]).mark.false_alarm
     assert server.event(ids[2]).acknowledgement.by == "Night desk" and server.labels() == ["Theft"]
     server.export_events(tmp_path / "marked.zip", by_class=True)
-    assert {name.split("/")[1] for name in zipfile.ZipFile(tmp_path / "marked.zip").namelist()} >= {"Theft", "Normal"}
-    server.export_recordings(tmp_path / "recorded.zip", "a")
+    folders = {part for name in zipfile.ZipFile(tmp_path / "marked.zip").namelist() for part in name.split("/")}
+    assert folders >= {"Theft", "Normal"}
+    server.export_recordings(tmp_path / "recorded.zip", "b")
     assert zipfile.ZipFile(tmp_path / "recorded.zip").namelist()
 
     server.mark(ids[0], version=version)

@@ -28,7 +28,7 @@ import (
 // realVideo is one of the shared videos, and the name of the camera that shows it.
 type realVideo struct {
 	name string
-	// landing is when the hips reach the floor, or 0 if nobody falls.
+	// landing is when the body reaches the floor, or 0 if nobody falls.
 	landing time.Duration
 	// restart has the RTSP server killed and started again, while the camera is connected, before the video plays.
 	restart bool

@@ -17,23 +17,27 @@ type Conditions struct {
 	AsFPS        float64         `json:"as_fps,omitzero" name:"as-fps" placeholder:"N" help:"Keep only N frames a second. The others are left out of the figures."`
 	Jitter       time.Duration   `json:"jitter_nanoseconds,omitzero" placeholder:"10ms" help:"Give each frame a timestamp that is wrong by up to this much, either way."`
 	HideLegs     bool            `json:"hide_legs,omitzero" help:"Take away knees and ankles."`
+	HideHead     bool            `json:"hide_head,omitzero" help:"Take away nose, eyes and ears."`
 }
 
-func (c Conditions) validate() error {
+// Validate reports conditions that no camera can have.
+func (c Conditions) Validate() error {
 	if !(c.AsFPS >= 0) || c.Jitter < 0 {
 		return fmt.Errorf("--as-fps %v and --jitter %v must not be negative", c.AsFPS, c.Jitter)
 	}
 	return nil
 }
 
-func (c Conditions) resolution(video *dataset.Video) pose.Resolution {
+// Resolution is that at which the video is sent.
+func (c Conditions) Resolution(video *dataset.Video) pose.Resolution {
 	if c.AsResolution == (pose.Resolution{}) {
 		return video.Resolution
 	}
 	return c.AsResolution
 }
 
-func (c Conditions) fps(video *dataset.Video) float64 {
+// FPS is the rate at which the video is sent.
+func (c Conditions) FPS(video *dataset.Video) float64 {
 	if c.AsFPS == 0 {
 		return video.FPS
 	}
@@ -44,7 +48,10 @@ func (c Conditions) alter(s *pose.Skeleton, video *dataset.Video) {
 	if c.HideLegs {
 		clear(s[pose.LeftKnee:])
 	}
-	stretch(s, video.Resolution, c.resolution(video))
+	if c.HideHead {
+		clear(s[:pose.LeftShoulder])
+	}
+	stretch(s, video.Resolution, c.Resolution(video))
 }
 
 func stretch(s *pose.Skeleton, from, to pose.Resolution) {
@@ -57,13 +64,13 @@ func stretch(s *pose.Skeleton, from, to pose.Resolution) {
 
 // source is the video's frame that is sent as the given number: the one nearest in time.
 func (c Conditions) source(video *dataset.Video, number int64) int64 {
-	return int64(math.Round(float64(number) * video.FPS / c.fps(video)))
+	return int64(math.Round(float64(number) * video.FPS / c.FPS(video)))
 }
 
-// frames yields what the camera sends, numbered from 0 without gaps.
-func (c Conditions) frames(video *dataset.Video) iter.Seq2[pose.Frame, error] {
+// Frames yields what the camera sends, numbered from 0 without gaps.
+func (c Conditions) Frames(video *dataset.Video) iter.Seq2[pose.Frame, error] {
 	return func(yield func(pose.Frame, error) bool) {
-		if c.fps(video) > video.FPS {
+		if c.FPS(video) > video.FPS {
 			yield(pose.Frame{}, fmt.Errorf("--as-fps %v is above the video's %v frames a second", c.AsFPS, video.FPS))
 			return
 		}
@@ -97,7 +104,8 @@ func timeOf(frame int64, video *dataset.Video) time.Duration {
 	return time.Duration(float64(frame) / video.FPS * float64(time.Second))
 }
 
-// labelledFrames yields one frame for each label: a camera also sends those before the first person and after the last.
+// labelledFrames yields one frame for each label: a camera also sends those before the first person and after
+// the last. A video without a mask ends with its last frame.
 func labelledFrames(video *dataset.Video) iter.Seq2[pose.Frame, error] {
 	return func(yield func(pose.Frame, error) bool) {
 		var next int64
@@ -127,7 +135,7 @@ func labelledFrames(video *dataset.Video) iter.Seq2[pose.Frame, error] {
 }
 
 func checkLabelled(frame int64, video *dataset.Video) error {
-	if frame >= int64(len(video.Mask)) {
+	if video.Mask != nil && frame >= int64(len(video.Mask)) {
 		return fmt.Errorf("frame %d has no label: the mask covers frames 0 to %d", frame, len(video.Mask)-1)
 	}
 	return nil

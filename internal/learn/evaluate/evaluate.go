@@ -51,7 +51,7 @@ func (o Options) Validate() error {
 	case o.Protocol == Paper && (o.AsFPS != 0 || o.Jitter != 0):
 		return errors.New("--as-fps and --jitter need --protocol live or batch: the paper protocol knows no time")
 	}
-	return o.validate()
+	return o.Conditions.Validate()
 }
 
 // Score runs the model over the labelled test videos of the chosen split, each afresh.
@@ -110,7 +110,7 @@ func eachVideo[T any](ctx context.Context, data *dataset.Dataset, split string, 
 func newScored(video *dataset.Video, o Options) Scored {
 	scored := Scored{Camera: video.Camera, Name: video.Name, Scores: make([]float64, len(video.Mask)), Labels: video.Mask, Ignored: video.Ignored}
 	if o.KeepClips {
-		scored.Clip = &render.Clip{Title: video.ID(), Resolution: o.resolution(video)}
+		scored.Clip = &render.Clip{Title: video.ID(), Resolution: o.Resolution(video)}
 	}
 	return scored
 }

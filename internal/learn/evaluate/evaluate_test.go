@@ -102,7 +102,8 @@ func TestAVideoIsScoredAfreshAndToItsEnd(t *testing.T) {
 
 func TestConditions(t *testing.T) {
 	video := generated(t, 1).Testing[0]
-	c := Conditions{AsResolution: pose.Resolution{Width: 1712, Height: 240}, AsFPS: 12.5, Jitter: 10 * time.Millisecond, HideLegs: true}
+	c := Conditions{AsResolution: pose.Resolution{Width: 1712, Height: 240}, AsFPS: 12.5, Jitter: 10 * time.Millisecond}
+	c.HideLegs, c.HideHead = true, true
 	var original []pose.Frame
 	for frame, err := range labelledFrames(video) {
 		must(t, err)
@@ -110,13 +111,15 @@ func TestConditions(t *testing.T) {
 	}
 	var sent int64
 	var earliest, latest time.Duration
-	for frame, err := range c.frames(video) {
+	for frame, err := range c.Frames(video) {
 		must(t, err)
 		wrong := frame.Time.Sub(time.Unix(0, 0)) - time.Duration(sent)*80*time.Millisecond
 		earliest, latest = min(earliest, wrong), max(latest, wrong)
 		for i, d := range frame.Detections {
 			was, is := original[2*sent].Detections[i].Skeleton[pose.LeftHip], d.Skeleton[pose.LeftHip]
-			if is.X != 2*was.X || is.Y != was.Y/2 || d.Skeleton[pose.LeftKnee].Present() || d.Skeleton[pose.RightAnkle].Present() {
+			shown := func(joint int) bool { return d.Skeleton[joint].Present() }
+			hidden := []int{pose.Nose, pose.RightEar, pose.LeftKnee, pose.RightAnkle}
+			if is.X != 2*was.X || is.Y != was.Y/2 || slices.ContainsFunc(hidden, shown) {
 				t.Fatalf("frame %d: a hip at %v gives %v", sent, was, d.Skeleton)
 			}
 		}

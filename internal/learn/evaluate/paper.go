@@ -115,7 +115,7 @@ func (e *personErrors) video(ctx context.Context, video *dataset.Video, o Option
 	}
 	people, err := o.trajectories(video)
 	for i := 0; i < len(people) && err == nil; i++ {
-		v.add(people[i], e.measure(people[i].Skeletons, o.resolution(video)))
+		v.add(people[i], e.measure(people[i].Skeletons, o.Resolution(video)))
 		err = ctx.Err()
 	}
 	return v, err

@@ -98,7 +98,7 @@ func (o Options) trajectories(video *dataset.Video) ([]pose.Trajectory, error) {
 func (o Options) tracked(video *dataset.Video) ([]pose.Trajectory, error) {
 	tracks := tracker.New(tracker.Config{})
 	return posefile.Group(func(yield func(pose.Frame, error) bool) {
-		for frame, err := range o.frames(video) {
+		for frame, err := range o.Frames(video) {
 			tracks.Relabel(timeOf(frame.Number, video), frame.Detections)
 			if !yield(frame, err) {
 				return

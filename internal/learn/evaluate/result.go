@@ -55,6 +55,7 @@ func (r *Result) Heading() string {
 	add(r.AsFPS != 0, "at %v frames a second", r.AsFPS)
 	add(r.Jitter != 0, "jitter %v", r.Jitter)
 	add(r.HideLegs, "legs hidden")
+	add(r.HideHead, "head hidden")
 	if r.Baseline != nil {
 		parts = append(parts, "against baseline "+r.Baseline.Model)
 	}

@@ -17,7 +17,7 @@ func scoreServed(ctx context.Context, scorer *pipeline.Scorer, video *dataset.Vi
 	scored.Ignored = slices.Repeat([]bool{true}, len(video.Mask))
 	batch := pipeline.Batch{Config: o.config(video), Stride: o.Stride}
 	playback := pipeline.Playback{Batch: batch, Whole: o.Protocol == Batch}
-	err := scorer.Play(ctx, playback, o.frames(video), func(frame *pose.Frame, result *pipeline.Result) error {
+	err := scorer.Play(ctx, playback, o.Frames(video), func(frame *pose.Frame, result *pipeline.Result) error {
 		source := o.source(video, frame.Number)
 		scored.Ignored[source] = video.Ignored != nil && video.Ignored[source]
 		scored.Scores[source] = math.NaN()
@@ -36,8 +36,8 @@ func scoreServed(ctx context.Context, scorer *pipeline.Scorer, video *dataset.Vi
 func (o Options) config(video *dataset.Video) pipeline.Config {
 	return pipeline.Config{
 		Camera:       video.Camera,
-		Resolution:   o.resolution(video),
-		FPS:          o.fps(video),
+		Resolution:   o.Resolution(video),
+		FPS:          o.FPS(video),
 		AxesDeclared: video.AxesDeclared,
 		Plain:        o.Score == "plain",
 		LeaveOut:     o.LeaveOut,

@@ -5,10 +5,12 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"math/rand/v2"
 
 	"github.com/skelwatch/skelwatch/internal/version"
 	"github.com/skelwatch/skelwatch/model"
+	"github.com/skelwatch/skelwatch/model/acts"
 	"github.com/skelwatch/skelwatch/pose"
 )
 
@@ -67,7 +69,8 @@ type Run struct {
 	Progress Progress
 }
 
-// Fit changes m's weights to those of the best epoch. Its sections, which belong to the old weights, give way to a Record.
+// Fit changes m's weights to those of the best epoch. Its sections belong to the old weights and give way
+// to a Record, all but the act network.
 func (r Run) Fit(ctx context.Context, m *model.Model) (*Record, error) {
 	s := r.Settings
 	if err := s.Validate(); err != nil {
@@ -77,8 +80,10 @@ func (r Run) Fit(ctx context.Context, m *model.Model) (*Record, error) {
 	if err != nil {
 		return nil, err
 	}
-	m.Scaler, m.Sections = r.Data.scaler, map[string]json.RawMessage{}
-	recipe, state := Recipe{Settings: s, Data: r.Data.Summary, Start: m.ID(), FineTuned: r.FineTuned}, &State{}
+	m.Scaler = r.Data.scaler
+	maps.DeleteFunc(m.Sections, func(name string, _ json.RawMessage) bool { return name != acts.Section })
+	recipe := Recipe{Settings: s, Data: r.Data.Summary, Start: m.ID(), FineTuned: r.FineTuned}
+	state := &State{}
 	if r.Resume {
 		if err := resume(r.StatePath, recipe, m, state); err != nil {
 			return nil, err

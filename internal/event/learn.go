@@ -65,7 +65,7 @@ func (d *Detector) learnLevel() {
 
 func (l *levelLearner) observe(present episode, step time.Duration, rules *Rules) {
 	// Evidence past the highest level alarms whatever is learned. It and its flanks say nothing of ordinary movement.
-	if !rules.Plain && float64(present.evidence) > HighestLevel {
+	if !rules.Plain && present.evidence > HighestLevel {
 		l.candidate = episode{}
 		l.quietUntil = present.clock + Pause
 	}
@@ -95,7 +95,7 @@ func (l *levelLearner) update(rules *Rules) {
 	l.scores, hours = l.history.appendRecent(l.scores[:0], memory/rules.PerHour, rules.Incidents)
 	level := estimateLevel(l.scores, hours, rules)
 	if !rules.Plain {
-		level = min(max(level, LowestLevel), HighestLevel)
+		level = bounded(level, rules.PerHour)
 	}
-	l.value = float32(level * choose(rules.Kinds[Unusual].Sensitivity, 1.2, 1, 0.8))
+	l.value = float32(level * choose(rules.Kinds[Unusual].Sensitivity, 1.15, 1, 0.85))
 }

@@ -7,19 +7,26 @@ import (
 )
 
 // The bounds of a learned level, which come from what scores mean on any camera.
-var (
-	// LowestLevel is above the evidence of a calm walker.
-	LowestLevel = 3.2
-	// HighestLevel is below the evidence of a sprint, a ride or a fall.
-	HighestLevel = 5.5
+const (
+	// LowestLevel is above all that rarity alone can add up to, so a calm walker does not reach it even where nobody
+	// has walked before. It holds up to DefaultPerHour.
+	LowestLevel = 4.2
+	// HighestLevel is below the evidence of a few seconds' sprint or ride, or of a fall.
+	HighestLevel = 5.0
 )
 
 // What default scores are like on a camera that has no history: evidence peaks above startingLevel
 // once an hour, and that becomes e times rarer with each tailSlope above it.
-var (
+const (
 	startingLevel = 4.0
-	tailSlope     = 0.4
+	tailSlope     = 0.28
 )
+
+// bounded keeps a level within its bounds. An operator who accepts more false alarms lowers the lower one.
+func bounded(level, perHour float64) float64 {
+	lowest := LowestLevel - tailSlope*math.Log(max(perHour/DefaultPerHour, 1))
+	return min(max(level, lowest), HighestLevel)
+}
 
 const (
 	// memory is how many alarms' worth of watching a level is learned from.

@@ -21,8 +21,12 @@ func slowCamera(t *testing.T, rules Rules) *testCamera {
 // settledCamera has seen two hours of ordinary life.
 func settledCamera(t *testing.T) (c *testCamera, life script) {
 	c = slowCamera(t, Rules{})
-	life = ordinaryLife(rand.New(rand.NewPCG(1, 2)), 1, 0.25)
+	life = ordinaryLife(rand.New(rand.NewPCG(1, 2)), 3.2, 0.1)
 	c.play(2*time.Hour, life)
+	// At a bound, a level that should not move could not.
+	if c.Level() < LowestLevel+0.1 || c.Level() > HighestLevel-0.5 {
+		t.Fatalf("the settled level is %v", c.Level())
+	}
 	c.events = nil
 	return c, life
 }
@@ -38,8 +42,8 @@ func TestTheLevelGivesTheRateAsked(t *testing.T) {
 	for _, test := range []struct{ perHour, hours float64 }{{1, 100}, {6, 20}, {30, 5}} {
 		c := slowCamera(t, Rules{PerHour: test.perHour})
 		// The tail lies between the bounds.
-		base := float32(LowestLevel) - 0.2
-		c.play(time.Duration(test.hours)*time.Hour, ordinaryLife(rand.New(rand.NewPCG(3, 4)), base, 0.25))
+		const base = 3.4
+		c.play(time.Duration(test.hours)*time.Hour, ordinaryLife(rand.New(rand.NewPCG(3, 4)), base, 0.22))
 		// 100 events have a standard deviation of 10%, and the level's own error is as large again.
 		if ratio := float64(len(c.events)) / test.hours / test.perHour; ratio < 0.6 || ratio > 1.4 || c.Status().Noisy {
 			t.Errorf("%v an hour gave %d events in %v hours, with %+v", test.perHour, len(c.events), test.hours, c.Status())
@@ -87,7 +91,7 @@ func TestAFewMissedIncidentsHardlyMoveTheLevel(t *testing.T) {
 func TestABurstOfGlitchesCountsOnce(t *testing.T) {
 	c, life := settledCamera(t)
 	before := c.Level()
-	c.play(5*time.Minute, ordinaryLife(rand.New(rand.NewPCG(5, 6)), float32(HighestLevel)-1, 0.3))
+	c.play(5*time.Minute, ordinaryLife(rand.New(rand.NewPCG(5, 6)), HighestLevel-0.2, 0.1))
 	c.play(10*time.Minute, life)
 	c.expectLevel(before, 0.2)
 }
@@ -107,11 +111,11 @@ func TestEmptyTimeDoesNotDragTheLevelDown(t *testing.T) {
 func TestANoisyCameraSaysSoAndStillSees(t *testing.T) {
 	c := slowCamera(t, Rules{})
 	c.play(3*time.Hour, ordinaryLife(rand.New(rand.NewPCG(5, 6)), 3, 1.5))
-	if status := c.Status(); !status.Noisy || status.Level != float32(HighestLevel) {
+	if status := c.Status(); !status.Noisy || status.Level != HighestLevel {
 		t.Errorf("got %+v", status)
 	}
 	c.events = nil
-	c.play(5*second, still(at(2, 800, 300).scoring(float32(HighestLevel)+1)))
+	c.play(5*second, still(at(2, 800, 300).scoring(HighestLevel+1)))
 	if !c.raised(Unusual, 2) {
 		t.Error("it has gone blind")
 	}
@@ -134,7 +138,7 @@ func TestMarkedIncidentsMakeNeitherNoiseNorLevel(t *testing.T) {
 	c, life := settledCamera(t)
 	before := c.Level()
 	for range 9 {
-		c.play(5*second, still(at(2, 500, 500).scoring(float32(HighestLevel)-0.1)))
+		c.play(5*second, still(at(2, 500, 500).scoring(HighestLevel-0.1)))
 		c.play(6*time.Minute, life)
 	}
 	if !c.Status().Noisy || c.Level() < before+0.3 {
@@ -199,7 +203,7 @@ func TestAReleasedHistoryOpensAndCannotBlind(t *testing.T) {
 	if again, err := json.Marshal(history); err != nil || string(again) != text {
 		t.Errorf("it reads back as %s (%v)", again, err)
 	}
-	if level := NewDetector(Config{}, Rules{}, history).Level(); level != float32(HighestLevel) {
+	if level := NewDetector(Config{}, Rules{}, history).Level(); level != HighestLevel {
 		t.Errorf("its level is %v", level)
 	}
 }

@@ -9,7 +9,7 @@ import (
 
 // evidenceTime is the time constant of the moving average that turns a person's scores into evidence.
 // An estimator's glitch is over before the average has risen.
-var evidenceTime = 500 * time.Millisecond
+const evidenceTime = time.Second
 
 func unusualSpec() kindSpec {
 	return kindSpec{

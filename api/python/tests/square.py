@@ -14,6 +14,7 @@ from scene import BODY
 
 WIDTH, HEIGHT, FPS = 320, 240, 30
 PERIOD = 280
+_flaky_count = itertools.count()
 
 
 def image(n):
@@ -49,6 +50,13 @@ def create(seconds="0"):
         return [np.column_stack([BODY + (columns.mean(), rows.mean()), np.ones(17)])] if len(rows) else []
 
     return estimate
+
+
+def create_flaky():
+    """Fails the first time that it is created, and quotes a URL as a library might."""
+    if next(_flaky_count) == 0:
+        raise RuntimeError("out of memory for rtsp://admin:s3cret@127.0.0.1/hall")
+    return create()
 
 
 def in_real_time():

@@ -151,6 +151,14 @@ def test_it_outlives_camera_and_server_and_logs_no_password(serve, tmp_path):
     assert "s3cr" not in camera.log() and "wr0ng" not in camera.log() and "Traceback" not in camera.log()
 
 
+def test_one_of_several_cameras_is_restarted_after_a_crash(serve, tmp_path):
+    url, config = RTSPServer(tmp_path).url(), tmp_path / "cameras.yaml"
+    config.write_text(f"cameras:\n  a: {url}\n  b: {url}")
+    camera = Program(*CAMERA, "--config", config, "--estimator=square:create_flaky", "--server", serve().address)
+    eventually(lambda: camera.log().count("streaming to") == 2)
+    assert "RuntimeError: out of memory for rtsp://127.0.0.1\n" in camera.log()
+
+
 def test_a_wrong_token_ends_a_single_camera(serve, tmp_path):
     tokens = tmp_path / "tokens"
     tokens.write_text("a-token-for-the-test stream\n")

@@ -5,18 +5,21 @@ import signal
 import sys
 import threading
 import time
+import traceback
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
 from skelwatch.capture import CameraError
-from skelwatch.capture.sources import redact
-from skelwatch.problems import logger
+from skelwatch.capture.sources import is_live, redact
+from skelwatch.problems import ProblemLog, logger
 
 if TYPE_CHECKING:
     from skelwatch.capture.settings import Settings
 
 # Seconds that the cameras get to end their streams after a signal.
 _STOP_TIMEOUT = 5
+# Seconds before a camera that has failed is started again.
+_RESTART_PAUSE = 5
 
 
 def main() -> int:
@@ -57,11 +60,21 @@ class _CameraThread(threading.Thread):
     def run(self) -> None:
         from skelwatch.capture.loop import run_camera
 
-        try:
-            run_camera(self._settings, self._stopping)
-        except Exception as error:
-            self.failed = True
-            logger.error("%s: %s", self.name, error, exc_info=not isinstance(error, CameraError))
+        problems = ProblemLog(self.name)
+        # Other cameras keep the process alive, so no service manager would restart this one.
+        restarts = self._settings.one_of_several and is_live(self._settings.source)
+        while True:
+            try:
+                run_camera(self._settings, self._stopping)
+                return
+            except Exception as error:
+                cause = str(error) if isinstance(error, CameraError) else traceback.format_exc().rstrip()
+                problems.report(cause, cause, logging.ERROR)
+            if not restarts:
+                self.failed = True
+                return
+            if self._stopping.wait(_RESTART_PAUSE):
+                return
 
 
 class _RedactingFormatter(logging.Formatter):

@@ -1,10 +1,12 @@
 """The pose estimators. Each takes an RGB image and its time, and gives something that Camera.score takes."""
 
+import functools
 import importlib
 import io
 import os
 import sys
 import threading
+import weakref
 import zipfile
 from collections.abc import Callable
 from pathlib import Path
@@ -43,11 +45,7 @@ def _mediapipe(settings: Settings) -> Estimator:
         raise CameraError(f"MediaPipe {mediapipe.__version__} has no weights. {_MEDIAPIPE_REMEDY}")
     people = settings.people or 1
     if people == 1:
-        logger.warning(
-            "%s: MediaPipe follows one person at a time, so it sees no fight or crowd, nor a second person's fall. "
-            "For several people, give --people N or --estimator ultralytics",
-            settings.name,
-        )
+        _warn_of_one_person(settings.name)
     if settings.model is None and people == 1:
         # It holds on to somebody who has fallen better than the landmarker does. Its smoothing would blunt the fall.
         pose = mediapipe.solutions.pose.Pose(smooth_landmarks=False)
@@ -57,6 +55,15 @@ def _mediapipe(settings: Settings) -> Estimator:
         return _Landmarker(mediapipe, bundle, people)
     except (OSError, RuntimeError, ValueError) as error:
         raise CameraError(f"cannot load {settings.model or 'the weights'} into MediaPipe: {error}") from None
+
+
+@functools.cache  # once for each camera, however often it is restarted
+def _warn_of_one_person(camera: str) -> None:
+    logger.warning(
+        "%s: MediaPipe follows one person at a time, so it sees no fight or crowd, nor a second person's fall. "
+        "For several people, give --people N or --estimator ultralytics",
+        camera,
+    )
 
 
 class _Landmarker:
@@ -69,6 +76,7 @@ class _Landmarker:
         )
         self._mediapipe = mediapipe
         self._landmarker = vision.PoseLandmarker.create_from_options(options)
+        weakref.finalize(self, self._landmarker.close)
         self._milliseconds = 0
 
     def __call__(self, image: Image, time: float) -> Any:

@@ -30,7 +30,6 @@ class Settings:
     rotate: int
     ffmpeg_options: dict[str, str]
     out: str | None
-    #: Other cameras keep the process alive, so nothing would restart this one if it gave up.
     one_of_several: bool
 
 

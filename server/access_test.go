@@ -34,27 +34,35 @@ import (
 func TestEachRightOpensItsOwnCalls(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "tokens")
 	token := func(right string) string { return "secret-token-for-" + right }
-	must(t, os.WriteFile(path, []byte("\uFEFF# site A\r\n"+token("stream")+" stream\r\n\r\n"+token("watch")+"\tWatch # the desk\r\n"+token("admin")+", admin"), 0o600))
+	lines := []string{
+		"\uFEFF# site A", token("stream") + " stream", "", token("watch") + "\tWatch # the desk",
+		token("respond") + " respond", token("admin") + ", admin",
+	}
+	must(t, os.WriteFile(path, []byte(strings.Join(lines, "\r\n")), 0o600))
 	s := servertest.Start(t, server.Settings{Access: access.Options{Tokens: path}})
 	call := func(method, right string) error {
 		ctx := metadata.AppendToOutgoingContext(t.Context(), "authorization", "Bearer "+token(right))
 		return s.Conn.Invoke(ctx, method, &emptypb.Empty{}, &emptypb.Empty{})
 	}
 	for method, needed := range map[string]string{
-		pb.ScoringService_ScoreClip_FullMethodName:       "stream",
-		pb.ScoringService_Stream_FullMethodName:          "stream",
-		pb.ClassifyService_Classify_FullMethodName:       "stream",
-		pb.EventService_ListEvents_FullMethodName:        "watch",
-		pb.CameraService_GetCamera_FullMethodName:        "watch",
-		pb.EventService_MarkEvent_FullMethodName:         "admin",
-		pb.CameraService_DeleteCamera_FullMethodName:     "admin",
-		pb.CameraService_ExportRecordings_FullMethodName: "admin",
+		pb.ScoringService_ScoreClip_FullMethodName:         "stream",
+		pb.ScoringService_Stream_FullMethodName:            "stream",
+		pb.ClassifyService_Classify_FullMethodName:         "stream",
+		pb.EventService_ListEvents_FullMethodName:          "watch",
+		pb.CameraService_GetCamera_FullMethodName:          "watch",
+		pb.EventService_MarkEvent_FullMethodName:           "respond admin",
+		pb.EventService_CloseEvent_FullMethodName:          "respond admin",
+		pb.DeliveryService_ListDeliveries_FullMethodName:   "watch",
+		pb.DeliveryService_ResendDeliveries_FullMethodName: "admin",
+		pb.CameraService_DeleteCamera_FullMethodName:       "admin",
+		pb.CameraService_ExportRecordings_FullMethodName:   "admin",
 	} {
 		wantCode(t, call(method, "nobody"), codes.Unauthenticated, "not known")
-		for _, right := range []string{"stream", "watch", "admin"} {
+		for _, right := range []string{"stream", "watch", "respond", "admin"} {
 			err := call(method, right)
 			code, _ := fetch(t, "http://"+s.HTTPAddr()+method, "{}", "Authorization", "Bearer "+token(right))
-			if denied := right != needed; (status.Code(err) == codes.PermissionDenied) != denied || (code == http.StatusForbidden) != denied {
+			denied := !strings.Contains(needed, right)
+			if (status.Code(err) == codes.PermissionDenied) != denied || (code == http.StatusForbidden) != denied {
 				t.Errorf("%s with the %s right: gRPC gave %v and HTTP %d", method, right, err, code)
 			}
 		}
@@ -64,7 +72,8 @@ func TestEachRightOpensItsOwnCalls(t *testing.T) {
 		path, authorization string
 		want                int
 	}{
-		{"/", "", 401}, {"/metrics", "", 401}, {"/metrics", "Bearer " + token("stream"), 403}, {"/grpc.health.v1.Health/../metrics", "", 401},
+		{"/", "", 401}, {"/metrics", "", 401}, {"/metrics", "Bearer " + token("stream"), 403},
+		{"/grpc.health.v1.Health/../metrics", "", 401},
 		{"/metrics", basic, 200}, {"/healthz", "", 200}, {"/readyz", "", 200},
 	} {
 		if code, _ := fetch(t, "http://"+s.HTTPAddr()+c.path, "", "Authorization", c.authorization); code != c.want {
@@ -108,9 +117,12 @@ func TestOtherWebSitesAreKeptOut(t *testing.T) {
 }
 
 func TestListeningBeyondLoopbackTakesAFlag(t *testing.T) {
-	for _, settings := range []server.Settings{{Listen: ":0", HTTP: "127.0.0.1:0"}, {Listen: "127.0.0.1:0", HTTP: "0.0.0.0:0"}} {
+	for _, settings := range []server.Settings{
+		{Listen: ":0", HTTP: "127.0.0.1:0"}, {Listen: "127.0.0.1:0", HTTP: "0.0.0.0:0"},
+	} {
 		settings.Monitor.Store.Dir = t.TempDir()
-		if _, err := server.Start(settings, slog.New(slog.DiscardHandler)); err == nil || !strings.Contains(err.Error(), "--allow-unauthenticated") {
+		_, err := server.Start(settings, slog.New(slog.DiscardHandler))
+		if err == nil || !strings.Contains(err.Error(), "--allow-unauthenticated") {
 			t.Errorf("%s and %s: got %v", settings.Listen, settings.HTTP, err)
 		}
 	}
@@ -120,7 +132,10 @@ func TestListeningBeyondLoopbackTakesAFlag(t *testing.T) {
 func selfSigned(t *testing.T, certPath, keyPath string) (tls.Certificate, *x509.CertPool) {
 	public, private, err := ed25519.GenerateKey(nil)
 	must(t, err)
-	template := &x509.Certificate{Subject: pkix.Name{CommonName: rand.Text()}, NotAfter: time.Now().Add(time.Hour), IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1)}}
+	template := &x509.Certificate{
+		Subject: pkix.Name{CommonName: rand.Text()}, NotAfter: time.Now().Add(time.Hour),
+		IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1)},
+	}
 	der, err := x509.CreateCertificate(rand.Reader, template, template, public, private)
 	must(t, err)
 	key, err := x509.MarshalPKCS8PrivateKey(private)
@@ -136,7 +151,9 @@ func selfSigned(t *testing.T, certPath, keyPath string) (tls.Certificate, *x509.
 
 func TestMutualTLSReloads(t *testing.T) {
 	dir := t.TempDir()
-	options := access.Options{Cert: filepath.Join(dir, "cert"), Key: filepath.Join(dir, "key"), ClientCA: filepath.Join(dir, "ca")}
+	options := access.Options{
+		Cert: filepath.Join(dir, "cert"), Key: filepath.Join(dir, "key"), ClientCA: filepath.Join(dir, "ca"),
+	}
 	issue := func() *tls.Config {
 		_, roots := selfSigned(t, options.Cert, options.Key)
 		client, _ := selfSigned(t, options.ClientCA, filepath.Join(dir, "client-key"))
@@ -151,7 +168,8 @@ func TestMutualTLSReloads(t *testing.T) {
 		return conn
 	}
 	get := func(config *tls.Config, path string) bool {
-		response, err := (&http.Client{Transport: &http.Transport{TLSClientConfig: config, DisableKeepAlives: true}}).Get("https://" + s.HTTPAddr() + path)
+		client := &http.Client{Transport: &http.Transport{TLSClientConfig: config, DisableKeepAlives: true}}
+		response, err := client.Get("https://" + s.HTTPAddr() + path)
 		return err == nil && response.Body.Close() == nil && response.StatusCode == http.StatusOK
 	}
 	want := func(who string, config *tls.Config, admitted bool) {

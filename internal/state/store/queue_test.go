@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"slices"
 	"testing"
 	"time"
 
@@ -30,19 +29,21 @@ func TestWhatFormat1LeftUndeliveredIsDispatched(t *testing.T) {
 	s = open(t, options, "webhook")
 	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 	defer cancel()
-	var cameras []string
+	dispatched := map[string]bool{}
+	// The delivered one may come too, because a consumer saves its acknowledgements lazily.
 	_ = s.Dispatch(ctx, "webhook", func(event *pb.Event, delivery Delivery) error {
 		check(s.PutDelivery(ctx, delivery))
-		if cameras = append(cameras, event.GetCamera()); len(cameras) == 2 {
+		dispatched[event.GetCamera()] = true
+		if dispatched["failed"] && dispatched["untried"] {
 			cancel()
 		}
 		return nil
 	})
-	if slices.Sort(cameras); !slices.Equal(cameras, []string{"failed", "untried"}) {
-		t.Errorf("dispatched %v", cameras)
+	if !dispatched["failed"] || !dispatched["untried"] {
+		t.Errorf("dispatched %v", dispatched)
 	}
 	keys, _, err := s.undelivered(t.Context())
-	if err != nil || len(keys) != 2 {
+	if err != nil || len(keys) != len(dispatched) {
 		t.Errorf("%d events are protected from eviction: %v", len(keys), err)
 	}
 }

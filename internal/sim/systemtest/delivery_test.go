@@ -40,29 +40,31 @@ webhooks:
     url: `+chat.URL+`
     kinds: [intrusion]
     body: {text: "{{.CameraName}}: {{.Kind}}", picture: "{{.Picture}}", footage: "{{.Footage}}"}`))
-	t.Setenv("SKELWATCH_SERVER", server.grpc)
+	skelwatch := func(arguments ...string) string {
+		return run(t, slices.Concat([]string{"skelwatch"}, arguments, []string{"--server", server.grpc})...)
+	}
 
-	output, err := exec.Command("skelwatch", "events", "test").CombinedOutput()
+	output, err := exec.Command("skelwatch", "events", "test", "--server", server.grpc).CombinedOutput()
 	if err == nil || !strings.Contains(string(output), "invalid_payload") {
 		t.Errorf("a trial that is refused gave %v: %s", err, output)
 	}
-	run(t, "skelwatch", "cameras", "set", "door-0", "--display-name", "Front door", "--footage-url", "http://nvr/{camera}")
-	run(t, "skelwatch", "cameras", "zone", "door-0", "all", "--corners", "0,0 1,1", "--intrusion")
+	skelwatch("cameras", "set", "door-0", "--display-name", "Front door", "--footage-url", "http://nvr/{camera}")
+	skelwatch("cameras", "zone", "door-0", "all", "--corners", "0,0 1,1", "--intrusion")
 	config := load.Config{Cameras: 1, Prefix: "door-", Rate: 100}
 	finish := startLoad(t, server.grpc, config, load.Generate(scene.Config{Walkers: 1}))
 	eventually(t, "a message that is set aside", func() error {
-		list := run(t, "skelwatch", "deliveries")
+		list := skelwatch("deliveries")
 		return expect(strings.Contains(list, "set aside") && strings.Contains(list, "door-0"), "%s", list)
 	})
 	finish()
 
 	mended.Store(true)
-	run(t, "skelwatch", "deliveries", "resend", "--destination", "chat")
+	skelwatch("deliveries", "resend", "--destination", "chat")
 	eventually(t, "an empty list", func() error {
-		list := run(t, "skelwatch", "deliveries")
+		list := skelwatch("deliveries")
 		return expect(strings.HasPrefix(list, "No undelivered"), "%s", list)
 	})
-	run(t, "skelwatch", "events", "test")
+	skelwatch("events", "test")
 	mu.Lock()
 	defer mu.Unlock()
 	if alarm := accepted[0]; alarm.Text != "Front door: intrusion" || alarm.Footage != "http://nvr/door-0" {

@@ -77,4 +77,3 @@ func (e *Engine) Run(windows [][]float32) *Results {
 
 // TileSize is the number of windows that an engine computes at once.
 func TileSize() int { return nn.TileVectors * kernel.Current().Width }
-

@@ -73,7 +73,7 @@ func TestEngineMatchesGorgoniasTapeMachine(t *testing.T) {
 				must(t, tape.RunAll())
 				for lane := range windows {
 					var want []float32
-					for _, node := range (&Results{shape: m.Shape}).choose(served.unrolled, PartErrors | States | Outputs) {
+					for _, node := range (&Results{shape: m.Shape}).choose(served.unrolled, PartErrors|States|Outputs) {
 						for row := range nn.Rows(node) {
 							want = append(want, node.Value().(*tensor.Dense).Float32s()[row*nn.TapeLanes+lane])
 						}

@@ -15,7 +15,7 @@ func (n *network) fold() {
 		if st == nil {
 			continue
 		}
-		if n.Architecture == MPED {
+		if n.passesMessages() {
 			st.branches[Local].flipMessage(n.graph)
 		}
 		// One layer of a decoder's two linear ones saves a sixth of its work.

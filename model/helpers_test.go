@@ -14,6 +14,7 @@ var testShapes = map[string]Shape{
 	"mped":             {Architecture: MPED, Window: 4, Horizon: 3, HiddenGlobal: 3, HiddenLocal: 7},
 	"predict only":     {Architecture: MPED, Window: 2, Horizon: 1, HiddenGlobal: 1, HiddenLocal: 2, PredictOnly: true},
 	"reconstruct only": {Architecture: MPED, Window: 3, HiddenGlobal: 9, HiddenLocal: 4},
+	"residual":         {Architecture: Residual, Window: 3, Horizon: 2, HiddenGlobal: 3, HiddenLocal: 5},
 	"no messages":      {Architecture: NoMessages, Window: 3, Horizon: 2, HiddenGlobal: 2, HiddenLocal: 5},
 	"global":           {Architecture: GlobalOnly, Window: 3, Horizon: 2, HiddenGlobal: 5, HiddenLocal: 1},
 	"local":            {Architecture: LocalOnly, Window: 3, Horizon: 2, HiddenGlobal: 1, HiddenLocal: 6},

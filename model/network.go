@@ -17,8 +17,9 @@ type network struct {
 // stage is a global and a local branch that step together.
 type stage struct {
 	branches [Image]branch
-	image    dense // in a decoder: from both branches' outputs
-	folded   bool  // image reads the branches' states instead
+	image    dense        // in a decoder: from both branches' outputs
+	spread   [parts]dense // in a residual predictor: from both branches' states
+	folded   bool         // image reads the branches' states instead
 }
 
 type branch struct {
@@ -51,6 +52,11 @@ func newNetwork(s Shape, l *layout) *network {
 	if s.Horizon > 0 {
 		n.predictor = newStage(s, l, "predictor")
 	}
+	if s.Horizon > 0 && s.Architecture == Residual {
+		for p := range parts {
+			n.predictor.spread[p] = newDense(l, "predictor."+p.String()+".spread", 1, s.HiddenGlobal, s.HiddenLocal)
+		}
+	}
 	return n
 }
 
@@ -65,7 +71,7 @@ func newStage(s Shape, l *layout, name string) *stage {
 		} else {
 			b.out = newDense(l, prefix+".out", p.Size(), s.hidden(p))
 		}
-		if s.Architecture == MPED {
+		if s.passesMessages() {
 			b.message = newDense(l, prefix+".message", width, s.hidden(p.other()))
 			inputs = append(inputs, width)
 		}
@@ -82,7 +88,7 @@ func (n *network) advance(st *stage, previous states, embedded [Image]embedding)
 	for _, p := range n.branches() {
 		b := st.branches[p]
 		var messages []*nn.Node
-		if n.Architecture == MPED {
+		if n.passesMessages() {
 			messages = append(messages, b.message.apply(n.graph, nn.ReLU, previous[p.other()]))
 		}
 		if b.flipped {
@@ -106,7 +112,8 @@ func (n *network) encode(rows []step) (h states, embeddings [][]*nn.Node) {
 			embedded[p] = b.cell.project(n.graph, b.embed.apply(n.graph, nn.ReLU, row[p]))
 			inOrder = append(inOrder, embedded[p][:]...)
 		}
-		h, embeddings = n.advance(n.encoder, h, embedded), append(embeddings, inOrder)
+		h = n.advance(n.encoder, h, embedded)
+		embeddings = append(embeddings, inOrder)
 	}
 	return h, embeddings
 }
@@ -131,16 +138,23 @@ func (n *network) autoencode(x *nn.Node) step {
 	return step{Image: last.apply(n.graph, nn.Linear, x)}
 }
 
-// unrolled is the network over one window. rows, outputs and errors cover the window and then its future, oldest first.
+// unrolled is the network over one window. Its steps cover the window and then its future, oldest first.
 type unrolled struct {
 	rows, outputs, errors []step
-	embeddings            [][]*nn.Node
-	encoded               states
+	// spreads are a residual predictor's. They only weigh its loss: errors in units of them tell anomalies worse.
+	spreads    []step
+	embeddings [][]*nn.Node
+	encoded    states
 }
 
 func (n *network) unroll() *unrolled {
 	steps := n.Window + n.Horizon
-	u := &unrolled{rows: inputRows(n.graph, steps), outputs: make([]step, steps), errors: make([]step, steps)}
+	u := &unrolled{
+		rows:    inputRows(n.graph, steps),
+		outputs: make([]step, steps),
+		errors:  make([]step, steps),
+		spreads: make([]step, steps),
+	}
 	compare := func(t int, out step) {
 		u.outputs[t] = out
 		for p := range parts {
@@ -160,11 +174,35 @@ func (n *network) unroll() *unrolled {
 		h = n.advance(n.reconstructor, h, [Image]embedding{})
 		compare(t, n.decode(n.reconstructor, h))
 	}
+	if n.Architecture == Residual && n.Horizon > 0 {
+		n.predictChanges(u)
+		return u
+	}
 	for t, h := n.Window, u.encoded; t < steps; t++ {
 		h = n.advance(n.predictor, h, [Image]embedding{})
 		compare(t, n.decode(n.predictor, h))
 	}
 	return u
+}
+
+// predictChanges adds the predictor's outputs to the window's last row. What that row lacks is not predicted.
+func (n *network) predictChanges(u *unrolled) {
+	// Changes are small beside the features, and this lets an untrained layer start near them.
+	const changeScale = 0.1
+	g, last := n.graph, u.rows[n.Window-1]
+	var seen, scale step
+	for p := range parts {
+		seen[p] = g.Where(last[p], 1)
+		scale[p] = g.Where(last[p], changeScale)
+	}
+	for t, h := n.Window, u.encoded; t < len(u.rows); t++ {
+		h = n.advance(n.predictor, h, [Image]embedding{})
+		for p, change := range n.decode(n.predictor, h) {
+			u.outputs[t][p] = g.Sum(last[p], g.Product(change, scale[p]))
+			u.errors[t][p] = g.StepError(u.outputs[t][p], g.Product(u.rows[t][p], seen[p]))
+			u.spreads[t][p] = n.predictor.spread[p].apply(g, nn.Linear, h[Global], h[Local])
+		}
+	}
 }
 
 func inputRows(g *nn.Graph, count int) []step {

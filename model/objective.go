@@ -7,6 +7,7 @@ type Lambda [parts]float32
 
 // Objective returns equation 14 for the trainer, which then changes m.Weights in place.
 // Its records are windows whose rows hold FeatureSize values and no embedding.
+// A predictor that learns its spread has a Gaussian likelihood in place of its squared errors.
 func (m *Model) Objective(lambda Lambda) nn.Objective {
 	l := &layout{graph: nn.NewGraph(), weights: m.Weights}
 	u := newNetwork(m.Shape, l).unroll()
@@ -26,7 +27,15 @@ func (m *Model) Objective(lambda Lambda) nn.Objective {
 			for _, e := range errors[1:] {
 				sum = l.graph.Sum(sum, e[p])
 			}
-			terms, losses = append(terms, term{lambda[p], predicted}), append(losses, sum)
+			terms = append(terms, term{lambda[p], predicted})
+			losses = append(losses, sum)
+		}
+	}
+	for t, spreads := range u.spreads {
+		for p, spread := range spreads {
+			if spread != nil {
+				u.errors[t][p] = l.graph.GaussianLoss(u.errors[t][p], spread)
+			}
 		}
 	}
 	addTerms(u.errors[:m.Window], false)

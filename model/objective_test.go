@@ -18,7 +18,7 @@ func TestGradientsMatchFiniteDifferences(t *testing.T) {
 			onEveryKernel(t, func(t *testing.T) {
 				m := randomModel(t, shape)
 				learner, windows := nn.NewLearner(m.Objective(testLambda)), randomWindows(m, 5, FeatureSize)
-				_, gradient := learner.Gradient(windows)
+				loss, gradient := learner.Gradient(windows)
 				random, start := rand.New(rand.NewPCG(6, 7)), 0
 				for _, b := range layoutOf(shape).blocks {
 					weights := m.Weights[start:][:b.rows*b.columns]
@@ -33,8 +33,9 @@ func TestGradientsMatchFiniteDifferences(t *testing.T) {
 						}
 						return learner.Loss(windows)
 					}
-					// The relative part allows for the kinks of ReLU and the gates, and the rest for a float32 loss near 4.
-					if measured := lossAt(1) - lossAt(-1); math.Abs(measured-predicted) > 0.03*predicted+1e-6 {
+					// The relative part allows for the kinks of ReLU and the gates, and the rest for a float32 loss.
+					measured := lossAt(1) - lossAt(-1)
+					if math.Abs(measured-predicted) > 0.03*predicted+2.5e-7*max(loss, 4) {
 						t.Errorf("%+v: the loss changes by %g, but by %g according to the gradient", b, measured, predicted)
 					}
 					copy(weights, original)
@@ -48,6 +49,9 @@ func TestGradientsMatchFiniteDifferences(t *testing.T) {
 // The trainer's loss is equation 14 of the step errors that the folded, served graph gives.
 func TestTrainingAndServingAgree(t *testing.T) {
 	for name, shape := range testShapes {
+		if shape.Architecture == Residual {
+			continue // Its loss is a likelihood.
+		}
 		m := randomModel(t, shape)
 		const count = 300
 		engine, want := m.NewEngine(PartErrors), float32(0)
@@ -71,6 +75,15 @@ func TestTrainingAndServingAgree(t *testing.T) {
 		got := nn.NewLearner(m.Objective(testLambda)).Loss(windows)
 		wantClose(t, name+" loss", []float32{float32(got)}, []float32{want})
 	}
+}
+
+func TestAResidualPredictorStartsFromTheLastRow(t *testing.T) {
+	m := randomModel(t, testShapes["residual"])
+	clear(m.Weights)
+	window, engine := randomWindows(m, 1, m.RowSize())[0], m.NewEngine(Predictions)
+	embedAll(engine, window)
+	last := Image.Of(window[(m.Window-1)*m.RowSize():])
+	wantClose(t, "prediction", engine.Run([][]float32{window}).Predicted(0, Image), slices.Repeat(last, m.Horizon))
 }
 
 func mean(values []float32) (m float32) {

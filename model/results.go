@@ -65,48 +65,67 @@ func (r *Results) Predicted(window int, p Part) []float32 { return r.at(window, 
 func (r *Results) State(window int) []float32 { return r.at(window, r.state) }
 
 // choose returns the nodes that the details need, and notes where each will be.
-func (r *Results) choose(u *unrolled, details Detail) (outputs []*nn.Node) {
-	size, first, oneRow := 0, 0, details&(LastReconstructed|LastPredicted) != 0
+func (r *Results) choose(u *unrolled, details Detail) []*nn.Node {
+	var list outputList
+	if details&(LastReconstructed|LastPredicted) != 0 {
+		r.chooseLastRows(&list, u, details)
+		return list.nodes
+	}
+	window, first := r.shape.Window, 0
 	if details&NewestOnly != 0 {
 		first = len(u.errors) - 1
 	}
-	add := func(nodes []*nn.Node) span {
-		start := size
-		for _, n := range present(nodes) {
-			outputs, size = append(outputs, n), size+nn.Rows(n)
-		}
-		return span{start, size}
-	}
 	for p := range parts {
-		addSteps := func(steps []step) span {
-			nodes := make([]*nn.Node, len(steps))
-			for t := range steps {
-				nodes[t] = steps[t][p]
-			}
-			return add(nodes)
-		}
-		scored, window := p == r.shape.Scored(), r.shape.Window
-		if details&LastReconstructed != 0 {
-			r.reconstructed[p] = addSteps(u.outputs[window-1 : window])
-		}
-		if details&LastPredicted != 0 {
-			r.predicted[p] = addSteps(u.outputs[max(len(u.outputs)-1, window):])
-		}
-		if oneRow {
-			continue
-		}
+		scored := p == r.shape.Scored()
 		if scored || details&PartErrors != 0 {
-			r.reconstructionErrors[p], r.predictionErrors[p] = addSteps(u.errors[min(first, window):window]), addSteps(u.errors[max(first, window):])
+			r.reconstructionErrors[p] = list.addSteps(u.errors[min(first, window):window], p)
+			r.predictionErrors[p] = list.addSteps(u.errors[max(first, window):], p)
 		}
 		if details&Outputs != 0 {
-			r.reconstructed[p] = addSteps(u.outputs[:window])
+			r.reconstructed[p] = list.addSteps(u.outputs[:window], p)
 		}
 		if details&Outputs != 0 || scored && details&Predictions != 0 {
-			r.predicted[p] = addSteps(u.outputs[window:])
+			r.predicted[p] = list.addSteps(u.outputs[window:], p)
 		}
 	}
-	if details&States != 0 && !oneRow {
-		r.state = add(u.encoded[:])
+	if details&States != 0 {
+		r.state = list.add(u.encoded[:])
 	}
-	return outputs
+	return list.nodes
+}
+
+func (r *Results) chooseLastRows(list *outputList, u *unrolled, details Detail) {
+	window := r.shape.Window
+	for p := range parts {
+		if details&LastReconstructed != 0 {
+			r.reconstructed[p] = list.addSteps(u.outputs[window-1:window], p)
+		}
+		if details&LastPredicted != 0 {
+			r.predicted[p] = list.addSteps(u.outputs[max(len(u.outputs)-1, window):], p)
+		}
+	}
+}
+
+// outputList is a program's outputs, which hold size values for each window.
+type outputList struct {
+	nodes []*nn.Node
+	size  int
+}
+
+// add passes over nil nodes, and returns the place of the others.
+func (l *outputList) add(nodes []*nn.Node) span {
+	start := l.size
+	for _, n := range present(nodes) {
+		l.nodes = append(l.nodes, n)
+		l.size += nn.Rows(n)
+	}
+	return span{start, l.size}
+}
+
+func (l *outputList) addSteps(steps []step, p Part) span {
+	nodes := make([]*nn.Node, len(steps))
+	for t := range steps {
+		nodes[t] = steps[t][p]
+	}
+	return l.add(nodes)
 }

@@ -6,12 +6,13 @@ import (
 	"slices"
 )
 
-// Architecture is MPED-RNN or one of the simpler networks of the paper's ablation.
+// Architecture is MPED-RNN, a variant of it, or one of the simpler networks of the paper's ablation.
 type Architecture string
 
 // The architectures.
 const (
 	MPED        Architecture = "mped"
+	Residual    Architecture = "residual"    // MPED-RNN that predicts the change from the last skeleton, and its spread
 	NoMessages  Architecture = "no-messages" // both branches, each on its own
 	GlobalOnly  Architecture = "global"
 	LocalOnly   Architecture = "local"
@@ -38,7 +39,7 @@ type Shape struct {
 
 // Validate reports a shape that no network can have.
 func (s Shape) Validate() error {
-	all := []Architecture{MPED, NoMessages, GlobalOnly, LocalOnly, Autoencoder}
+	all := []Architecture{MPED, Residual, NoMessages, GlobalOnly, LocalOnly, Autoencoder}
 	if !slices.Contains(all, s.Architecture) {
 		return fmt.Errorf("architecture %q: want one of %v", s.Architecture, all)
 	}
@@ -81,7 +82,7 @@ func (s Shape) Scored() Part {
 
 // Has reports whether the network outputs a part.
 func (s Shape) Has(p Part) bool {
-	return p == s.Scored() || s.Architecture == MPED || s.Architecture == NoMessages
+	return p == s.Scored() || s.passesMessages() || s.Architecture == NoMessages
 }
 
 // RowSize is the number of floats in a row.
@@ -93,8 +94,13 @@ func (s Shape) RowSize() int {
 	return size
 }
 
+// CanOverlay reports whether the error of a prediction needs no features of the rows that are read.
+func (s Shape) CanOverlay() bool { return s.Horizon > 0 && s.Architecture != Residual }
+
 // OverlaidRowSize is RowSize for an Engine with the detail Overlaid.
 func (s Shape) OverlaidRowSize() int { return max(s.RowSize()-FeatureSize, FeatureSize) }
+
+func (s Shape) passesMessages() bool { return s.Architecture == MPED || s.Architecture == Residual }
 
 func (s Shape) branches() []Part {
 	switch s.Architecture {

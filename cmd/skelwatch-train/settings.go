@@ -10,7 +10,7 @@ import (
 // settingsFlags choose a preset and change single settings of it.
 type settingsFlags struct {
 	Preset       string              `group:"Network" default:"default" enum:"default,paper,paper-avenue" help:"Recipe that the other flags change: ${enum}."`
-	Architecture *model.Architecture `group:"Network" placeholder:"NAME" help:"mped, no-messages, global, local or autoencoder."`
+	Architecture *model.Architecture `group:"Network" placeholder:"NAME" help:"mped, residual, no-messages, global, local or autoencoder."`
 	Decoders     string              `group:"Network" default:"both" enum:"both,reconstruction,prediction" help:"What the network learns to output: ${enum}."`
 	Window       *int                `group:"Network" placeholder:"N" help:"Frames that the network reads."`
 	Horizon      *int                `group:"Network" placeholder:"N" help:"Frames that it predicts."`

@@ -85,6 +85,9 @@ func (e *Explainer) Run() {
 			expected = &out.Reconstructed
 		}
 		for joint, seen := range observed.Skeleton {
+			if !expected.Skeleton[joint].Present() {
+				continue
+			}
 			dx, dy := seen.X-expected.Skeleton[joint].X, seen.Y-expected.Skeleton[joint].Y
 			out.JointErrors[joint] = finite(float32(math.Sqrt(float64(dx*dx + dy*dy))))
 		}
@@ -135,13 +138,18 @@ func (e *Explainer) decode(observed []float32, outputs func(model.Part) []float3
 			joints[2*i+1] = y + joints[2*i+1]*height
 		}
 	}
-	seen := model.Image.Of(observed)
+	// A residual predictor has no output for a joint that was missing when it predicted.
+	output := outputs(model.Image)
 	for i := range body.Skeleton {
-		if joint := &body.Skeleton[i]; seen[2*i] != 0 || seen[2*i+1] != 0 {
+		if joint := &body.Skeleton[i]; hasJoint(model.Image.Of(observed), i) && (len(output) == 0 || hasJoint(output, i)) {
 			joint.X, joint.Y = pixels(joints[2*i], joints[2*i+1])
 			joint.Confidence = 1
 		}
 	}
 	body.Known = true
 	return body
+}
+
+func hasJoint(features []float32, joint int) bool {
+	return features[2*joint] != 0 || features[2*joint+1] != 0
 }

@@ -112,7 +112,7 @@ func (e *livePlainEngine) score(r livePlainRequest, results *model.Results) {
 func stepError(row, predicted []float32) float32 {
 	var sum, present float32
 	for i, value := range row {
-		if value != 0 {
+		if value != 0 && predicted[i] != 0 {
 			sum += (predicted[i] - value) * (predicted[i] - value)
 			present++
 		}

@@ -11,7 +11,7 @@ import (
 // prediction from a horizon back, which tells anomalies best, or the reconstruction if the model does not predict.
 func Prediction(m *model.Model, schedule Schedule) Network {
 	// A live row's features are last read a horizon before it is first embedded.
-	overlaid := schedule == Live && m.Horizon > 0
+	overlaid := schedule == Live && m.CanOverlay()
 	return &prediction{model: m, overlaid: overlaid, spare: newPool[predictionTrack]()}
 }
 

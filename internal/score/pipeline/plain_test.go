@@ -52,6 +52,7 @@ func everyArchitecture() map[string]*model.Model {
 	models := map[string]*model.Model{}
 	for name, change := range map[string]func(*model.Shape){
 		"mped":                func(*model.Shape) {},
+		"residual":            func(s *model.Shape) { s.Architecture = model.Residual },
 		"no messages":         func(s *model.Shape) { s.Architecture = model.NoMessages },
 		"global":              func(s *model.Shape) { s.Architecture = model.GlobalOnly },
 		"local":               func(s *model.Shape) { s.Architecture = model.LocalOnly },

@@ -62,7 +62,9 @@ func TestCrashesAndAFullDiskLoseNoAnnouncedEvent(t *testing.T) {
 
 	ballast := filepath.Join(disk, "ballast")
 	fill(t, ballast)
-	eventually(t, "the store to fail", func() error { return expect(server.metric("skelwatch_store_up") == 0, "it is up") })
+	eventually(t, "the store to fail", func() error {
+		return expect(server.metric("skelwatch_store_up") == 0, "it is up")
+	})
 	restart()
 	frames := server.metric("skelwatch_frames_total")
 	eventually(t, "scores on a full disk", func() error {

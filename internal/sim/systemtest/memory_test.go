@@ -52,7 +52,8 @@ func TestOverload(t *testing.T) {
 	}
 	quarter := load.Config{Cameras: cameras, Rate: capacity / 4 / cameras, Settle: time.Second, Duration: 2 * time.Second}
 	recovered := play(t, server, quarter, footage)
-	t.Logf("capacity %.0f frames a second, in %.0f MiB\nat twice that, MiB by the second: %.0f\n%v\nthen at a quarter:\n%v",
+	t.Logf("capacity %.0f frames a second, in %.0f MiB\n"+
+		"at twice that, MiB by the second: %.0f\n%v\nthen at a quarter:\n%v",
 		capacity, before/mib, samples, overloaded, recovered)
 }
 

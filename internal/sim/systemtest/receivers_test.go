@@ -47,7 +47,8 @@ func startLastingBroker(t *testing.T, address string) *lastingBroker {
 }
 
 func (b *lastingBroker) subscribe(flags ...string) ([]byte, error) {
-	flags = append(flags, "-h", "127.0.0.1", "-p", port(b.address), "-t", "skelwatch/events/+", "-q", "1", "-c", "-i", "test")
+	flags = append(flags, "-h", "127.0.0.1", "-p", port(b.address))
+	flags = append(flags, "-t", "skelwatch/events/+", "-q", "1", "-c", "-i", "test")
 	return exec.Command("mosquitto_sub", flags...).Output()
 }
 

@@ -2,7 +2,8 @@ package store
 
 import (
 	"context"
-	"time"
+	"maps"
+	"slices"
 
 	"google.golang.org/protobuf/types/known/timestamppb"
 
@@ -12,19 +13,20 @@ import (
 // Backup passes on all that is stored and has not been deleted, until send fails. Writers go on meanwhile.
 // The queues of the destinations are left out.
 func (s *Store) Backup(ctx context.Context, send func(*pb.BackupRecord) error) error {
-	// Calibrations come before their cameras, because restoring a camera has its replica load them.
-	for _, part := range []func(context.Context, func(*pb.BackupRecord) error) error{
-		s.backUpCalibrations, s.backUpCameras, s.backUpEvents, s.backUpRecordings,
-	} {
-		if err := part(ctx, send); err != nil {
-			return err
-		}
+	if err := s.backUpCameras(ctx, send); err != nil {
+		return err
 	}
-	return nil
+	if err := s.backUpEvents(ctx, send); err != nil {
+		return err
+	}
+	return s.backUpRecordings(ctx, send)
 }
 
-func (s *Store) backUpCalibrations(ctx context.Context, send func(*pb.BackupRecord) error) error {
-	allSettings, err := s.allSettings(ctx)
+// backUpCameras sends each camera straight after its calibrations. Restoring it has its replica load them,
+// which leaves that replica no time to save its own over them.
+func (s *Store) backUpCameras(ctx context.Context, send func(*pb.BackupRecord) error) error {
+	listed := timestamppb.Now()
+	cameras, err := s.Cameras(ctx)
 	if err != nil {
 		return err
 	}
@@ -32,9 +34,32 @@ func (s *Store) backUpCalibrations(ctx context.Context, send func(*pb.BackupReco
 	if err != nil {
 		return err
 	}
+	calibrations := map[string][]string{}
 	for _, key := range keys {
+		camera := parseEventKey(key).camera
+		calibrations[camera] = append(calibrations[camera], key)
+	}
+	for _, camera := range cameras {
+		if err := s.backUpCalibrations(ctx, calibrations[token(camera.GetId())], send); err != nil {
+			return err
+		}
+		delete(calibrations, token(camera.GetId()))
+		if err := send(&pb.BackupRecord{Time: listed, Content: &pb.BackupRecord_Camera{Camera: camera}}); err != nil {
+			return err
+		}
+	}
+	// A crash can take a new camera's status, which is written lazily, and leave its calibration.
+	return s.backUpCalibrations(ctx, slices.Concat(slices.Collect(maps.Values(calibrations))...), send)
+}
+
+func (s *Store) backUpCalibrations(ctx context.Context, keys []string, send func(*pb.BackupRecord) error) error {
+	for _, key := range keys {
+		deleted, err := s.deletionTime(ctx, parseEventKey(key).camera)
+		if err != nil {
+			return err
+		}
 		r, err := s.learned.lastFromLeader(ctx, key)
-		if err == nil && learnedSince(r, allSettings[parseEventKey(key).camera].Deleted) {
+		if err == nil && learnedSince(r, deleted) {
 			err = sendCalibration(r, send)
 		}
 		if optional(err) != nil {
@@ -51,20 +76,6 @@ func sendCalibration(r record, send func(*pb.BackupRecord) error) error {
 	}
 	content := &pb.BackupRecord_Calibration{Calibration: &pb.BackupCalibration{Key: r.key, Data: data}}
 	return send(&pb.BackupRecord{Time: timestamppb.New(r.time), Content: content})
-}
-
-func (s *Store) backUpCameras(ctx context.Context, send func(*pb.BackupRecord) error) error {
-	listed := timestamppb.New(time.Now())
-	cameras, err := s.Cameras(ctx)
-	if err != nil {
-		return err
-	}
-	for _, camera := range cameras {
-		if err := send(&pb.BackupRecord{Time: listed, Content: &pb.BackupRecord_Camera{Camera: camera}}); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 func (s *Store) backUpEvents(ctx context.Context, send func(*pb.BackupRecord) error) error {

@@ -78,3 +78,28 @@ func TestReplicasShareStateAndOutliveTheLeader(t *testing.T) {
 		return learned != nil && string(learned.Calibration) == "kept" && len(cameras) == 1
 	})
 }
+
+func TestReplicasEvictTogetherAndCountEachLossOnce(t *testing.T) {
+	t.Parallel()
+	_, url := startCluster(t)
+	options := Options{URL: url, Replicas: 3, EventMiB: 1, RecordingMiB: 1}
+	writer, other := open(t, options), open(t, options)
+	put := func(camera, video string, number int64) {
+		eventually(t, "the clip is stored", func() bool {
+			return writer.PutRecording(t.Context(), video, clipOfSize(camera, number, 200_000)) == nil
+		})
+	}
+	put("quiet", NewID(noon), 0)
+	video := NewID(noon)
+	for number := range int64(12) {
+		put("busy", video, number)
+	}
+	eventually(t, "every loss is counted once", func() bool {
+		busy := recordedNumbers(t, other, "busy")
+		counted := evictions(writer, "recording", "false") + evictions(other, "recording", "false")
+		return counted == 12-len(busy) && busy[len(busy)-1] == 11
+	})
+	if len(recordedNumbers(t, other, "quiet")) != 1 {
+		t.Error("the quiet camera has lost its recording")
+	}
+}

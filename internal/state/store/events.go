@@ -162,7 +162,9 @@ func (s *Store) Cursor(ctx context.Context) (Cursor, error) {
 
 // WatchEvents passes on each revision stored after a cursor, with its own cursor, until ctx ends or visit fails.
 // The empty camera stands for all. If the store has been replaced since the cursor, all its revisions are new.
-func (s *Store) WatchEvents(ctx context.Context, camera string, after Cursor, visit func(*pb.Event, Cursor) error) error {
+func (s *Store) WatchEvents(
+	ctx context.Context, camera string, after Cursor, visit func(*pb.Event, Cursor) error,
+) error {
 	return s.events.followFrom(ctx, tokenOrAny(camera)+".*", after, func(r record, cursor Cursor) error {
 		if r.restored {
 			return nil

@@ -43,13 +43,14 @@ func TestFiltersAndPagesAgreeWithASearch(t *testing.T) {
 	}
 	start := func(e *pb.Event) time.Time { return e.GetServerStartTime().AsTime() }
 	slices.SortFunc(events, func(a, b *pb.Event) int { return start(b).Compare(start(a)) })
+	isB := func(camera string) bool { return camera == "b" }
 	since, until := noon.Add(5*time.Minute), noon.Add(30*time.Minute)
 	for name, c := range map[string]struct {
 		query   Query
 		matches func(*pb.Event) bool
 	}{
 		"all":      {Query{}, func(*pb.Event) bool { return true }},
-		"allowed":  {Query{Allows: func(c string) bool { return c == "b" }}, func(e *pb.Event) bool { return e.Camera == "b" }},
+		"allowed":  {Query{Allows: isB}, func(e *pb.Event) bool { return e.Camera == "b" }},
 		"kinds":    {Query{Kinds: []string{"fall", "down"}}, func(e *pb.Event) bool { return e.Kind != "unusual" }},
 		"incident": {Query{Incident: "two"}, func(e *pb.Event) bool { return e.Incident == "two" }},
 		"unmarked": {Query{Unmarked: true}, func(e *pb.Event) bool { return e.Mark == nil }},

@@ -20,7 +20,7 @@ const (
 	lowMark  = 90
 )
 
-var errTooLarge = errors.New("the record is larger than all the room for its kind; raise --event-mib or --recording-mib")
+var errTooLarge = errors.New("the record is larger than its stream; raise --event-mib or --recording-mib")
 
 // worth orders what one camera loses. Nothing above ordinary is evicted while any camera has something ordinary.
 type worth int

@@ -23,6 +23,13 @@ func (s *Store) Health() error {
 	return s.checkErr
 }
 
+// checkError is the outcome of the latest check or set-up.
+func (s *Store) checkError() error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.checkErr
+}
+
 func (s *Store) writeFailed(err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -88,10 +95,8 @@ func (s *Store) checkConnection() error {
 // checkStreams asks after every stream. The store must be set up again if one is gone, or if another replica has
 // made it anew, since that replica may not have this one's destinations.
 func (s *Store) checkStreams(ctx context.Context) (isSetUp bool, err error) {
-	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
-	defer cancel()
 	for _, t := range s.tables() {
-		_, err := t.lookUp(ctx)
+		_, err := t.info(ctx, "")
 		lost := errors.Is(err, jetstream.ErrStreamNotFound)
 		if lost || err == nil && t.epoch() != epochOf((*t.handle.Load()).CachedInfo()) {
 			s.log.Error("NATS has lost a stream, which starts again empty; restore a backup to get its records back",
@@ -99,7 +104,7 @@ func (s *Store) checkStreams(ctx context.Context) (isSetUp bool, err error) {
 			return false, nil
 		}
 		if err != nil {
-			return true, fmt.Errorf("stream %s: %w", t.config.Name, err)
+			return true, err
 		}
 	}
 	return true, nil

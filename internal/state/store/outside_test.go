@@ -7,6 +7,7 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -18,7 +19,7 @@ import (
 )
 
 // startNATS starts one outside server with an empty folder. Port -1 takes a free one.
-func startNATS(t *testing.T, port int, config string) *server.Server {
+func startNATS(t testing.TB, port int, config string) *server.Server {
 	file := filepath.Join(t.TempDir(), "nats.conf")
 	config = fmt.Sprintf("host: 127.0.0.1\nport: %d\njetstream {store_dir: %q}\n%s", port, t.TempDir(), config)
 	check(os.WriteFile(file, []byte(config), 0o600))
@@ -108,6 +109,18 @@ func TestAnAccountMayRequireASizeForEveryStream(t *testing.T) {
 		}
 		check(s.Close())
 	}
+}
+
+func TestARequestSaysWhyTheStreamsWereRefused(t *testing.T) {
+	t.Parallel()
+	nats := startNATS(t, -1, `no_auth_user: u
+		accounts { A { users: [{user: u}], jetstream: {max_file: 1MB} } }`)
+	s := must(Open(outsideOptions(nats), quiet))
+	defer s.Close()
+	eventually(t, "the refusal is given", func() bool {
+		_, err := s.Cameras(t.Context())
+		return strings.Contains(err.Error(), "insufficient storage")
+	})
 }
 
 func TestAReplicaEndsTheEventsOfOneThatIsGoneAndNoOthers(t *testing.T) {

@@ -83,7 +83,9 @@ func (s *Store) videoRecords(ctx context.Context, key eventKey, last uint64) ite
 	}
 }
 
-func (s *Store) recordedClips(ctx context.Context, key eventKey, query Query, last uint64) iter.Seq2[RecordedClip, error] {
+func (s *Store) recordedClips(
+	ctx context.Context, key eventKey, query Query, last uint64,
+) iter.Seq2[RecordedClip, error] {
 	return func(yield func(RecordedClip, error) bool) {
 		for r, err := range s.videoRecords(ctx, key, last) {
 			if err == nil && r.time.Before(query.Since) {

@@ -100,7 +100,8 @@ func (t *table) delivered(m jetstream.Msg) (r record, pending uint64, err error)
 	if err != nil {
 		return r, 0, err
 	}
-	return newRecord(t.keyOf(m.Subject()), meta.Sequence.Stream, meta.Timestamp, m.Headers(), m.Data()), meta.NumPending, nil
+	r = newRecord(t.keyOf(m.Subject()), meta.Sequence.Stream, meta.Timestamp, m.Headers(), m.Data())
+	return r, meta.NumPending, nil
 }
 
 // follow visits the records under key that come after a sequence number, as they are written,

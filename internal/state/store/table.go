@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -38,6 +39,9 @@ func (t *table) with(ctx context.Context, do func(context.Context, jetstream.Str
 	ctx, cancel := t.store.request(ctx)
 	defer cancel()
 	err := ctx.Err()
+	if err != nil && !t.store.isReady() {
+		return fmt.Errorf("it is not set up: %w", cmp.Or(t.store.checkError(), err))
+	}
 	if err == nil {
 		err = do(ctx, *t.handle.Load())
 	}

@@ -25,7 +25,8 @@ func TestLabelsThatWouldSpoilAnExportAreRefused(t *testing.T) {
 	id := s.seedEvent("a")
 	check(mark(id, " Slip  and\tfall "))
 	for _, label := range []string{
-		"  ", "\u00a0\u200b", "unknown", "Unknown ", "Test", "TRAINING", "False alarm", "false_alarm", strings.Repeat("x", 101),
+		"  ", "\u00a0\u200b", "unknown", "Unknown ", "Test", "TRAINING", "False alarm", "false_alarm",
+		strings.Repeat("x", 101),
 	} {
 		wantCode(t, label, mark(id, label), codes.InvalidArgument)
 	}

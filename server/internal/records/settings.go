@@ -18,7 +18,8 @@ var settable = []string{
 	"display_name", "footage_url", "fixed_level", "kinds", "zones", "lines",
 }
 
-// changeSettings makes one change to a camera's settings, if the result is valid and the version, if any, is the latest.
+// changeSettings makes one change to a camera's settings, if the result is valid
+// and the version, if any, is the latest.
 func (s *cameraService) changeSettings(
 	ctx context.Context, camera string, version *int64, change func(*pb.CameraSettings) error,
 ) (*pb.CameraSettings, error) {

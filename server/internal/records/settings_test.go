@@ -56,7 +56,8 @@ func TestAStalePageDoesNotBringADeletedCameraBack(t *testing.T) {
 	wantCode(t, "an edit", err, codes.NotFound)
 	_, err = s.UpdateCamera(ctx, &pb.UpdateCameraRequest{Camera: "a", Version: &seen})
 	wantCode(t, "an update", err, codes.NotFound)
-	_, err = s.EditCamera(ctx, &pb.EditCameraRequest{Camera: "a", Edit: &pb.EditCameraRequest_RemoveZone{RemoveZone: "gate"}})
+	removeGate := &pb.EditCameraRequest_RemoveZone{RemoveZone: "gate"}
+	_, err = s.EditCamera(ctx, &pb.EditCameraRequest{Camera: "a", Edit: removeGate})
 	wantCode(t, "a removal without a version", err, codes.NotFound)
 	if cameras := must(s.ListCameras(ctx, &pb.ListCamerasRequest{})).GetCameras(); len(cameras) != 0 {
 		t.Errorf("the cameras are %v", cameras)

@@ -75,21 +75,25 @@ func TestScoreClipOverGRPCAndJSON(t *testing.T) {
 
 	code, text := fetch(t, "http://"+s.HTTPAddr()+scoringPath+"ScoreClip", protojson.Format(request))
 	var overHTTP pb.ScoreClipResponse
-	if err := protojson.Unmarshal([]byte(text), &overHTTP); err != nil || code != http.StatusOK || !proto.Equal(&overHTTP, got) {
+	err = protojson.Unmarshal([]byte(text), &overHTTP)
+	if err != nil || code != http.StatusOK || !proto.Equal(&overHTTP, got) {
 		t.Errorf("HTTP gave %d, %v: %.200s", code, err, text)
 	}
 }
 
 func TestScoreTrajectories(t *testing.T) {
 	people, request := trajectories(street, 50)
-	got, err := pb.NewScoringServiceClient(servertest.Start(t, server.Settings{}).Conn).ScoreTrajectories(t.Context(), request)
+	client := pb.NewScoringServiceClient(servertest.Start(t, server.Settings{}).Conn)
+	got, err := client.ScoreTrajectories(t.Context(), request)
 	must(t, err)
-	want, err := defaultScorer(t).ScoreTrajectories(t.Context(), pipeline.Batch{Config: pipeline.Config{Resolution: street.Resolution(), FPS: street.FPS()}}, people)
+	batch := pipeline.Batch{Config: pipeline.Config{Resolution: street.Resolution(), FPS: street.FPS()}}
+	want, err := defaultScorer(t).ScoreTrajectories(t.Context(), batch, people)
 	must(t, err)
 	var highest float32
 	for i, scores := range got.Trajectories {
 		if row := slices.Index(people[i].Frames, 25); row >= 0 && want[i][row].Scored {
-			if at := slices.Index(scores.Frames, 25); at < 0 || scores.Scores[at] != want[i][row].Score || scores.Track != people[i].Track {
+			at := slices.Index(scores.Frames, 25)
+			if at < 0 || scores.Scores[at] != want[i][row].Score || scores.Track != people[i].Track {
 				t.Errorf("got %v, want %+v at frame 25", scores, want[i][row])
 			}
 			highest = max(highest, want[i][row].Score)
@@ -109,7 +113,9 @@ func TestBadBatchNamesThePlace(t *testing.T) {
 	request.Frames[2] = request.Frames[0]
 	_, err = client.ScoreClip(t.Context(), request)
 	wantCode(t, err, codes.InvalidArgument, "frames[2].number")
-	_, err = client.ScoreTrajectories(t.Context(), &pb.ScoreTrajectoriesRequest{Camera: camera(""), Trajectories: []*pb.Trajectory{{}, {Joints: []float32{1}}}})
+	_, err = client.ScoreTrajectories(t.Context(), &pb.ScoreTrajectoriesRequest{
+		Camera: camera(""), Trajectories: []*pb.Trajectory{{}, {Joints: []float32{1}}},
+	})
 	wantCode(t, err, codes.InvalidArgument, "trajectories[1].joints")
 
 	for body, mention := range map[string]string{
@@ -119,7 +125,8 @@ func TestBadBatchNamesThePlace(t *testing.T) {
 	} {
 		code, text := fetch(t, "http://"+s.HTTPAddr()+scoringPath+"ScoreClip", body, "Content-Type", "application/json")
 		var refusal struct{ Code, Message string }
-		if err := json.Unmarshal([]byte(text), &refusal); err != nil || code != http.StatusBadRequest || !strings.Contains(refusal.Message, mention) {
+		err := json.Unmarshal([]byte(text), &refusal)
+		if err != nil || code != http.StatusBadRequest || !strings.Contains(refusal.Message, mention) {
 			t.Errorf("%s got %d %s, want 400 about %s", body, code, text, mention)
 		}
 	}
@@ -143,7 +150,9 @@ func TestServerDescribesItself(t *testing.T) {
 
 	reflection, err := grpc_reflection_v1.NewServerReflectionClient(s.Conn).ServerReflectionInfo(t.Context())
 	must(t, err)
-	must(t, reflection.Send(&grpc_reflection_v1.ServerReflectionRequest{MessageRequest: &grpc_reflection_v1.ServerReflectionRequest_ListServices{}}))
+	must(t, reflection.Send(&grpc_reflection_v1.ServerReflectionRequest{
+		MessageRequest: &grpc_reflection_v1.ServerReflectionRequest_ListServices{},
+	}))
 	services, err := reflection.Recv()
 	if err != nil || !strings.Contains(services.String(), "skelwatch.v1.ScoringService") {
 		t.Errorf("reflection gave %v, %v", services, err)

@@ -25,7 +25,8 @@ var square = scene.New(scene.Config{Seed: 2, Walkers: crowd})
 
 func benchServer(b *testing.B) (*servertest.Server, *grpc.ClientConn) {
 	s := servertest.Start(b, server.Settings{})
-	conn, err := grpc.NewClient(s.GRPCAddr(), grpc.WithTransportCredentials(insecure.NewCredentials()), grpc.WithDefaultCallOptions(grpc.ForceCodecV2(wire.Codec{})))
+	conn, err := grpc.NewClient(s.GRPCAddr(), grpc.WithTransportCredentials(insecure.NewCredentials()),
+		grpc.WithDefaultCallOptions(grpc.ForceCodecV2(wire.Codec{})))
 	must(b, err)
 	b.Cleanup(func() { conn.Close() })
 	b.ReportAllocs()

@@ -19,23 +19,31 @@ import (
 )
 
 func TestClassify(t *testing.T) {
-	client := skelwatchv1.NewClassifyServiceClient(servertest.Start(t, server.Settings{Model: classifytest.Checkpoint(t)}).Conn)
+	s := servertest.Start(t, server.Settings{Model: classifytest.Checkpoint(t)})
+	client := skelwatchv1.NewClassifyServiceClient(s.Conn)
 	camera := wire.Camera("", classifytest.Resolution, 25)
 	flailing, walking := classifytest.Clip(scene.Flail, 0, 99)[0], classifytest.Clip(scene.Walk, 0, 98)[0]
 	glimpsed := pose.Trajectory{Frames: walking.Frames[:5], Skeletons: walking.Skeletons[:5]}
 	// Another camera, of another size and rate, whose detections have no ids.
-	other := scene.New(scene.Config{Seed: 97, Resolution: pose.Resolution{Width: 1920, Height: 1080}, FPS: 15, Actors: []scene.Actor{{Act: scene.Flail}}})
+	other := scene.New(scene.Config{
+		Seed: 97, Resolution: pose.Resolution{Width: 1920, Height: 1080}, FPS: 15, Actors: []scene.Actor{{Act: scene.Flail}},
+	})
 	var frames []*skelwatchv1.Frame
 	for frame := range other.Frames(30) {
 		frames = append(frames, wire.Frame(&frame))
 	}
-	trajectories := []*skelwatchv1.Trajectory{wire.Trajectory(flailing), wire.Trajectory(walking), wire.Trajectory(glimpsed)}
+	trajectories := []*skelwatchv1.Trajectory{
+		wire.Trajectory(flailing), wire.Trajectory(walking), wire.Trajectory(glimpsed),
+	}
 	for _, c := range []struct {
 		request *skelwatchv1.ClassifyRequest
 		want    []string
 	}{
 		{&skelwatchv1.ClassifyRequest{Camera: camera, Trajectories: trajectories}, []string{"Flailing", "Normal", "unknown"}},
-		{&skelwatchv1.ClassifyRequest{Camera: wire.Camera("", other.Resolution(), other.FPS()), Frames: frames}, []string{"Flailing"}},
+		{
+			&skelwatchv1.ClassifyRequest{Camera: wire.Camera("", other.Resolution(), other.FPS()), Frames: frames},
+			[]string{"Flailing"},
+		},
 		{&skelwatchv1.ClassifyRequest{Camera: camera}, nil},
 	} {
 		response, err := client.Classify(t.Context(), c.request)
@@ -57,7 +65,8 @@ func TestClassify(t *testing.T) {
 		"frames[2]":              {Camera: camera, Frames: []*skelwatchv1.Frame{frames[0], frames[1], frames[0]}},
 		"more than 20000 frames": {Camera: camera, Frames: slices.Repeat([]*skelwatchv1.Frame{{}}, 20_001)},
 	} {
-		if _, err := client.Classify(t.Context(), request); status.Code(err) != codes.InvalidArgument || !strings.Contains(err.Error(), want) {
+		_, err := client.Classify(t.Context(), request)
+		if status.Code(err) != codes.InvalidArgument || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want INVALID_ARGUMENT with %q", err, want)
 		}
 	}
@@ -65,7 +74,8 @@ func TestClassify(t *testing.T) {
 
 func TestEmbeddedModelCannotClassify(t *testing.T) {
 	client := skelwatchv1.NewClassifyServiceClient(servertest.Start(t, server.Settings{}).Conn)
-	if _, err := client.Classify(t.Context(), &skelwatchv1.ClassifyRequest{}); status.Code(err) != codes.FailedPrecondition {
+	_, err := client.Classify(t.Context(), &skelwatchv1.ClassifyRequest{})
+	if status.Code(err) != codes.FailedPrecondition {
 		t.Errorf("got %v", err)
 	}
 }

@@ -33,7 +33,9 @@ func newHealth(stopped context.Context) healthService {
 	return h
 }
 
-func (h healthService) Watch(request *grpc_health_v1.HealthCheckRequest, stream grpc_health_v1.Health_WatchServer) error {
+func (h healthService) Watch(
+	request *grpc_health_v1.HealthCheckRequest, stream grpc_health_v1.Health_WatchServer,
+) error {
 	ctx, cancel := context.WithCancel(stream.Context())
 	defer cancel()
 	defer context.AfterFunc(h.stopped, cancel)()

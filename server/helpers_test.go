@@ -27,7 +27,8 @@ import (
 // A stopped server leaves nothing running, but for what NATS does when it is stopped while creating a stream.
 func TestMain(m *testing.M) {
 	const nats = "github.com/nats-io/nats-server/v2/server"
-	goleak.VerifyTestMain(m, goleak.IgnoreAnyFunction(nats+".(*fileStore).flushStreamStateLoop"), goleak.IgnoreAnyFunction(nats+"/ats.Register.func1"))
+	goleak.VerifyTestMain(m, goleak.IgnoreAnyFunction(nats+".(*fileStore).flushStreamStateLoop"),
+		goleak.IgnoreAnyFunction(nats+"/ats.Register.func1"))
 }
 
 // patience is how long a test waits for something that must happen.
@@ -179,7 +180,8 @@ func wantPeople(t testing.TB, n int64, got []*pb.DetectionScore, want []pipeline
 	}
 	for i, w := range want {
 		g := got[i]
-		if (g.Track != nil) != w.Tracked || g.GetTrack() != w.Track || (g.Score != nil) != w.Scored || g.GetScore() != w.Score {
+		if (g.Track != nil) != w.Tracked || g.GetTrack() != w.Track || (g.Score != nil) != w.Scored ||
+			g.GetScore() != w.Score {
 			t.Fatalf("frame %d, detection %d: got %v, want %+v", n, i, g, w)
 		}
 	}

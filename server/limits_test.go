@@ -30,14 +30,16 @@ import (
 func wantExhausted(t *testing.T, err error, setting string) {
 	t.Helper()
 	wantCode(t, err, codes.ResourceExhausted, setting)
-	if details := status.Convert(err).Details(); len(details) != 1 || details[0].(*errdetails.QuotaFailure).Violations[0].Subject != setting {
+	details := status.Convert(err).Details()
+	if len(details) != 1 || details[0].(*errdetails.QuotaFailure).Violations[0].Subject != setting {
 		t.Errorf("details are %v, want %s", details, setting)
 	}
 }
 
 func TestStreamAndLabelLimits(t *testing.T) {
 	s := servertest.Start(t, server.Settings{MaxCameraLabels: 1, Scoring: scoring.Settings{MaxStreams: 2}})
-	a, b := open(t, s.Conn, &pb.StreamRequest{Camera: camera("a")}), open(t, s.Conn, &pb.StreamRequest{Camera: camera("b")})
+	a := open(t, s.Conn, &pb.StreamRequest{Camera: camera("a")})
+	b := open(t, s.Conn, &pb.StreamRequest{Camera: camera("b")})
 	_, err := tryOpen(t, s.Conn, &pb.StreamRequest{Camera: camera("c")})
 	wantExhausted(t, err, "max-streams")
 	wantMetric(t, s, `rejections_total{reason="too_many_streams"}`, 1)
@@ -48,7 +50,8 @@ func TestStreamAndLabelLimits(t *testing.T) {
 	wantMetric(t, s, `camera_connected{camera="a"}`, 0)
 	open(t, s.Conn, &pb.StreamRequest{Camera: camera("\"c\"\n")})
 	wantMetric(t, s, `camera_connected{camera="\"c\"\n"}`, 1)
-	if !math.IsNaN(metric(t, s, `camera_connected{camera="a"}`)) || !math.IsNaN(metric(t, s, `camera_connected{camera="b"}`)) {
+	if !math.IsNaN(metric(t, s, `camera_connected{camera="a"}`)) ||
+		!math.IsNaN(metric(t, s, `camera_connected{camera="b"}`)) {
 		t.Error("more cameras have labels than the cap")
 	}
 }
@@ -71,18 +74,23 @@ func TestMessageAndBatchLimits(t *testing.T) {
 	leave()
 
 	eventually(t, "the place is free", func() bool {
-		_, err = client.ScoreTrajectories(t.Context(), &pb.ScoreTrajectoriesRequest{Trajectories: []*pb.Trajectory{{Joints: make([]float32, 300_000)}}})
+		_, err = client.ScoreTrajectories(t.Context(), &pb.ScoreTrajectoriesRequest{
+			Trajectories: []*pb.Trajectory{{Joints: make([]float32, 300_000)}},
+		})
 		return !strings.Contains(err.Error(), "max-batches")
 	})
 	wantExhausted(t, err, "max-message-mb")
-	eventually(t, "it is counted", func() bool { return metric(t, s, `rejections_total{reason="message_too_large"}`) == 1 })
+	eventually(t, "it is counted", func() bool {
+		return metric(t, s, `rejections_total{reason="message_too_large"}`) == 1
+	})
 }
 
 func TestStalledBatchCallRunsOutOfTime(t *testing.T) {
 	s := servertest.Start(t, server.Settings{BatchTime: 50 * time.Millisecond})
 	ctx, cancel := context.WithTimeout(t.Context(), patience)
 	defer cancel()
-	stalled, err := s.Conn.NewStream(ctx, &grpc.StreamDesc{ClientStreams: true}, pb.ScoringService_ScoreClip_FullMethodName)
+	stalled, err := s.Conn.NewStream(ctx, &grpc.StreamDesc{ClientStreams: true},
+		pb.ScoringService_ScoreClip_FullMethodName)
 	must(t, err)
 	wantCode(t, stalled.RecvMsg(new(pb.ScoreClipResponse)), codes.DeadlineExceeded, "")
 	must(t, ctx.Err())
@@ -96,10 +104,11 @@ func TestSmallRequestOfVeryManyPartsIsRefused(t *testing.T) {
 	wantExhausted(t, err, "max-message-mb")
 	_, err = tryOpen(t, s.Conn, &pb.StreamRequest{Camera: camera("a"), Frame: crowded})
 	wantExhausted(t, err, "max-message-mb")
-	if code, text := fetch(t, "http://"+s.HTTPAddr()+scoringPath+"ScoreClip", protojson.Format(request)); code != http.StatusTooManyRequests {
+	url := "http://" + s.HTTPAddr() + scoringPath + "ScoreClip"
+	if code, text := fetch(t, url, protojson.Format(request)); code != http.StatusTooManyRequests {
 		t.Errorf("HTTP gave %d %s", code, text)
 	}
-	if code, text := fetch(t, "http://"+s.HTTPAddr()+scoringPath+"ScoreClip", "{}", "Content-Encoding", "gzip"); code != http.StatusUnsupportedMediaType {
+	if code, text := fetch(t, url, "{}", "Content-Encoding", "gzip"); code != http.StatusUnsupportedMediaType {
 		t.Errorf("a compressed request, whose size is unknown, got %d %s", code, text)
 	}
 	_, err = pb.NewScoringServiceClient(s.Conn).ScoreClip(t.Context(), clip(100))
@@ -107,7 +116,8 @@ func TestSmallRequestOfVeryManyPartsIsRefused(t *testing.T) {
 }
 
 func TestBatchWorkIsCountedAfterResampling(t *testing.T) {
-	client := pb.NewScoringServiceClient(servertest.Start(t, server.Settings{Scoring: scoring.Settings{MaxBatchRows: 500}}).Conn)
+	s := servertest.Start(t, server.Settings{Scoring: scoring.Settings{MaxBatchRows: 500}})
+	client := pb.NewScoringServiceClient(s.Conn)
 	_, request := trajectories(street, 20)
 	_, err := client.ScoreTrajectories(t.Context(), request)
 	must(t, err)

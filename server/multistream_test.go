@@ -75,7 +75,8 @@ func TestCamerasInOneMessageScoreAsEachDoesAlone(t *testing.T) {
 			frame := scenes[requests[i].Channel].Frame(requests[i].Request.Frame.GetNumber())
 			want, err := alone[requests[i].Channel].Score(&frame)
 			must(t, err)
-			if got.Channel != requests[i].Channel || got.Response.GetFrame() != frame.Number || got.Response.GetScore() != want.Score {
+			if got.Channel != requests[i].Channel || got.Response.GetFrame() != frame.Number ||
+				got.Response.GetScore() != want.Score {
 				t.Fatalf("got %v, want %+v", got, want)
 			}
 			wantPeople(t, frame.Number, got.Response.Detections, want.People)

@@ -47,7 +47,8 @@ func TestHundredReloadsUnderLoadLoseNoFrame(t *testing.T) {
 			for n := int64(0); !stop.Load(); n++ {
 				_ = stream.Send(&pb.StreamRequest{Frame: frame(n)})
 				reply, err := stream.Recv()
-				if err != nil || reply.Frame != n || n > 20 && reply.Score == nil || reply.Model == "" || !strings.Contains(known, reply.Model) {
+				if err != nil || reply.Frame != n || n > 20 && reply.Score == nil || reply.Model == "" ||
+					!strings.Contains(known, reply.Model) {
 					t.Errorf("camera %d, frame %d: got %v, %v", i, n, reply, err)
 					return
 				}
@@ -104,7 +105,8 @@ func TestDamagedModelStopsTheStart(t *testing.T) {
 	must(t, os.WriteFile(path, []byte("not a model"), 0o600))
 	settings := server.Settings{Model: path, Listen: "127.0.0.1:0", HTTP: "127.0.0.1:0"}
 	settings.Monitor.Store.Dir = t.TempDir()
-	if _, err := server.Start(settings, slog.New(slog.DiscardHandler)); err == nil || !strings.Contains(err.Error(), path) {
+	_, err := server.Start(settings, slog.New(slog.DiscardHandler))
+	if err == nil || !strings.Contains(err.Error(), path) {
 		t.Errorf("got %v, want an error that names the file", err)
 	}
 }

@@ -39,7 +39,8 @@ cameras:
   01: {score: plain, idle-time: 1h}
 `, "--max-streams=1")
 	must(t, err)
-	if s := got.Scoring; s.MaxStreams != 1 || s.MaxPeople != 2 || s.MaxTracks != 3 || s.Cameras["01"].IdleTime != time.Hour {
+	s := got.Scoring
+	if s.MaxStreams != 1 || s.MaxPeople != 2 || s.MaxTracks != 3 || s.Cameras["01"].IdleTime != time.Hour {
 		t.Errorf("got %+v", s)
 	}
 	if a := got.Access; !a.AllowUnauthenticated || !slices.Equal(a.AllowedHosts, []string{"a.example", "b.example"}) {

@@ -46,10 +46,12 @@ func TestCamerasBatchedTogetherScoreAsEachDoesAlone(t *testing.T) {
 			must(t, err)
 			got, err := stream.Recv()
 			must(t, err)
-			if got.Frame != frame.Number || got.Model != want.Model || got.WarmingUp != want.WarmingUp || (got.Score != nil) != want.Scored || got.GetScore() != want.Score {
+			if got.Frame != frame.Number || got.Model != want.Model || got.WarmingUp != want.WarmingUp ||
+				(got.Score != nil) != want.Scored || got.GetScore() != want.Score {
 				t.Fatalf("camera %d: got %v, want %+v", i, got, want)
 			}
-			if first, last := frame.Number == 0, frame.Number == frames-1; first && got.Score != nil || last && got.Score == nil {
+			first, last := frame.Number == 0, frame.Number == frames-1
+			if first && got.Score != nil || last && got.Score == nil {
 				t.Errorf("camera %d, frame %d: score is %v", i, frame.Number, got.Score)
 			}
 			wantPeople(t, frame.Number, got.Detections, want.People)
@@ -62,26 +64,43 @@ func TestCamerasBatchedTogetherScoreAsEachDoesAlone(t *testing.T) {
 }
 
 func TestBadFrameIsRefusedAndChangesNothing(t *testing.T) {
-	s := servertest.Start(t, server.Settings{Scoring: scoring.Settings{CameraSettings: scoring.CameraSettings{MaxPeople: 4}}})
-	troubled, calm := open(t, s.Conn, &pb.StreamRequest{Camera: camera("a")}), open(t, s.Conn, &pb.StreamRequest{Camera: camera("b")})
+	s := servertest.Start(t, server.Settings{
+		Scoring: scoring.Settings{CameraSettings: scoring.CameraSettings{MaxPeople: 4}},
+	})
+	troubled := open(t, s.Conn, &pb.StreamRequest{Camera: camera("a")})
+	calm := open(t, s.Conn, &pb.StreamRequest{Camera: camera("b")})
 	troubled.play(0, 20)
 	for _, c := range []struct {
 		reason pb.RefusalReason
 		field  string
 		spoil  func(*pb.Frame)
 	}{
-		{pb.RefusalReason_REFUSAL_REASON_JOINT_COUNT, "detections[1].joints", func(f *pb.Frame) { f.Detections[1].Joints = make([]float32, 34) }},
-		{pb.RefusalReason_REFUSAL_REASON_JOINT_COUNT, "detections[0].flow", func(f *pb.Frame) { f.Detections[0].Flow = make([]float32, 3) }},
-		{pb.RefusalReason_REFUSAL_REASON_BAD_VALUE, "detections[2].joints[nose].y", func(f *pb.Frame) { copy(f.Detections[2].Joints, []float32{1, float32(math.Inf(1)), 1}) }},
-		{pb.RefusalReason_REFUSAL_REASON_BAD_VALUE, "time", func(f *pb.Frame) { f.Time = &timestamppb.Timestamp{Seconds: math.MaxInt64} }},
+		{pb.RefusalReason_REFUSAL_REASON_JOINT_COUNT, "detections[1].joints", func(f *pb.Frame) {
+			f.Detections[1].Joints = make([]float32, 34)
+		}},
+		{pb.RefusalReason_REFUSAL_REASON_JOINT_COUNT, "detections[0].flow", func(f *pb.Frame) {
+			f.Detections[0].Flow = make([]float32, 3)
+		}},
+		{pb.RefusalReason_REFUSAL_REASON_BAD_VALUE, "detections[2].joints[nose].y", func(f *pb.Frame) {
+			copy(f.Detections[2].Joints, []float32{1, float32(math.Inf(1)), 1})
+		}},
+		{pb.RefusalReason_REFUSAL_REASON_BAD_VALUE, "time", func(f *pb.Frame) {
+			f.Time = &timestamppb.Timestamp{Seconds: math.MaxInt64}
+		}},
 		{pb.RefusalReason_REFUSAL_REASON_OUT_OF_ORDER, "number", func(f *pb.Frame) { *f.Number = 19 }},
-		{pb.RefusalReason_REFUSAL_REASON_DUPLICATE_TRACK, "detections[1].track", func(f *pb.Frame) { f.Detections[0].Track, f.Detections[1].Track = f.Number, f.Number }},
-		{pb.RefusalReason_REFUSAL_REASON_TOO_MANY_PEOPLE, "detections", func(f *pb.Frame) { f.Detections = append(f.Detections, f.Detections[0]) }},
+		{pb.RefusalReason_REFUSAL_REASON_DUPLICATE_TRACK, "detections[1].track", func(f *pb.Frame) {
+			f.Detections[0].Track, f.Detections[1].Track = f.Number, f.Number
+		}},
+		{pb.RefusalReason_REFUSAL_REASON_TOO_MANY_PEOPLE, "detections", func(f *pb.Frame) {
+			f.Detections = append(f.Detections, f.Detections[0])
+		}},
 	} {
 		bad := frame(20)
 		c.spoil(bad)
 		got := troubled.ask(&pb.StreamRequest{Frame: bad})
-		if r := got.Refusal; r.GetReason() != c.reason || r.Field != "frame."+c.field || r.Message == "" || got.Frame != *bad.Number || got.Score != nil || got.Model == "" {
+		r := got.Refusal
+		if r.GetReason() != c.reason || r.Field != "frame."+c.field || r.Message == "" || got.Frame != *bad.Number ||
+			got.Score != nil || got.Model == "" {
 			t.Errorf("got %v, want %v in %s", got, c.reason, c.field)
 		}
 	}
@@ -101,10 +120,14 @@ func TestSparseFramesAreOrdinary(t *testing.T) {
 	for n := range int64(40) {
 		f := &pb.Frame{}
 		if n > 2 {
-			f.Detections = []*pb.Detection{{Joints: oneJoint, Track: new(int64(0))}, {Joints: outside}, {Joints: make([]float32, 51)}}
+			f.Detections = []*pb.Detection{
+				{Joints: oneJoint, Track: new(int64(0))}, {Joints: outside}, {Joints: make([]float32, 51)},
+			}
 		}
 		got := stream.ask(&pb.StreamRequest{Frame: f})
-		if score := float64(got.GetScore()); got.Refusal != nil || got.Frame != n || len(got.Detections) != len(f.Detections) || math.IsNaN(score) || math.IsInf(score, 0) {
+		score := float64(got.GetScore())
+		if got.Refusal != nil || got.Frame != n || len(got.Detections) != len(f.Detections) || math.IsNaN(score) ||
+			math.IsInf(score, 0) {
 			t.Fatalf("frame %d got %v", n, got)
 		}
 	}
@@ -136,7 +159,8 @@ func TestBadCameraEndsTheStream(t *testing.T) {
 	} {
 		_, err := tryOpen(t, s.Conn, first)
 		wantCode(t, err, codes.InvalidArgument, field)
-		if details := status.Convert(err).Details(); len(details) != 1 || details[0].(*errdetails.BadRequest).FieldViolations[0].Field != field {
+		details := status.Convert(err).Details()
+		if len(details) != 1 || details[0].(*errdetails.BadRequest).FieldViolations[0].Field != field {
 			t.Errorf("details are %v, want field %s", details, field)
 		}
 	}
@@ -160,7 +184,8 @@ func TestReconnecting(t *testing.T) {
 	again := open(t, s.Conn, mine)
 	_, err = broken.Recv()
 	wantCode(t, err, codes.Aborted, "door")
-	if resent := again.ask(&pb.StreamRequest{Frame: frame(19)}); resent.Refusal.GetReason() != pb.RefusalReason_REFUSAL_REASON_OUT_OF_ORDER {
+	resent := again.ask(&pb.StreamRequest{Frame: frame(19)})
+	if resent.Refusal.GetReason() != pb.RefusalReason_REFUSAL_REASON_OUT_OF_ORDER {
 		t.Errorf("a frame sent twice got %v", resent)
 	}
 	if got := again.play(20, 21); got.Score == nil || got.GetScore() != want.GetScore() {
@@ -179,6 +204,33 @@ func TestReconnecting(t *testing.T) {
 	}
 }
 
+func TestANewSenderGetsNothingOfTheLast(t *testing.T) {
+	s := servertest.Start(t, server.Settings{})
+	wholeImage := []*pb.Point{{X: 0, Y: 0}, {X: 1, Y: 0}, {X: 1, Y: 1}, {X: 0, Y: 1}}
+	_, err := pb.NewCameraServiceClient(s.Conn).UpdateCamera(t.Context(), &pb.UpdateCameraRequest{
+		Camera: "door", Settings: &pb.CameraSettings{Zones: []*pb.Zone{{Name: "all", Corners: wholeImage, Intrusion: true}}},
+	})
+	must(t, err)
+	var next int64
+	playUntilAnEvent := func(sender string) (events []*pb.Event) {
+		stream := open(t, s.Conn, &pb.StreamRequest{Camera: camera("door"), Sender: sender})
+		defer stream.finish()
+		eventually(t, "an event is announced", func() bool {
+			events = stream.play(next, next+1).Events
+			next++
+			return len(events) > 0
+		})
+		return events
+	}
+	playUntilAnEvent("the camera")
+	first := next
+	for _, event := range playUntilAnEvent("another") {
+		if frames := event.GetClip().GetFrames(); event.StartFrame < first || len(frames) > 0 && frames[0].Number < first {
+			t.Errorf("a sender that began at frame %d got an earlier event or clip, of frame %d", first, event.StartFrame)
+		}
+	}
+}
+
 func TestSilentHolderGivesWay(t *testing.T) {
 	s := servertest.Start(t, server.Settings{Scoring: scoring.Settings{TakeoverTime: time.Nanosecond}})
 	silent := open(t, s.Conn, &pb.StreamRequest{Camera: camera("door")})
@@ -191,11 +243,13 @@ func TestCameraOverrides(t *testing.T) {
 	s := servertest.Start(t, server.Settings{Scoring: scoring.Settings{Cameras: map[string]scoring.CameraSettings{
 		"plain": {Score: "plain"}, "narrow": {MaxPeople: 1}, "brief": {IdleTime: 50 * time.Millisecond},
 	}}})
-	want := open(t, s.Conn, &pb.StreamRequest{Camera: camera("asked"), ScoreKind: pb.ScoreKind_SCORE_KIND_PLAIN}).play(0, 20)
+	asked := &pb.StreamRequest{Camera: camera("asked"), ScoreKind: pb.ScoreKind_SCORE_KIND_PLAIN}
+	want := open(t, s.Conn, asked).play(0, 20)
 	if got := open(t, s.Conn, &pb.StreamRequest{Camera: camera("plain")}).play(0, 20); got.GetScore() != want.GetScore() {
 		t.Errorf("got %v, want the plain score %v", got.GetScore(), want.GetScore())
 	}
-	if got := open(t, s.Conn, &pb.StreamRequest{Camera: camera("narrow")}).ask(&pb.StreamRequest{Frame: frame(0)}); !strings.Contains(got.Refusal.GetMessage(), "limit is 1") {
+	got := open(t, s.Conn, &pb.StreamRequest{Camera: camera("narrow")}).ask(&pb.StreamRequest{Frame: frame(0)})
+	if !strings.Contains(got.Refusal.GetMessage(), "limit is 1") {
 		t.Errorf("got %v", got)
 	}
 	brief, err := tryOpen(t, s.Conn, &pb.StreamRequest{Camera: camera("brief")})

@@ -18,7 +18,9 @@ type collector struct {
 	exports chan *otlp.ExportTraceServiceRequest
 }
 
-func (c collector) Export(_ context.Context, request *otlp.ExportTraceServiceRequest) (*otlp.ExportTraceServiceResponse, error) {
+func (c collector) Export(
+	_ context.Context, request *otlp.ExportTraceServiceRequest,
+) (*otlp.ExportTraceServiceResponse, error) {
 	c.exports <- request
 	return &otlp.ExportTraceServiceResponse{}, nil
 }
@@ -37,7 +39,8 @@ func TestSpansJoinTheCallersTrace(t *testing.T) {
 	must(t, s.Stop())
 	select {
 	case export := <-received.exports:
-		if span := export.ResourceSpans[0].ScopeSpans[0].Spans[0]; span.Name != "skelwatch.v1.ScoringService/GetModel" || hex.EncodeToString(span.TraceId) != trace {
+		span := export.ResourceSpans[0].ScopeSpans[0].Spans[0]
+		if span.Name != "skelwatch.v1.ScoringService/GetModel" || hex.EncodeToString(span.TraceId) != trace {
 			t.Errorf("got %v", span)
 		}
 	default:

@@ -29,5 +29,6 @@ type commands struct {
 func main() {
 	// Reading makes much garbage beside a small heap, so the default would spend a fifth of the time collecting.
 	cli.CollectAt(200)
-	cli.Main(new(commands), kong.Name("skelwatch"), kong.Description("skelwatch scores pose files and talks to skelwatchd."))
+	cli.Main(new(commands), kong.Name("skelwatch"),
+		kong.Description("skelwatch scores pose files and talks to skelwatchd."))
 }

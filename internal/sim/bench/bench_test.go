@@ -43,7 +43,9 @@ func TestBestRounds(t *testing.T) {
 		"BenchmarkStep-2 \t 95\t 3900 ns/op\t 64000 windows/s\t 0 B/op\n" +
 		"BenchmarkStep-2 \t 80\t 4400 ns/op\t 58000 windows/s\t 0 B/op\n" +
 		"BenchmarkUpdate/people=300 \t 5\t 9 ns/op\t 812.5 frames/s\nPASS\n")
-	want := []row{{name: "Step-2", rate: 64000, unit: "windows/s"}, {name: "Update/people=300", rate: 812.5, unit: "frames/s"}}
+	want := []row{
+		{name: "Step-2", rate: 64000, unit: "windows/s"}, {name: "Update/people=300", rate: 812.5, unit: "frames/s"},
+	}
 	if !slices.Equal(got, want) {
 		t.Errorf("got %+v, want %+v", got, want)
 	}

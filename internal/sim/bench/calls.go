@@ -77,7 +77,9 @@ func callsOf(ctx context.Context, size size, classifier string) ([]call, error) 
 			return post("http://"+s.http+skelwatchv1.ScoringService_ScoreClip_FullMethodName, text)
 		}},
 		{name: "Classify", people: size.people(), flags: []string{"--model", classifier}, send: func(s *server) error {
-			_, err := skelwatchv1.NewClassifyServiceClient(s).Classify(ctx, &skelwatchv1.ClassifyRequest{Camera: camera, Frames: frames})
+			_, err := skelwatchv1.NewClassifyServiceClient(s).Classify(ctx, &skelwatchv1.ClassifyRequest{
+				Camera: camera, Frames: frames,
+			})
 			return err
 		}},
 	}, err

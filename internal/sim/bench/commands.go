@@ -66,10 +66,15 @@ func (b *bench) commandsOf(size size) ([]command, error) {
 		people("inspect", size.people(), "skelwatch inspect video.jsonl"),
 		people("convert", size.people(), "skelwatch convert video.jsonl"),
 		people("classify", size.people(), "skelwatch classify video.jsonl --json --model classifier.safetensors"),
-		{"render", strings.Fields(fmt.Sprint("skelwatch render video.jsonl --out clip.gif --to ", drawn-1)), drawn, "frames/s"},
+		{
+			"render", strings.Fields(fmt.Sprint("skelwatch render video.jsonl --out clip.gif --to ", drawn-1)), drawn,
+			"frames/s",
+		},
 		people("calibrate", normal*crowd, "skelwatch-train calibrate normal.jsonl --out out.safetensors"),
-		people("fit --epochs 3", normal*crowd, "skelwatch-train fit normal.jsonl --resolution 856x480 --epochs 3 --out out.safetensors"),
-		people("classify fit", classPeople, "skelwatch-train classify fit "+size.name+"-classes --model embedded.safetensors --out out.safetensors"),
+		people("fit --epochs 3", normal*crowd,
+			"skelwatch-train fit normal.jsonl --resolution 856x480 --epochs 3 --out out.safetensors"),
+		people("classify fit", classPeople,
+			"skelwatch-train classify fit "+size.name+"-classes --model embedded.safetensors --out out.safetensors"),
 	}
 	data, err := shareddata.Find("data/" + labelled)
 	if err != nil {

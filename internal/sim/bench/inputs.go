@@ -163,6 +163,7 @@ func (b *bench) classifier(ctx context.Context) (string, error) {
 	if err := m.Save(b.embedded()); err != nil {
 		return "", err
 	}
-	_, err = output(exec.CommandContext(ctx, filepath.Join(b.folder, "skelwatch-train"), "classify", "fit", videos, "--model", b.embedded(), "--out", path))
+	_, err = output(exec.CommandContext(ctx, filepath.Join(b.folder, "skelwatch-train"), "classify", "fit", videos,
+		"--model", b.embedded(), "--out", path))
 	return path, err
 }

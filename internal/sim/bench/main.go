@@ -47,7 +47,7 @@ func (b *bench) Run(ctx context.Context) (err error) {
 	b.figures, b.cores = map[string]float64{}, usableCores()
 	fmt.Printf("kernel %s, cores %v\n", kernel.Available()[0], b.cores)
 	if len(b.cores) < 2 {
-		fmt.Println("This needs Linux, taskset and two cores to keep programs apart. It goes on with one thread each, unpinned.")
+		fmt.Println("Keeping programs apart needs Linux, taskset and two cores. They run unpinned, on one thread each.")
 	}
 
 	// A part that fails does not cost the others their figures.

@@ -17,8 +17,10 @@ func (b *bench) peers(ctx context.Context) error {
 		return nil
 	}
 	var best float64
-	for _, arguments := range []string{"--engines onnxruntime --batches 1 8 10 64 256 1024", "--engines torch-train --batches 256"} {
-		text, err := output(b.pinned(ctx, 1, script, append(strings.Fields(arguments), "--seconds", fmt.Sprint(2*b.Time.Seconds()))...))
+	runs := []string{"--engines onnxruntime --batches 1 8 10 64 256 1024", "--engines torch-train --batches 256"}
+	for _, arguments := range runs {
+		text, err := output(b.pinned(ctx, 1, script, append(strings.Fields(arguments), "--seconds",
+			fmt.Sprint(2*b.Time.Seconds()))...))
 		if err != nil {
 			return err
 		}

@@ -37,7 +37,8 @@ func (b *bench) stepAside(ctx context.Context) error {
 	if len(b.cores) < 2 {
 		return nil
 	}
-	_, err := output(exec.CommandContext(ctx, "taskset", "-a", "-p", "-c", coreList(b.cores[1:]), strconv.Itoa(os.Getpid())))
+	_, err := output(exec.CommandContext(ctx, "taskset", "-a", "-p", "-c", coreList(b.cores[1:]),
+		strconv.Itoa(os.Getpid())))
 	return err
 }
 
@@ -69,7 +70,7 @@ func (b *bench) profileTo(command *exec.Cmd, name string) string {
 }
 
 // modelCode matches the functions that run a network, for scoring or training.
-var modelCode = regexp.MustCompile(`skelwatch/(internal/compute/nn\.|internal/compute/kernel\.|model\.\(\*(Engine|Encoder)\))`)
+var modelCode = regexp.MustCompile(`skelwatch/(internal/compute/(nn|kernel)\.|model(/acts)?\.\(\*(Engine|Encoder)\))`)
 
 func (u *usage) addProfile(file string) error {
 	data, err := os.ReadFile(file)

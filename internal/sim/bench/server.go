@@ -25,7 +25,9 @@ type server struct {
 
 // serve runs work against a new skelwatchd on one core, with default settings, free ports and an empty state folder.
 // With a name, the server is profiled.
-func (b *bench) serve(ctx context.Context, name string, work func(*server) error, arguments ...string) (u usage, err error) {
+func (b *bench) serve(
+	ctx context.Context, name string, work func(*server) error, arguments ...string,
+) (u usage, err error) {
 	state, err := os.MkdirTemp(b.folder, "state")
 	if err != nil {
 		return u, err

@@ -50,7 +50,9 @@ func Compose(videos []*posefile.Video, people int) (*Footage, error) {
 		if err := video.RequireResolution(); err != nil {
 			return nil, err
 		}
-		recording := pipeline.Recording{Config: pipeline.Config{Resolution: video.Resolution, FPS: video.FPS}, Frames: video.Frames()}
+		recording := pipeline.Recording{
+			Config: pipeline.Config{Resolution: video.Resolution, FPS: video.FPS}, Frames: video.Frames(),
+		}
 		for trajectory, err := range pipeline.Segments(recording, resolution, fps) {
 			if err != nil {
 				return nil, err

@@ -39,7 +39,8 @@ func (s scripted) Stream(stream skelwatchv1.ScoringService_StreamServer) error {
 		}
 		for _, number := range s.answer(request.Frame.GetNumber()) {
 			people := []*skelwatchv1.DetectionScore{{Score: new(float32(0))}, {}, {Score: new(float32(1))}}
-			if err := stream.Send(&skelwatchv1.StreamResponse{Frame: number, Score: new(float32(1)), Detections: people}); err != nil {
+			reply := &skelwatchv1.StreamResponse{Frame: number, Score: new(float32(1)), Detections: people}
+			if err := stream.Send(reply); err != nil {
 				return err
 			}
 		}
@@ -55,13 +56,18 @@ func playAgainst(t *testing.T, config Config, answer func(int64) []int64) (Repor
 	skelwatchv1.RegisterScoringServiceServer(server, scripted{answer: answer})
 	go func() { _ = server.Serve(listener) }()
 	defer server.Stop()
-	return Run(t.Context(), client.Options{Server: listener.Addr().String()}, config, Generate(scene.Config{Walkers: 3, FPS: 5}))
+	footage := Generate(scene.Config{Walkers: 3, FPS: 5})
+	return Run(t.Context(), client.Options{Server: listener.Addr().String()}, config, footage)
 }
 
 func TestReportAgreesWithTheServer(t *testing.T) {
 	const cameras, rate, delay = 4, 20, 10 * time.Millisecond
 	var received, seen atomic.Int64
-	config := Config{Cameras: cameras, Rate: rate, Duration: 2 * time.Second, OnReply: func(int, *skelwatchv1.StreamResponse) { seen.Add(1) }}
+	config := Config{
+		Cameras: cameras, Rate: rate, Duration: 2 * time.Second, OnReply: func(int, *skelwatchv1.StreamResponse) {
+			seen.Add(1)
+		},
+	}
 	report, err := playAgainst(t, config, func(frame int64) []int64 {
 		received.Add(1)
 		time.Sleep(delay)

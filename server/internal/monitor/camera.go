@@ -73,6 +73,7 @@ func (m *Monitor) Attach(stream *pipeline.Stream, series *metrics.Camera) *Camer
 func (c *Camera) Resume(series *metrics.Camera, sameSender bool) {
 	c.mu.Lock()
 	c.activity.problems = nil
+	c.activity.resumed = true
 	if !sameSender {
 		c.announcements = new(announcements)
 		c.detector.Discard()

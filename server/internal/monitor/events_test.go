@@ -112,7 +112,9 @@ func TestEventsAreListedByTheServersClock(t *testing.T) {
 			t.Errorf("camera %s has a skew of %v seconds, want %v", name, got, want)
 		}
 	}
-	request := &pb.ListEventsRequest{Since: timestamppb.New(began.Add(-time.Second)), Until: timestamppb.New(time.Now().Add(time.Second))}
+	request := &pb.ListEventsRequest{
+		Since: timestamppb.New(began.Add(-time.Second)), Until: timestamppb.New(time.Now().Add(time.Second)),
+	}
 	events := must(r.ListEvents(t.Context(), request)).GetEvents()
 	if len(events) != 2 || events[0].Camera != "1970" {
 		t.Fatalf("want both, the later first: %v", events)

@@ -16,7 +16,9 @@ import (
 )
 
 // download reads an export back as the training commands do.
-func download[Piece interface{ GetData() []byte }](t *testing.T, next func() (Piece, error)) (videos []*dataset.Video, folders []string) {
+func download[Piece interface{ GetData() []byte }](
+	t *testing.T, next func() (Piece, error),
+) (videos []*dataset.Video, folders []string) {
 	var data []byte
 	for piece, err := next(); !errors.Is(err, io.EOF); piece, err = next() {
 		data = append(data, must(piece, err).GetData()...)
@@ -79,13 +81,17 @@ func TestMarkedEventsAreCountedAndExported(t *testing.T) {
 	}
 	must(r.MarkEvent(ctx, &pb.MarkEventRequest{Id: events[3].GetId()}))
 
-	if c := r.camera("door"); c.GetEvents() != 4 || c.GetMarkedEvents() != 3 || c.GetFalseAlarms() != 2 || len(c.GetSettings().GetIncidentTimes()) != 1 {
+	c := r.camera("door")
+	if c.GetEvents() != 4 || c.GetMarkedEvents() != 3 || c.GetFalseAlarms() != 2 ||
+		len(c.GetSettings().GetIncidentTimes()) != 1 {
 		t.Errorf("camera is %v", c)
 	}
-	if _, got := download(t, must(r.ExportEvents(ctx, &pb.ExportEventsRequest{})).Recv); !slices.Equal(got, []string{"door", "door"}) {
+	_, got := download(t, must(r.ExportEvents(ctx, &pb.ExportEventsRequest{})).Recv)
+	if !slices.Equal(got, []string{"door", "door"}) {
 		t.Errorf("for fit: folders %q", got)
 	}
-	if _, got := download(t, must(r.ExportEvents(ctx, &pb.ExportEventsRequest{ByClass: true})).Recv); !slices.Equal(got, []string{"Fight/push", "Normal", "Normal"}) {
+	_, got = download(t, must(r.ExportEvents(ctx, &pb.ExportEventsRequest{ByClass: true})).Recv)
+	if !slices.Equal(got, []string{"Fight/push", "Normal", "Normal"}) {
 		t.Errorf("for classify fit: folders %q", got)
 	}
 }

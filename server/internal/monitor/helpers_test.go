@@ -63,7 +63,8 @@ func start(t *testing.T, options Options) *rig {
 	r := &rig{t: t, registry: prometheus.NewRegistry()}
 	log := slog.New(slog.DiscardHandler)
 	r.series = metrics.New(r.registry, 10, memory.NewBudget(0)).Cameras
-	r.Monitor = Start(options, must(store.Open(options.Store, log)), func(camera string) { r.forgotten.Store(camera) }, log, r.registry)
+	r.Monitor = Start(options, must(store.Open(options.Store, log)), func(camera string) { r.forgotten.Store(camera) },
+		log, r.registry)
 	server, listener := grpc.NewServer(), must(net.Listen("tcp", "127.0.0.1:0"))
 	serving, stopServing := context.WithCancel(context.Background())
 	r.stopServing = stopServing
@@ -133,7 +134,9 @@ func (r *rig) attachAs(scorer *pipeline.Scorer, config pipeline.Config) *player 
 
 // loaded waits for what AwaitLoaded gives up waiting for on a busy machine.
 func (p *player) loaded(t *testing.T) *player {
-	eventually(t, "the camera is loaded", p.has(func(c *Camera) bool { return c.persistence.loadedModel == c.scorer.ID() }))
+	eventually(t, "the camera is loaded", p.has(func(c *Camera) bool {
+		return c.persistence.loadedModel == c.scorer.ID()
+	}))
 	return p
 }
 

@@ -47,7 +47,8 @@ func TestAnEventIsAnnouncedWatchedListedAndReplayed(t *testing.T) {
 	}
 
 	listed := must(r.ListEvents(ctx, &pb.ListEventsRequest{Camera: "door"})).GetEvents()
-	if len(listed) != 1 || listed[0].GetStartFrame() != 90 || listed[0].GetEndFrame() < 114 || len(listed[0].GetExplanation().GetFactors()) == 0 {
+	if len(listed) != 1 || listed[0].GetStartFrame() != 90 || listed[0].GetEndFrame() < 114 ||
+		len(listed[0].GetExplanation().GetFactors()) == 0 {
 		t.Fatalf("listed %v", listed)
 	}
 	event := must(r.GetEvent(ctx, &pb.GetEventRequest{Id: listed[0].GetId()})).GetEvent()
@@ -68,10 +69,13 @@ func TestAnEventCarriesItsClass(t *testing.T) {
 	t.Parallel()
 	r := start(t, Options{})
 	p := r.attachTo(must(pipeline.New(must(model.Load(classifytest.Checkpoint(t))))), "door")
-	p.scene = scene.New(scene.Config{Seed: 1, Walkers: 2, Actors: []scene.Actor{{Act: scene.Flail, From: 2 * time.Second}}})
+	p.scene = scene.New(scene.Config{
+		Seed: 1, Walkers: 2, Actors: []scene.Actor{{Act: scene.Flail, From: 2 * time.Second}},
+	})
 	p.incident()
 	r.outbox.Flush(t.Context())
-	if got := must(r.ListEvents(t.Context(), &pb.ListEventsRequest{})).GetEvents()[0].GetClassification(); got.GetLabel() != "Flailing" {
+	got := must(r.ListEvents(t.Context(), &pb.ListEventsRequest{})).GetEvents()[0].GetClassification()
+	if got.GetLabel() != "Flailing" {
 		t.Errorf("somebody who flails is classified as %v", got)
 	}
 }
@@ -95,7 +99,9 @@ func TestACalibrationSurvivesARestartAndCanBeFrozenAndReset(t *testing.T) {
 	if p.play(100, 0.1); observed() != before {
 		t.Errorf("restored and frozen, it has learned from %v, want %v", observed(), before)
 	}
-	eventually(t, "a batch call gets the calibration", func() bool { return r.Calibration(ctx, "door", defaultScorer()) != nil })
+	eventually(t, "a batch call gets the calibration", func() bool {
+		return r.Calibration(ctx, "door", defaultScorer()) != nil
+	})
 
 	must(r.ResetCamera(ctx, &pb.ResetCameraRequest{Camera: "door"}))
 	eventually(t, "the live camera is reset", func() bool { return observed() == 0 })
@@ -130,9 +136,13 @@ func TestAMuteReachesALiveCamera(t *testing.T) {
 	p := r.attach("door").loaded(t)
 	for want, until := range []*timestamppb.Timestamp{timestamppb.New(time.Now().Add(time.Hour)), nil} {
 		must(r.UpdateCamera(ctx, &pb.UpdateCameraRequest{
-			Camera: "door", Settings: &pb.CameraSettings{MuteUntil: until}, UpdateMask: &fieldmaskpb.FieldMask{Paths: []string{"mute_until"}},
+			Camera: "door", Settings: &pb.CameraSettings{MuteUntil: until}, UpdateMask: &fieldmaskpb.FieldMask{
+				Paths: []string{"mute_until"},
+			},
 		}))
-		eventually(t, "the change arrives", p.has(func(c *Camera) bool { return (c.settings.GetMuteUntil() == nil) == (until == nil) }))
+		eventually(t, "the change arrives", p.has(func(c *Camera) bool {
+			return (c.settings.GetMuteUntil() == nil) == (until == nil)
+		}))
 		if p.incident(); r.metric("skelwatch_events_total") != float64(want) {
 			t.Errorf("muted until %v: %v events, want %d", until, r.metric("skelwatch_events_total"), want)
 		}
@@ -143,21 +153,28 @@ func TestBadRequestsNameTheirFault(t *testing.T) {
 	t.Parallel()
 	ctx, r := t.Context(), start(t, Options{})
 	update := func(camera string, settings *pb.CameraSettings, mask ...string) error {
-		_, err := r.UpdateCamera(ctx, &pb.UpdateCameraRequest{Camera: camera, Settings: settings, UpdateMask: &fieldmaskpb.FieldMask{Paths: mask}})
+		_, err := r.UpdateCamera(ctx, &pb.UpdateCameraRequest{
+			Camera: camera, Settings: settings, UpdateMask: &fieldmaskpb.FieldMask{Paths: mask},
+		})
 		return err
 	}
+	const invalid, notFound = "InvalidArgument desc = ", "NotFound desc = "
 	second := func(_ any, err error) error { return err }
 	for want, err := range map[string]error{
-		"InvalidArgument desc = camera":                         update("", nil),
-		"InvalidArgument desc = settings.false_alarms_per_hour": update("a", &pb.CameraSettings{FalseAlarmsPerHour: math.NaN()}),
-		"InvalidArgument desc = settings.ignore_zones[0]":       update("a", &pb.CameraSettings{IgnoreZones: []*pb.Zone{{}}}),
-		"InvalidArgument desc = settings.schedule":              update("a", &pb.CameraSettings{Schedule: &pb.Schedule{Periods: []string{"nights"}}}),
-		"InvalidArgument desc = update_mask":                    update("a", nil, "reset_time"),
-		"InvalidArgument desc = page_token":                     second(r.ListEvents(ctx, &pb.ListEventsRequest{PageToken: ">"})),
-		"InvalidArgument desc = cursor":                         second(must(r.WatchEvents(ctx, &pb.WatchEventsRequest{Cursor: "x"})).Recv()),
-		"NotFound desc = there is no event":                     second(r.GetEvent(ctx, &pb.GetEventRequest{Id: "*"})),
-		"NotFound desc = there is no camera":                    second(r.ResetCamera(ctx, &pb.ResetCameraRequest{Camera: "a"})),
-		"NotFound desc = no recorded people":                    second(must(r.ExportRecordings(ctx, &pb.ExportRecordingsRequest{})).Recv()),
+		invalid + "camera":                         update("", nil),
+		invalid + "settings.false_alarms_per_hour": update("a", &pb.CameraSettings{FalseAlarmsPerHour: math.NaN()}),
+		invalid + "settings.ignore_zones[0]":       update("a", &pb.CameraSettings{IgnoreZones: []*pb.Zone{{}}}),
+		invalid + "settings.schedule": update("a", &pb.CameraSettings{
+			Schedule: &pb.Schedule{Periods: []string{"nights"}},
+		}),
+		invalid + "update_mask": update("a", nil, "reset_time"),
+		invalid + "page_token":  second(r.ListEvents(ctx, &pb.ListEventsRequest{PageToken: ">"})),
+		invalid + "cursor": second(must(r.WatchEvents(ctx,
+			&pb.WatchEventsRequest{Cursor: "x"})).Recv()),
+		notFound + "there is no event":  second(r.GetEvent(ctx, &pb.GetEventRequest{Id: "*"})),
+		notFound + "there is no camera": second(r.ResetCamera(ctx, &pb.ResetCameraRequest{Camera: "a"})),
+		notFound + "no recorded people": second(must(r.ExportRecordings(ctx,
+			&pb.ExportRecordingsRequest{})).Recv()),
 	} {
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)

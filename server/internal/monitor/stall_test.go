@@ -26,7 +26,9 @@ func (w gatedWriter) Write(data []byte) (int, error) {
 
 // stallableStore is an outside NATS server that hears nothing while the gate is locked.
 func stallableStore(t *testing.T) (store.Options, *sync.RWMutex) {
-	nats := must(server.NewServer(&server.Options{Host: "127.0.0.1", Port: server.RANDOM_PORT, NoSigs: true, JetStream: true, StoreDir: t.TempDir()}))
+	nats := must(server.NewServer(&server.Options{
+		Host: "127.0.0.1", Port: server.RANDOM_PORT, NoSigs: true, JetStream: true, StoreDir: t.TempDir(),
+	}))
 	nats.Start()
 	listener, gate := must(net.Listen("tcp", "127.0.0.1:0")), new(sync.RWMutex)
 	t.Cleanup(func() { _ = listener.Close(); nats.Shutdown(); nats.WaitForShutdown() })

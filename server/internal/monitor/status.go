@@ -19,8 +19,10 @@ const recentScores = 24
 type activity struct {
 	// lastFrame is when the latest frame arrived, and lastScored when the latest that was not refused did.
 	lastFrame, lastScored time.Time
-	warmingUp, noisy      bool
-	problems              []*pb.InputProblem
+	// resumed is set from a reconnection until the next frame.
+	resumed          bool
+	warmingUp, noisy bool
+	problems         []*pb.InputProblem
 	// clockSkew counts only if the frames are timed.
 	clockSkew time.Duration
 	timed     bool
@@ -36,7 +38,8 @@ type activity struct {
 
 // arrived counts a frame, and reports whether it ends a silence.
 func (a *activity) arrived(now time.Time) (news bool) {
-	news = now.Sub(a.lastFrame) > store.Silence
+	news = a.resumed || now.Sub(a.lastFrame) > store.Silence
+	a.resumed = false
 	if a.periodStart.IsZero() {
 		a.periodStart = now
 	} else {

@@ -11,6 +11,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	pb "github.com/skelwatch/skelwatch/api/skelwatchv1"
+	"github.com/skelwatch/skelwatch/internal/score/pipeline"
 	"github.com/skelwatch/skelwatch/pose"
 	"github.com/skelwatch/skelwatch/server/internal/access"
 	"github.com/skelwatch/skelwatch/server/internal/memory"
@@ -47,7 +48,10 @@ type channel struct {
 	gauges   gauges
 	problems problems
 
-	frame      pose.Frame
+	frame pose.Frame
+	// answered is the copy of the latest result that the reply points into. The camera itself
+	// may have gone to another channel by the time that the reply is encoded.
+	answered   pipeline.Result
 	detections reply.Detections
 	response   pb.StreamResponse
 }
@@ -91,7 +95,7 @@ func (ch *channel) open(first *pb.StreamRequest, now time.Time) (err error) {
 		return err
 	}
 	id, ctx := first.Camera.Id, ch.call.stream.Context()
-	if !access.Allows(ctx, id) && (id != "" || !first.Replay) {
+	if id != "" && !access.Allows(ctx, id) {
 		ch.metrics.Reject(metrics.PermissionDenied)
 		return status.Errorf(codes.PermissionDenied, "this token has no rights on camera %q", id)
 	}

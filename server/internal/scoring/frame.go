@@ -5,6 +5,7 @@ import (
 	"time"
 
 	pb "github.com/skelwatch/skelwatch/api/skelwatchv1"
+	"github.com/skelwatch/skelwatch/internal/score/pipeline"
 	"github.com/skelwatch/skelwatch/pose"
 	"github.com/skelwatch/skelwatch/server/internal/reply"
 )
@@ -82,8 +83,11 @@ func (ch *channel) finish(explain bool, now time.Time) *pb.StreamResponse {
 	response.Frame = ch.frame.Number
 	response.Model = result.Model
 	response.WarmingUp = result.WarmingUp
-	response.Score = reply.Score(result)
-	response.Detections = ch.detections.Fill(result.People)
+	ch.answered = pipeline.Result{
+		Score: result.Score, Scored: result.Scored, People: append(ch.answered.People[:0], result.People...),
+	}
+	response.Score = reply.Score(&ch.answered)
+	response.Detections = ch.detections.Fill(ch.answered.People)
 	response.Problems = ch.problems.messages
 	if ch.live {
 		monitored := ch.camera.monitored

@@ -3,6 +3,7 @@ package server_test
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -204,13 +205,41 @@ func TestReconnecting(t *testing.T) {
 	}
 }
 
-func TestANewSenderGetsNothingOfTheLast(t *testing.T) {
-	s := servertest.Start(t, server.Settings{})
+// forbidEntry has the camera "door" raise an event for anybody.
+func forbidEntry(t *testing.T, s *servertest.Server) {
 	wholeImage := []*pb.Point{{X: 0, Y: 0}, {X: 1, Y: 0}, {X: 1, Y: 1}, {X: 0, Y: 1}}
 	_, err := pb.NewCameraServiceClient(s.Conn).UpdateCamera(t.Context(), &pb.UpdateCameraRequest{
 		Camera: "door", Settings: &pb.CameraSettings{Zones: []*pb.Zone{{Name: "all", Corners: wholeImage, Intrusion: true}}},
 	})
 	must(t, err)
+}
+
+func TestASilentStreamStaysOpenWhileItsEventIs(t *testing.T) {
+	s := servertest.Start(t, server.Settings{
+		Scoring: scoring.Settings{Cameras: map[string]scoring.CameraSettings{"door": {IdleTime: 2 * time.Second}}},
+	})
+	forbidEntry(t, s)
+	stream := open(t, s.Conn, &pb.StreamRequest{Camera: camera("door")})
+	var next int64
+	eventually(t, "an event is announced", func() bool {
+		next++
+		return len(stream.play(next, next+1).Events) > 0
+	})
+	_, err := stream.Recv()
+	wantCode(t, err, codes.DeadlineExceeded, "idle-time")
+	eventually(t, "the events have ended by themselves", func() bool {
+		listed, err := pb.NewEventServiceClient(s.Conn).ListEvents(t.Context(), &pb.ListEventsRequest{})
+		must(t, err)
+		if slices.ContainsFunc(listed.Events, (*pb.Event).GetInterrupted) {
+			t.Fatalf("the stream's end cut one short: %v", listed)
+		}
+		return !slices.ContainsFunc(listed.Events, func(e *pb.Event) bool { return e.Phase != pb.EventPhase_EVENT_PHASE_END })
+	})
+}
+
+func TestANewSenderGetsNothingOfTheLast(t *testing.T) {
+	s := servertest.Start(t, server.Settings{})
+	forbidEntry(t, s)
 	var next int64
 	playUntilAnEvent := func(sender string) (events []*pb.Event) {
 		stream := open(t, s.Conn, &pb.StreamRequest{Camera: camera("door"), Sender: sender})

@@ -46,7 +46,7 @@ type ScoringServiceClient interface {
 	//	ALREADY_EXISTS      another sender is streaming under this camera id.
 	//	ABORTED             a newer stream has taken this camera over.
 	//	RESOURCE_EXHAUSTED  the server has all the streams it takes, or a message is too large.
-	//	DEADLINE_EXCEEDED   nothing was sent for the server's idle time.
+	//	DEADLINE_EXCEEDED   nothing was sent for the server's idle time, and no event is open.
 	//	UNAVAILABLE         the server is stopping. Frames without a reply were not scored: reconnect and send them again.
 	Stream(ctx context.Context, opts ...grpc.CallOption) (grpc.BidiStreamingClient[StreamRequest, StreamResponse], error)
 	// Scores many cameras live, for a pipeline that has their frames at once. Each camera has a channel, which
@@ -149,7 +149,7 @@ type ScoringServiceServer interface {
 	//	ALREADY_EXISTS      another sender is streaming under this camera id.
 	//	ABORTED             a newer stream has taken this camera over.
 	//	RESOURCE_EXHAUSTED  the server has all the streams it takes, or a message is too large.
-	//	DEADLINE_EXCEEDED   nothing was sent for the server's idle time.
+	//	DEADLINE_EXCEEDED   nothing was sent for the server's idle time, and no event is open.
 	//	UNAVAILABLE         the server is stopping. Frames without a reply were not scored: reconnect and send them again.
 	Stream(grpc.BidiStreamingServer[StreamRequest, StreamResponse]) error
 	// Scores many cameras live, for a pipeline that has their frames at once. Each camera has a channel, which

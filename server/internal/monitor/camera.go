@@ -145,6 +145,13 @@ func (c *Camera) Ignored() []bool {
 	return c.ignored
 }
 
+// HasOpenEvents may be called from any goroutine.
+func (c *Camera) HasOpenEvents() bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return len(c.open) > 0
+}
+
 // tick lets time pass for a camera that has fallen silent, and updates its gauges.
 func (c *Camera) tick() {
 	c.mu.Lock()

@@ -19,6 +19,8 @@ const recentScores = 24
 type activity struct {
 	// lastFrame is when the latest frame arrived, and lastScored when the latest that was not refused did.
 	lastFrame, lastScored time.Time
+	// reportedOpen says that the latest status had an open event.
+	reportedOpen bool
 	// resumed is set from a reconnection until the next frame.
 	resumed          bool
 	warmingUp, noisy bool
@@ -108,7 +110,7 @@ func (c *Camera) report(periodic bool) {
 	c.mu.Lock()
 	due := true
 	if periodic {
-		due = c.activity.endPeriod()
+		due = c.activity.endPeriod() || len(c.open) > 0
 		c.flushRecording()
 	}
 	c.mu.Unlock()
@@ -132,14 +134,16 @@ func (c *Camera) putStatus(streaming bool) {
 	}
 }
 
-// status takes the lock. It returns nil for a camera that is silent, which may well stream to another replica by now.
+// status takes the lock. It returns nil for a camera that is silent, which may well stream to another replica by now,
+// unless there is an open event to tell of, or the end of one: many pipelines send nothing while they see nobody.
 func (c *Camera) status(streaming bool) *pb.CameraStatus {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	now, activity := time.Now(), &c.activity
-	if now.Sub(activity.lastFrame) > store.Silence {
+	if now.Sub(activity.lastFrame) > store.Silence && len(c.open) == 0 && !activity.reportedOpen {
 		return nil
 	}
+	activity.reportedOpen = len(c.open) > 0
 	calibrated, level, rules := c.calibration.Status(), c.detector.Status(), c.detector.Rules()
 	status := &pb.CameraStatus{
 		Streaming: streaming, ReportTime: timestamppb.New(now), Replica: c.monitor.replica,

@@ -85,7 +85,8 @@ func (c *Camera) Saving() (await func()) {
 }
 
 // syncWithStore loads the camera, and then reports and saves it for as long as it is attached. It writes only while
-// frames arrive, so a stream that hangs on here does not overwrite its successor on another replica.
+// frames arrive or events are open, so
+// a stream that hangs on here does not overwrite its successor on another replica.
 func (c *Camera) syncWithStore(attached context.Context, loaded chan<- struct{}) {
 	c.loadOrGiveUp(attached)
 	close(loaded)

@@ -21,6 +21,8 @@ func bringUpToDate(camera *pb.CameraInfo) {
 	}
 	if time.Since(reported.GetLastFrameTime().AsTime()) > store.Silence {
 		reported.Streaming = false
+	}
+	if time.Since(reported.GetReportTime().AsTime()) > store.Silence {
 		reported.OpenEvent = ""
 		reported.OpenEvents = nil
 	}

@@ -50,6 +50,8 @@ type handler interface {
 	request() any
 	// answer takes that message, and sends the reply to it.
 	answer() error
+	// hasOpenEvents reports whether any of its cameras has. It may be called while answer runs.
+	hasOpenEvents() bool
 	// closeChannels gives up the cameras. It may be called while answer runs.
 	closeChannels(cause error)
 }
@@ -84,7 +86,7 @@ func (c *call) run(h handler) error {
 		}()
 		c.end(c.serve(h))
 	}()
-	cause := c.awaitEnd()
+	cause := c.awaitEnd(h)
 	h.closeChannels(cause)
 	c.awaitLastReply()
 	if errors.Is(cause, io.EOF) {
@@ -115,7 +117,7 @@ func (c *call) answer(h handler) error {
 	return h.answer()
 }
 
-func (c *call) awaitEnd() error {
+func (c *call) awaitEnd(h handler) error {
 	for !c.ending() {
 		select {
 		case <-c.lifetime.Done():
@@ -125,9 +127,12 @@ func (c *call) awaitEnd() error {
 			c.end(errDraining)
 		case <-c.idleTimer.C:
 			limit := time.Duration(c.idleTime.Load())
-			if left := limit - c.lastMessage.since(); left > 0 {
+			switch left := limit - c.lastMessage.since(); {
+			case left > 0:
 				c.idleTimer.Reset(left)
-			} else {
+			case h.hasOpenEvents():
+				c.idleTimer.Reset(time.Second)
+			default:
 				c.end(c.idle(limit))
 			}
 		}

@@ -163,6 +163,14 @@ func (ch *channel) startAfresh() (err error) {
 	return nil
 }
 
+// hasOpenEvents takes the lock. Such a channel is not closed for its silence,
+// which may be that of a pipeline that has lost sight of somebody who lies on the floor.
+func (ch *channel) hasOpenEvents() bool {
+	ch.mu.Lock()
+	defer ch.mu.Unlock()
+	return ch.live && ch.camera != nil && ch.camera.monitored.HasOpenEvents()
+}
+
 // close ends the channel and gives the camera up, unless that has been done. It takes the lock,
 // and may be called from any goroutine.
 func (ch *channel) close(cause error) {

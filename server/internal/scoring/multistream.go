@@ -214,10 +214,21 @@ func (s *multiStream) closeIdleChannels(now time.Time) {
 	}
 	s.lastIdleCheck = now
 	for _, ch := range s.channels {
-		if !ch.ended.Load() && ch.lastMessage.since() > ch.source.idleTime {
+		if !ch.ended.Load() && ch.lastMessage.since() > ch.source.idleTime && !ch.hasOpenEvents() {
 			ch.close(s.idle(ch.source.idleTime))
 		}
 	}
+}
+
+func (s *multiStream) hasOpenEvents() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, ch := range s.channels {
+		if ch.hasOpenEvents() {
+			return true
+		}
+	}
+	return false
 }
 
 func (s *multiStream) closeChannels(cause error) {

@@ -68,6 +68,8 @@ func (s *singleStream) score(first bool) (*pb.StreamResponse, error) {
 	return ch.finish(request.Explain, now), nil
 }
 
+func (s *singleStream) hasOpenEvents() bool { return s.channel.hasOpenEvents() }
+
 // closeChannels waits for the save, so that a sender who has seen its stream end may go to another replica.
 func (s *singleStream) closeChannels(cause error) {
 	s.channel.close(cause)

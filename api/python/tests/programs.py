@@ -1,5 +1,9 @@
 """The other processes of a test."""
 
+import contextlib
+import os
+import random
+import signal
 import socket
 import subprocess
 import sys
@@ -25,9 +29,12 @@ def eventually(check):
 
 
 def free_address():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return f"127.0.0.1:{probe.getsockname()[1]}"
+    """Picks from below the kernel's range for outgoing connections, which could take a restarting server's port."""
+    while True:
+        port = random.randrange(10_000, 20_000)
+        with socket.socket() as probe, contextlib.suppress(OSError):
+            probe.bind(("127.0.0.1", port))
+            return f"127.0.0.1:{port}"
 
 
 def listens(address):
@@ -57,6 +64,13 @@ class Program:
 
     def log(self):
         return Path(self._log.name).read_text()
+
+    def freeze(self):
+        self.process.send_signal(signal.SIGSTOP)
+        os.waitpid(self.process.pid, os.WUNTRACED)
+
+    def thaw(self):
+        self.process.send_signal(signal.SIGCONT)
 
     def kill(self):
         self.process.kill()

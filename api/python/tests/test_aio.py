@@ -1,5 +1,4 @@
 import asyncio
-import signal
 
 import grpc
 import pytest
@@ -68,15 +67,15 @@ def test_a_late_reply_is_not_taken_for_the_next_frames(serve):
     daemon = serve()
 
     async def main():
-        server = aio.Server(daemon.address, reply_timeout=1, reconnect_for=0)
+        server = aio.Server(daemon.address, reply_timeout=2, reconnect_for=0)
         async with aio.Camera("door", server, resolution=SIZE) as camera:
             await camera.score([])
-            daemon.process.send_signal(signal.SIGSTOP)
+            daemon.freeze()
             with pytest.raises(asyncio.TimeoutError):
                 await asyncio.wait_for(camera.score([]), 0.1)
             with pytest.raises(grpc.RpcError, match="did not reply"):
                 await camera.score([])
-            daemon.process.send_signal(signal.SIGCONT)
+            daemon.thaw()
             assert (await camera.score([])).frame == 3
 
     asyncio.run(main())

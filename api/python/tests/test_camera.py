@@ -1,5 +1,4 @@
 import json
-import signal
 import subprocess
 import time
 
@@ -96,17 +95,17 @@ def test_reconnects_then_gives_up(serve):
 
 def test_a_frozen_server_is_noticed_and_a_quiet_camera_is_not_cut_off(serve):
     daemon = serve()
-    server = skelwatch.Server(daemon.address, reply_timeout=1, reconnect_for=0)
+    server = skelwatch.Server(daemon.address, reply_timeout=2, reconnect_for=0)
     with skelwatch.Camera("door", server, resolution=SIZE) as camera:
         camera.score([])
-        time.sleep(1.5)
+        time.sleep(2.5)
         camera.score([])
         assert camera.reconnects == 0
-        daemon.process.send_signal(signal.SIGSTOP)
-        with pytest.raises(grpc.RpcError, match="did not reply in 1 s") as caught:
+        daemon.freeze()
+        with pytest.raises(grpc.RpcError, match="did not reply in 2 s") as caught:
             camera.score([])
         assert caught.value.code() == grpc.StatusCode.DEADLINE_EXCEEDED
-        daemon.process.send_signal(signal.SIGCONT)
+        daemon.thaw()
         assert camera.score([]).frame == 3
 
 

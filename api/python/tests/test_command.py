@@ -1,8 +1,8 @@
 """skelwatch-camera as a process, with an estimator whose right answers are known."""
 
+import contextlib
 import http.server
 import json
-import signal
 import struct
 import sys
 import threading
@@ -137,7 +137,7 @@ def test_it_outlives_camera_and_server_and_logs_no_password(serve, tmp_path):
     logged("is skelwatchd running", 2)
     daemon.start()
     logged("hall: streaming to", 2)
-    rtsp.process.send_signal(signal.SIGSTOP)
+    rtsp.freeze()
     logged("it does not answer")
     rtsp.kill()
     logged("Connection refused")
@@ -168,6 +168,10 @@ def test_a_wrong_token_ends_a_single_camera(serve, tmp_path):
 
 class MotionJPEG(http.server.BaseHTTPRequestHandler):
     """Ten frames a second, which FFmpeg would stamp as 25."""
+
+    def handle(self):
+        with contextlib.suppress(ConnectionError):
+            super().handle()
 
     def do_GET(self):
         self.send_response(200)

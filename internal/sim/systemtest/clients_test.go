@@ -39,6 +39,7 @@ func TestPythonPackage(t *testing.T) {
 	tests := root + "/api/python/tests"
 	for python, absent := range map[string]string{"python-oldest": "ultralytics", "python-newest": "mediapipe"} {
 		t.Run(python, func(t *testing.T) {
+			t.Parallel()
 			output := run(t, python, "-m", "pytest", "-q", "-rs", "-p", "no:cacheprovider", "--basetemp", t.TempDir(),
 				"--ignore", tests+"/test_"+absent+".py", tests)
 			if missing == nil && strings.Contains(output, "skipped") {

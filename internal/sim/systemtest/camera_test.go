@@ -217,7 +217,9 @@ func startAlarmDestinations(t *testing.T) *alarmDestinations {
 		"--web.listen-address", d.alertmanager, "--cluster.listen-address=")
 	awaitListener(t, d.alertmanager)
 
-	d.flags = []string{"--webhook", webhook.URL, "--mqtt", "mqtt://" + broker, "--alertmanager", "http://" + d.alertmanager}
+	d.flags = []string{
+		"--webhook", webhook.URL, "--mqtt", "mqtt://" + broker, "--alertmanager", "http://" + d.alertmanager,
+	}
 	return d
 }
 

@@ -4,6 +4,7 @@ package web_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -43,11 +44,12 @@ func TestAnOpenEventSaysWhoAndWhy(t *testing.T) {
 	}
 
 	b.pressIn(".alarm-bar", "Replay")
-	b.see("Somebody fell", "looks like falling", "In the same incident", "Furthest from expected")
+	b.see("Somebody fell", "looks like falling", "In the same incident", "Recognised act")
 	b.painted("poses", red)
 	b.do(chromedp.NavigateBack())
 
-	b.pressIn(".alarm-bar", "Acknowledge")
+	b.seeIn(".alarm-bar", "Person down")
+	b.pressIn(".featured", "Acknowledge")
 	b.seeIn(".alarm-bar", "No alarm is waiting", "Still going on", "Person down")
 	b.press("Close")
 	b.see("Highest score now")
@@ -115,6 +117,31 @@ func TestAnAlarmIsPushedToEveryScreen(t *testing.T) {
 	colleague.pressIn(".alarm-bar", "Acknowledge")
 	guard.see("No alarm is waiting")
 	last.until(`document.title === "skelwatch"`)
+}
+
+// BenchmarkAlarmDelay reports the time from sending the frame that raises an event to the alarm in the page's title.
+func BenchmarkAlarmDelay(b *testing.B) {
+	s := start(b)
+	page := browse(b, s.url)
+	page.run(`new MutationObserver(() => (window.alarmedAt ??= document.title.includes("▲") ? Date.now() : null))
+		.observe(document.querySelector("title"), { childList: true, characterData: true, subtree: true })`)
+	s.set("gate", guarded())
+	gate := s.connect("gate")
+	var delays []float64
+	for b.Loop() {
+		gate.rush(nobody, 20)
+		page.see("No alarm is waiting")
+		page.run("window.alarmedAt = null")
+		// The event is raised within this burst of a few milliseconds, so the delay errs on the long side.
+		sentAt := time.Now().UnixMilli()
+		gate.rush(oneWalks, 2)
+		page.until("alarmedAt")
+		delays = append(delays, evaluate[float64](page, "alarmedAt")-float64(sentAt))
+		page.pressIn(".alarm-bar", "Acknowledge")
+	}
+	slices.Sort(delays)
+	b.ReportMetric(delays[len(delays)/2], "median-ms")
+	b.ReportMetric(delays[len(delays)-1], "longest-ms")
 }
 
 func TestAnIgnoredPersonIsNoAlarm(t *testing.T) {

@@ -54,7 +54,8 @@ func (p *Page) picture(ctx context.Context, id string) (image.Image, error) {
 	clip.Title = cmp.Or(event.CameraName, event.Camera)
 	peak := slices.IndexFunc(clip.Frames, func(frame render.Frame) bool { return frame.Number == event.PeakFrame })
 	if peak < 0 {
-		peak = clip.Peak()
+		peak = len(clip.Frames) - 1
 	}
-	return clip.Still(peak, pictureSize), nil
+	// The estimator may have lost somebody who lies, and then the picture shows where they were last seen.
+	return clip.Still(clip.LastOfEvent(peak), pictureSize), nil
 }

@@ -5,6 +5,7 @@ package web_test
 import (
 	"os"
 	"testing"
+	"time"
 
 	"github.com/chromedp/chromedp"
 
@@ -31,8 +32,10 @@ func TestEveryScreenIsAccessibleAndFitsAPhone(t *testing.T) {
 			Corners: []*pb.Point{{X: 0.03, Y: 0.8}, {X: 0.3, Y: 0.8}, {X: 0.33, Y: 0.97}, {X: 0.03, Y: 0.97}},
 		}},
 	})
-	s.connect("Lobby").play(calm, 2*realTime)
-	s.connect("Courtyard").rush(staysDown, 15).play(staysDown, realTime)
+	s.connect("Lobby").play(calm, realTime)
+	courtyard := s.connect("Courtyard")
+	courtyard.start = courtyard.start.Add(-15 * time.Second)
+	courtyard.rush(staysDown, 15).play(staysDown, realTime)
 	var fall []*pb.Event
 	eventually(t, "a fall", func() bool {
 		fall = s.list(&pb.ListEventsRequest{Kinds: []string{"fall"}})
@@ -44,12 +47,13 @@ func TestEveryScreenIsAccessibleAndFitsAPhone(t *testing.T) {
 	for _, screen := range []struct{ name, route, text, press string }{
 		{"cameras", "", "Person down", ""},
 		{"alarms", "connect", "skelwatch-camera", "3 more"},
-		{"camera", "camera/Courtyard", "4 in view", "Show less"},
+		{"camera", "camera/Courtyard", "4 in view", "Hide"},
 		{"calm-camera", "camera/Lobby", "Person #", ""},
 		{"events", "events", "Somebody fell", ""},
 		{"event", "event/" + fall[0].Id, "What was it?", ""},
 		{"settings", "settings/Courtyard", "lying allowed", ""},
 		{"zone", "settings/Courtyard", "lying allowed", "Edit Lawn"},
+		{"kinds", "settings/Courtyard", "lying allowed", "Line crossed"},
 		{"missing", "camera/none", "There is no camera", ""},
 	} {
 		b.run(script("location.hash = $_", "#/"+screen.route))

@@ -27,8 +27,13 @@ async function load() {
     call("EventService/ListEvents", { unacknowledged: true, alarms: true, pageSize: maxWaiting }),
     call("EventService/ListEvents", { open: true, pageSize: maxOpen }),
   ]);
-  const incidents = Map.groupBy(unacknowledged.events, (event) => event.incident || event.id);
-  const waiting = [...incidents.values()].map((events) => ({ ...events[0], ids: events.map(({ id }) => id) }));
+  const incidents = Map.groupBy(unacknowledged.events, (event) => event.incident);
+  const waiting = [...incidents].map(([incident, events]) => {
+    // A fall and the "down" after it are one alarm, which says how things stand now.
+    const down = open.events.find((event) => event.incident === incident && event.kind === "down");
+    const { kind, summary } = down ?? events[0];
+    return { ...events[0], kind, summary, ids: events.map(({ id }) => id) };
+  });
   const unlisted = Math.max(0, unacknowledged.total - unacknowledged.events.length);
   return { waiting, count: waiting.length + unlisted, open: open.events };
 }

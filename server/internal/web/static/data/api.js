@@ -4,15 +4,16 @@
 export const base = location.origin + location.pathname;
 
 const timeout = 10_000;
-const lastingCodes = ["not_found", "invalid_argument", "permission_denied", "unauthenticated"];
 
 // RequestError has a message for a person, and the RPC's code, such as "aborted".
 export class RequestError extends Error {
   constructor(code, message) {
     super(message);
     this.code = code;
+    this.refused = code === "permission_denied" || code === "unauthenticated";
+    this.missing = code === "not_found" || code === "invalid_argument";
     // Asking again will not help.
-    this.lasting = lastingCodes.includes(code);
+    this.lasting = this.refused || this.missing;
   }
 }
 

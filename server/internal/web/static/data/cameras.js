@@ -24,7 +24,8 @@ export async function listCameras() {
 async function getCamera(id) {
   const { camera } = await call("CameraService/GetCamera", { camera: id });
   const { status = {}, settings = {} } = camera;
-  return { ...camera, status, settings: { version: "0", kinds: {}, zones: [], lines: [], ignoreZones: [], ...settings } };
+  const unset = { version: "0", kinds: {}, zones: [], lines: [], ignoreZones: [] };
+  return { ...camera, status, settings: { ...unset, ...settings } };
 }
 
 export const useCamera = (id) => useResource(`camera ${id}`, () => getCamera(id), { topic: "cameras", period: 5000 });

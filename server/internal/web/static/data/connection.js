@@ -38,7 +38,10 @@ function expectNotice() {
 }
 
 function report(trouble) {
-  if (trouble !== connection.get().trouble) connection.set({ trouble, lost: trouble === lostText });
+  if (trouble === connection.get().trouble) return;
+  connection.set({ trouble, lost: trouble === lostText });
+  // The stream does not say why it ended, but a call does, as when the token has been removed.
+  changes.dispatchEvent(new Event("events"));
 }
 
 new BroadcastChannel("changes").onmessage = ({ data: notice }) => {

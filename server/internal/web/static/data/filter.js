@@ -1,7 +1,7 @@
 // The filter of the events list, as it stands in the address. An event's view keeps it, for going to the next event.
 import { serverNow } from "./connection.js";
 
-// periods are the choices of `when`, with their hours. "between" takes `since` and `until`, in local time.
+// periods are the choices of `when`, in hours. "between" takes `since` and `until`, in local time.
 export const periods = [
   ["", "Any time"],
   ["1", "Last hour"],
@@ -24,7 +24,9 @@ export function listRequest(query) {
     kinds: query.getAll("kind"),
     unmarked: query.has("unmarked"),
   };
-  if (when === "between") return { ...request, since: timestamp(query.get("since")), until: timestamp(query.get("until")) };
+  if (when === "between") {
+    return { ...request, since: timestamp(query.get("since")), until: timestamp(query.get("until")) };
+  }
   return when ? { ...request, since: timestamp(serverNow() - Number(when) * hour) } : request;
 }
 

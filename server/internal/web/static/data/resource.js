@@ -9,8 +9,8 @@ const maxRemembered = 20;
 const remembered = new Map();
 
 // useResource calls load, and again whenever its value may have changed. It returns { value, error, reload }.
-// Both are undefined at first. A passing failure keeps the last value and is retried; a lasting one drops it and is not.
-// A new key starts afresh. The options are:
+// Value and error are undefined at first. After a passing failure the last value stays, and the load is retried.
+// After a lasting one, such as "not found", neither happens. A new key starts afresh. The options are:
 //
 //   topic       "events" or "cameras": load again when the server says that these have changed
 //   period      load again after so many milliseconds in any case
@@ -51,20 +51,21 @@ class Loader {
   #stopping = new AbortController();
   #wanted = false;
   #running = false;
-  #givenUp = false;
+  #error;
   #timer;
 
   constructor(load, { topic, period = 15_000, rest = 250, background = false }, report) {
     Object.assign(this, { load, period, rest, background, report });
     const { signal } = this.#stopping;
-    changes.addEventListener("connected", () => this.#request(), { signal });
+    // A new connection may have other rights.
+    changes.addEventListener("connected", () => (this.#error?.refused ? this.reload() : this.#request()), { signal });
     if (topic) changes.addEventListener(topic, () => this.#request(), { signal });
     document.addEventListener("visibilitychange", () => this.#run(), { signal });
     this.#request();
   }
 
   reload() {
-    this.#givenUp = false;
+    this.#error = undefined;
     this.#request();
   }
 
@@ -79,7 +80,7 @@ class Loader {
   }
 
   #due() {
-    const stopped = this.#stopping.signal.aborted || this.#givenUp;
+    const stopped = this.#stopping.signal.aborted || this.#error?.lasting;
     return this.#wanted && !stopped && (this.background || !document.hidden);
   }
 
@@ -92,7 +93,7 @@ class Loader {
       const startedAt = performance.now();
       const outcome = await this.load().then((value) => ({ value }), (error) => ({ error }));
       if (this.#stopping.signal.aborted) return;
-      this.#givenUp = Boolean(outcome.error?.lasting);
+      this.#error = outcome.error;
       this.report(outcome);
       const took = performance.now() - startedAt;
       this.#timer = setTimeout(() => this.#request(), outcome.error ? retryDelay : this.period - took);

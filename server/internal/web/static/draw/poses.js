@@ -12,7 +12,8 @@ export function drawPoses({ pen, width, height }, joints, explanation, color) {
   const column = width / poses.length;
   const room = { width: column - 2 * margin, height: height - captionHeight - 2 * margin };
   const boxes = poses.map(({ skeleton }) => extent([...place(joints), ...place(skeleton)]));
-  const fits = boxes.flatMap((box) => [room.width / (box.right - box.left + 1), room.height / (box.bottom - box.top + 1)]);
+  const fits = boxes.flatMap(({ left, top, right, bottom }) =>
+    [room.width / (right - left + 1), room.height / (bottom - top + 1)]);
   const scale = Math.min(...fits);
   for (const [i, pose] of poses.entries()) {
     const { left, top, right, bottom } = boxes[i];

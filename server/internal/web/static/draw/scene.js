@@ -25,8 +25,12 @@ function figureOf({ track, joints, score, still, ignored, act }, scale, level, e
   const points = place(joints, scale);
   const figure = { points, box: extent(points) };
   const event = !ignored && events.find(({ tracks }) => tracks.includes(track));
-  if (event) return { ...figure, alarming: true, rank: 1000, color: ink.alarm, label: `▲ #${track} ${kindName(event.kind)}` };
-  if (ignored || still) return { ...figure, rank: -1, color: ink.faint, label: `#${track} ${ignored ? "ignored" : "still"}` };
+  if (event) {
+    return { ...figure, alarming: true, rank: 1000, color: ink.alarm, label: `▲ #${track} ${kindName(event.kind)}` };
+  }
+  if (ignored || still) {
+    return { ...figure, rank: -1, color: ink.faint, label: `#${track} ${ignored ? "ignored" : "still"}` };
+  }
   const words = [`#${track}`, score !== undefined && scoreText(score), act && actName(act)];
   return { ...figure, rank: score ?? 0, color: scoreColor(score, level), label: words.filter(Boolean).join(" ") };
 }

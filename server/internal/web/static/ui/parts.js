@@ -15,7 +15,7 @@ export function Loaded({ resource: { value, error, reload }, missing, children }
       ${children(value)}`;
   }
   if (!error) return html`<p class="hint" role="status">Loading…</p>`;
-  const notFound = missing && (error.code === "not_found" || error.code === "invalid_argument");
+  const notFound = missing && error.missing;
   return html`
     <section class="panel empty" role="alert">
       <h1>${notFound ? missing : "This could not be loaded"}</h1>
@@ -72,7 +72,8 @@ export const Bars = ({ shares }) => html`
 export function MarkBadge({ mark }) {
   const text = markText(mark);
   if (!text) return html`<span class="badge unmarked">Not marked</span>`;
-  return html`<span class="badge ${mark.falseAlarm ? "offline" : "marked"}">${mark.falseAlarm ? "✕" : "✓"} ${text}</span>`;
+  if (mark.falseAlarm) return html`<span class="badge offline">✕ ${text}</span>`;
+  return html`<span class="badge marked">✓ ${text}</span>`;
 }
 
 // Canvas calls draw({ pen, width, height }) whenever it is rendered or resized. The pen counts in CSS pixels.

@@ -50,7 +50,14 @@ export const kindName = (kind) => kinds.get(kind)?.name ?? plain(kind);
 const acts = new Map([["fall", "falling"], ["fight", "fighting"], ["run", "running"], ["ride", "riding"]]);
 export const actName = (act) => acts.get(act) ?? act;
 
-const factors = new Map([["global", "Movement"], ["local", "Posture"]]);
+const factors = new Map([
+  ["acts", "Recognised act"],
+  ["prediction", "Unexpected pose"],
+  ["motion", "Speed and size"],
+  ["gait", "Way of walking"],
+  ["global", "Movement"],
+  ["local", "Posture"],
+]);
 export const factorName = (factor) => factors.get(factor) ?? plain(factor);
 
 export const eventCamera = (event) => event.cameraName || event.camera;

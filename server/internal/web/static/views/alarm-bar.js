@@ -18,17 +18,20 @@ export function AlarmBar() {
   useEffect(() => {
     if (count < 2) setExpanded(false);
   }, [count]);
-  const trouble = useConnection().trouble || (error && `Alarms cannot be loaded. ${error.message}`);
+  const connection = useConnection();
+  const failure = error && `Alarms cannot be loaded. ${error.message}`;
+  // A refused token also ends the connection, and is the cause to name.
+  const trouble = error?.refused ? failure : connection.trouble || failure;
   const toggle = count > 1 && html`
     <${Button} aria-expanded=${expanded} onClick=${() => setExpanded(!expanded)}>
-      ${expanded ? "Show less" : `${count - 1} more`}
+      ${expanded ? "Hide" : `${count - 1} more`}
     <//>`;
   return html`
     <section class="alarm-bar" aria-label="Alarms" aria-live="assertive">
       ${trouble && html`<p class="trouble">⚠ ${trouble}</p>`}
       ${!trouble && count === 0 && html`<${Quiet} loaded=${loaded} open=${open} />`}
       ${(expanded ? waiting : waiting.slice(0, 1)).map((event, i) => html`
-        <${Alarm} key=${event.id} event=${event}>${i === 0 && toggle}<//>`)}
+        <${Alarm} event=${event}>${i === 0 && toggle}<//>`)}
       ${expanded && html`
         <div class="alarm last">
           <${Acknowledge} ids=${waiting.flatMap(({ ids }) => ids)}>Acknowledge these ${waiting.length}<//>
@@ -47,12 +50,13 @@ function Quiet({ loaded, open }) {
     </p>`;
 }
 
+// Alarm is a row of the bar. It stays, and so keeps the focus, when another event takes its event's place.
 function Alarm({ event, children }) {
-  const [settled, setSettled] = useState(false);
+  const [settledId, setSettledId] = useState();
   useEffect(() => {
-    const timer = setTimeout(setSettled, settleTime, true);
+    const timer = setTimeout(setSettledId, settleTime, event.id);
     return () => clearTimeout(timer);
-  }, []);
+  }, [event.id]);
   return html`
     <div class="alarm">
       <p>
@@ -63,7 +67,7 @@ function Alarm({ event, children }) {
         ${children}
         <a class="button" href=${link("camera", event.camera)}>Live</a>
         <a class="button" href=${link("event", event.id)}>Replay</a>
-        <${Acknowledge} ids=${event.ids} inactive=${!settled} />
+        <${Acknowledge} ids=${event.ids} inactive=${settledId !== event.id} />
       </div>
     </div>`;
 }

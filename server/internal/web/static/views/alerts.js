@@ -97,7 +97,8 @@ function NotificationSwitch({ waiting }) {
 
   const words = { pending: "Asking the browser…", done: "Notifications are on.", failed: "Notifications are off." };
   const turnOn = () => attempt(words, async () => {
-    if ((await Notification.requestPermission()) !== "granted") throw new Error("The browser blocks them for this site.");
+    const permission = await Notification.requestPermission();
+    if (permission !== "granted") throw new Error("The browser blocks them for this site.");
     // This throws in a browser that has notifications only for installed apps.
     new Notification("skelwatch", { body: "Alarms will appear like this.", tag: "trial" });
     setWanted(true);
@@ -110,7 +111,8 @@ function NotificationSwitch({ waiting }) {
 
 function notify(event) {
   // With the tag, several tabs make one notification.
-  const notification = new Notification(headline(event), { body: event.summary, tag: event.id, requireInteraction: true });
+  const options = { body: event.summary, tag: event.id, requireInteraction: true };
+  const notification = new Notification(headline(event), options);
   notification.onclick = () => {
     window.focus();
     location.hash = link("camera", event.camera);

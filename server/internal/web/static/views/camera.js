@@ -15,7 +15,7 @@ import { isOpen, kindName, lengthText, peopleText, scoreText, timeText } from ".
 import { EventList } from "./event-list.js";
 import { Explanation, PeakExplanation } from "./explanation.js";
 import { LivePeople, LiveTimeline } from "./live.js";
-import { Acknowledge, Close, FootageLink } from "./respond.js";
+import { AcknowledgeEvent, Close, FootageLink } from "./respond.js";
 import { Shapes, shapesOf } from "./shapes.js";
 import { isMuted, Problems, StateBadge, stateOf, StatusFacts } from "./status.js";
 
@@ -78,19 +78,20 @@ function Camera({ camera }) {
 }
 
 function FeaturedEvent({ event, explained }) {
+  const length = isOpen(event) ? "going on" : `lasted ${lengthText(event)}`;
   const peak = `score ${scoreText(event.peakScore)} at ${timeText(serverTimeOf(event, event.peakTime))}`;
   return html`
     <${Panel} title="▲ ${kindName(event.kind)}" tone="featured">
       <p class="summary">${event.summary}</p>
       <${Facts} entries=${[
-        ["Started", `${timeText(event.serverStartTime)}, ${isOpen(event) ? "going on" : `lasted ${lengthText(event)}`}`],
+        ["Started", `${timeText(event.serverStartTime)}, ${length}`],
         ["People", peopleText(event)],
         ["Peak", peak],
         ["Zone", event.zone],
         ["Acknowledged", event.acknowledgement && timeText(event.acknowledgement.time)],
       ]} />
       <div class="row actions">
-        ${!event.acknowledgement && html`<${Acknowledge} ids=${event.ids ?? [event.id]} />`}
+        <${AcknowledgeEvent} event=${event} />
         <a class="button" href=${link("event", event.id, { camera: event.camera })}>Replay</a>
         <${FootageLink} event=${event} />
         <${Close} event=${event} />

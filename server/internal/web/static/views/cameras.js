@@ -28,8 +28,9 @@ function Cameras({ all, filter }) {
     const events = openEvents.get(camera.id) ?? [];
     return { camera, state: stateOf(camera, events), summary: events[0]?.summary };
   });
+  const wanted = filter.trim().toLowerCase();
   const matches = ({ camera, state }) =>
-    `${camera.id} ${cameraName(camera)} ${state.text} ${state.tone}`.toLowerCase().includes(filter.trim().toLowerCase());
+    `${camera.id} ${cameraName(camera)} ${state.text} ${state.tone}`.toLowerCase().includes(wanted);
   const shown = cards.filter(matches);
   const withTone = (tone) => cards.filter(({ state }) => state.tone === tone).length;
   const totals = [

@@ -11,9 +11,7 @@ export function ConnectView({ title = "Add a camera" }) {
   const command = [
     tokens && "SKELWATCH_TOKEN=TOKEN",
     "skelwatch-camera 'rtsp://USER:PASSWORD@CAMERA/stream'",
-    `--server ${host}:${grpcPort}`,
-    tls && "--tls",
-    "--name entrance",
+    `--server ${host}:${grpcPort}${tls ? " --tls" : ""} --name entrance`,
   ];
   return html`
     <section class="panel guide">
@@ -29,7 +27,7 @@ export function ConnectView({ title = "Add a camera" }) {
         </li>
         <li>
           <p>Start it with the camera's address. A video file or a webcam's number works too.</p>
-          <pre>${command.filter(Boolean).join(" ")}</pre>
+          <pre>${command.filter(Boolean).join(" \\\n  ")}</pre>
           ${tokens && html`<p class="hint">TOKEN stands for a token with the <code>stream</code> right.</p>`}
           ${tls && html`<p class="hint">For a certificate from your own authority, add <code>--tls-ca FILE</code>.</p>`}
           ${localOnly && html`

@@ -11,7 +11,7 @@ import { EventList } from "./event-list.js";
 import { PeakExplanation } from "./explanation.js";
 import { Marking } from "./marking.js";
 import { Replay } from "./replay.js";
-import { Acknowledge, Close, FootageLink } from "./respond.js";
+import { AcknowledgeEvent, Close, FootageLink } from "./respond.js";
 
 export function EventView({ id, query }) {
   const known = useRef();
@@ -57,7 +57,7 @@ function Event({ event, related, query }) {
         <${Panel}>
           <p class="summary">${event.summary}</p>
           <div class="row actions">
-            ${!event.acknowledgement && html`<${Acknowledge} ids=${[event.id]} shortcut="A" />`}
+            <${AcknowledgeEvent} event=${event} shortcut="A" />
             <${FootageLink} event=${event} />
             <${Close} event=${event} />
           </div>
@@ -86,7 +86,8 @@ function Details({ event }) {
     ["Frames", `${event.startFrame} to ${event.endFrame}`],
     ["Peak", `score ${scoreText(event.peakScore)} in frame ${event.peakFrame}`],
     ["Alarm level", event.level > 0 && scoreText(event.level) + (event.warmingUp ? ", while learning" : "")],
-    ["Acknowledged", acknowledgement && [dateText(acknowledgement.time), acknowledgement.by].filter(Boolean).join(" by ")],
+    ["Acknowledged", acknowledgement && dateText(acknowledgement.time)],
+    ["Acknowledged by", acknowledgement?.by],
     ["Id", event.id],
   ]} />`;
 }

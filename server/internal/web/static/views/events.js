@@ -31,7 +31,8 @@ export function EventsView({ query }) {
       <${Filter} query=${query} />
       <${Loaded} resource=${list}>
         ${({ events, nextPageToken }) => html`
-          <${EventList} events=${events} query=${filter} withCamera empty=${filter.size ? "No event matches." : undefined} />
+          <${EventList} events=${events} query=${filter} withCamera
+            empty=${filter.size ? "No event matches." : undefined} />
           <div class="row actions">
             ${pageTokens.length > 0 && html`<a class="button" href=${pageLink(pageTokens.slice(0, -1))}>Newer</a>`}
             ${nextPageToken && html`<a class="button" href=${pageLink([...pageTokens, nextPageToken])}>Older</a>`}
@@ -55,10 +56,11 @@ function Filter({ query }) {
   };
   const names = new Map(cameras.map((camera) => [camera.id, cameraName(camera)]));
   const cameraChoices = choices("camera", "All cameras", names.keys(), (id) => names.get(id) ?? id);
+  const kindChoices = choices("kind", "All kinds", kinds.keys(), kindName);
   return html`
     <div class="filter" role="search">
       <${Field} label="Camera"><${Select} options=${cameraChoices} ...${bound("camera")} /><//>
-      <${Field} label="Kind"><${Select} options=${choices("kind", "All kinds", kinds.keys(), kindName)} ...${bound("kind")} /><//>
+      <${Field} label="Kind"><${Select} options=${kindChoices} ...${bound("kind")} /><//>
       <${Field} label="When"><${Select} options=${periods} ...${bound("when")} /><//>
       ${query.get("when") === "between" && html`
         <${Field} label="From"><${Input} type="datetime-local" ...${bound("since")} /><//>

@@ -17,9 +17,10 @@ export function Explanation({ person: { track, score, joints, explanation = {} }
     .sort(([, a], [, b]) => b - a)
     .slice(0, namedJoints)
     .map(([joint, error]) => `${session.jointNames[joint].replace("_", " ")} ${Math.round(error)} px`);
+  const looks = act && `, looks like ${actName(act)} (${percent(actProbability)})`;
   return html`
     <div class="explanation">
-      <p>Person #${track}, score ${scoreText(score)}${act && `, looks like ${actName(act)} (${percent(actProbability)})`}</p>
+      <p>Person #${track}, score ${scoreText(score)}${looks}</p>
       ${joints && html`
         <${Canvas} kind="poses" label="The pose that was seen, beside the expected one"
           draw=${(canvas) => drawPoses(canvas, joints, explanation, color)} />`}
@@ -29,7 +30,10 @@ export function Explanation({ person: { track, score, joints, explanation = {} }
 }
 
 // PeakExplanation explains an event at its peak. Without its clip there is no pose to draw.
-export function PeakExplanation({ event: { track, peakFrame, peakScore, explanation, clip } }) {
+export function PeakExplanation({ event }) {
+  const { track, peakFrame, peakScore, act, actProbability, clip } = event;
+  // The event's act is for its whole length. At the peak of a fall, the person may already be lying.
+  const explanation = { ...event.explanation, ...(act && { act, actProbability }) };
   const frame = clip?.frames.find(({ number }) => number === peakFrame);
   const joints = frame?.people.find((person) => person.track === track)?.joints;
   return html`<${Explanation} person=${{ track, score: peakScore, joints, explanation }} color=${ink.alarm} />`;

@@ -22,10 +22,10 @@ export function LivePeople({ camera, events, period = framePeriod, onHighest }) 
   const cutOff = useConnection().lost || error;
   const frame = cutOff ? undefined : value?.frame;
 
-  const toldAt = useRef(0);
+  const toldAt = useRef(-Infinity);
   useEffect(() => {
     if (frame && performance.now() - toldAt.current < readingTime) return;
-    toldAt.current = performance.now();
+    toldAt.current = frame ? performance.now() : -Infinity;
     onHighest?.(frame?.people.find((person) => person.explanation));
   }, [frame]);
 
@@ -44,7 +44,8 @@ function absence(answer, status) {
   return status.streaming ? `Waiting for frames from ${status.replica}…` : "This camera is not streaming.";
 }
 
-export const useHistory = (id, period) => useResource(`history ${id}`, () => live("history", { camera: id }), { period });
+export const useHistory = (id, period) =>
+  useResource(`history ${id}`, () => live("history", { camera: id }), { period });
 
 const seconds = (time) => new Date(time) / 1000;
 
@@ -53,7 +54,7 @@ export function LiveTimeline({ camera, events }) {
   const length = Math.max(shortestTimeline, Math.min(now - (timeline[0]?.seconds ?? now), span));
   const spans = events.map((event) =>
     ({ from: seconds(event.serverStartTime), to: isOpen(event) ? now : seconds(event.serverEndTime) }));
-  const draw = (canvas) =>
-    drawTimeline(canvas, { points: timeline, from: now - length, to: now, origin: now, level: camera.status.alarmLevel, spans });
+  const chart = { points: timeline, from: now - length, to: now, origin: now, level: camera.status.alarmLevel, spans };
+  const draw = (canvas) => drawTimeline(canvas, chart);
   return html`<${Canvas} kind="timeline" label="The highest score over the last two minutes" draw=${draw} />`;
 }

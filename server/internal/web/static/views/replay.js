@@ -56,12 +56,13 @@ function EventZone({ event }) {
 
 function timelineOf({ clip: { frames }, tracks, startFrame, endFrame }) {
   const points = frames.flatMap(({ seconds, people }, i) => {
-    const scores = people.filter(({ track, score }) => score !== undefined && tracks.includes(track)).map(({ score }) => score);
+    const scores = people.filter(({ track }) => tracks.includes(track)).flatMap(({ score }) => score ?? []);
     const point = { seconds, score: scores.length ? Math.max(...scores) : undefined };
     const afterGap = i > 0 && seconds - frames[i - 1].seconds > 2;
     return afterGap ? [{ seconds }, point] : [point];
   });
-  const secondsAt = (number) => (frames.find((frame) => Number(frame.number) >= Number(number)) ?? frames.at(-1)).seconds;
+  const secondsAt = (number) =>
+    (frames.find((frame) => Number(frame.number) >= Number(number)) ?? frames.at(-1)).seconds;
   const origin = secondsAt(startFrame);
   const spans = [{ from: origin, to: secondsAt(endFrame) }];
   return { points, from: frames[0].seconds, to: frames.at(-1).seconds, origin, spans };

@@ -1,4 +1,5 @@
-// A form for some of a camera's settings. It saves only what the operator has touched, and shows the rest as it changes.
+// A form for some of a camera's settings. It saves only what the operator has touched.
+// The rest follows what others change.
 import { useState } from "preact/hooks";
 import { changeSettings, Conflict } from "../../data/cameras.js";
 import { session } from "../../data/session.js";
@@ -68,4 +69,5 @@ function editedFields(settings, edits) {
 
 // NumberInput shows 0 as empty. It reports what is typed as text, which the API's JSON takes for a number.
 export const NumberInput = ({ value, onChange, ...attributes }) => html`
-  <${Input} type="number" step="any" value=${value || ""} onChange=${(text) => onChange(text || 0)} ...${attributes} />`;
+  <${Input} type="number" step="any" value=${value || ""} onChange=${(text) => onChange(text || 0)}
+    ...${attributes} />`;

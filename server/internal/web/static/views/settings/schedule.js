@@ -40,7 +40,9 @@ const examples = ["22:00-06:00", "Mon-Fri 08:00-18:00", "Mon-Fri 18:00-07:00; Sa
 
 const suggestions = html`
   <datalist id="hours">${examples.map((example) => html`<option value=${example} />`)}</datalist>
-  <datalist id="time-zones">${Intl.supportedValuesOf("timeZone").map((zone) => html`<option value=${zone} />`)}</datalist>`;
+  <datalist id="time-zones">
+    ${Intl.supportedValuesOf("timeZone").map((zone) => html`<option value=${zone} />`)}
+  </datalist>`;
 
 // Suggestions holds the choices that every Schedule on the page offers.
 export const Suggestions = () => suggestions;

@@ -17,7 +17,8 @@ export function SettingsView({ id }) {
         <div class="heading">
           <h1>Settings · <a href=${link("camera", id)}>${cameraName(camera)}</a></h1>
         </div>
-        ${!session.mayAdminister && html`<p class="notice">Your token may look at these settings, but not change them.</p>`}
+        ${!session.mayAdminister && html`
+          <p class="notice">Your token may look at these settings, but not change them.</p>`}
         <${Zones} camera=${camera} onSaved=${resource.reload} />
         <${SettingsForm} title="Kinds of event" camera=${camera} onSaved=${resource.reload} fields=${KindFields} />
         <div class="halves">

@@ -18,7 +18,8 @@ export function messageOf(shape) {
   if (!name) throw new Error("Give it a name.");
   if (isLine(shape)) {
     const [start, end] = points;
-    if (!end || Math.hypot(end.x - start.x, end.y - start.y) < leastLength) throw new Error("A line needs two ends, apart.");
+    const length = end ? Math.hypot(end.x - start.x, end.y - start.y) : 0;
+    if (length < leastLength) throw new Error("A line needs two ends, apart.");
     return { name, start, end, direction, schedule };
   }
   if (areaOf(points) < leastArea) throw new Error("A zone needs three corners or more, with some area between them.");
@@ -57,16 +58,19 @@ export function ShapeForm({ shape, busy, onChange, onSave, onRemove, onCancel })
     <${Panel} title="${shape.stored ? "Edit" : "New"} ${noun}">
       <form ref=${form} aria-label="Zone or line" onSubmit=${submit}>
         <p class="hint">
-          Click or tap the image to place ${isLine(shape) ? "the two ends" : "the corners in order"}, and drag to move one.
+          Click or tap the image to place ${isLine(shape) ? "both ends" : "each corner"}, and drag to move one.
           On a point, the arrow keys move it (further with Shift), Enter adds the next and Delete removes it.
+          ${shape.ignore ? " People count by their middle." : " People count by their feet."}
         </p>
         <div class="row actions">
           <${Button} inactive=${!hasRoom(shape)} onClick=${addPoint}>Add a point<//>
-          <${Button} inactive=${!points.length} onClick=${() => onChange({ points: points.slice(0, -1) })}>Take one back<//>
+          <${Button} inactive=${!points.length} onClick=${() => onChange({ points: points.slice(0, -1) })}>
+            Take one back
+          <//>
         </div>
         <${Field} label="Name"><${Input} maxlength="100" autocomplete="off" ...${bind("name")} /><//>
         <${isLine(shape) ? LineRules : ZoneRules} shape=${shape} bind=${bind} />
-        <div class="row actions">
+        <div class="row actions unsaved">
           <${Button} type="submit" class="primary" inactive=${busy}>Save ${noun}<//>
           <${Button} inactive=${busy} onClick=${onCancel}>Cancel<//>
           ${shape.stored && html`<${Button} class="danger" inactive=${busy} onClick=${onRemove}>Remove<//>`}

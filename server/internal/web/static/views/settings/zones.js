@@ -43,8 +43,8 @@ export function Zones({ camera, onSaved }) {
     const apply = (current) => ({ [list]: [...current[list], removed] });
     const undo = () => attempt({ done: "Restored.", failed: "Not restored." },
       () => changeSettings(id, { seen, target: () => null, apply }));
-    const words = { pending: "Removing…", done: `Removed “${draft.stored.name || draft.name}”.`, failed: "Not removed." };
-    attempt({ ...words, undo: removed && undo }, () => replace(list));
+    const done = `Removed “${draft.stored.name || draft.name}”.`;
+    attempt({ pending: "Removing…", done, failed: "Not removed.", undo: removed && undo }, () => replace(list));
   }
 
   const others = shapes.filter(({ stored }) => !draft || stored !== findStored(settings, draft));
@@ -100,7 +100,8 @@ function ShapeList({ shapes, onEdit }) {
       ${shapes.map((shape) => html`
         <div key="${shape.list} ${shape.name}" class="row shape">
           <p><strong>${shape.name}</strong><br /><span class="hint">${rulesText(shape)}</span></p>
-          ${session.mayAdminister && html`<${Button} aria-label="Edit ${shape.name}" onClick=${() => onEdit(shape)}>Edit<//>`}
+          ${session.mayAdminister && html`
+            <${Button} aria-label="Edit ${shape.name}" onClick=${() => onEdit(shape)}>Edit<//>`}
         </div>`)}
       ${session.mayAdminister && html`
         <div class="row actions" ref=${buttons}>

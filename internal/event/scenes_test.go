@@ -88,6 +88,7 @@ var (
 )
 
 func TestANewCameraNamesGeneratedIncidents(t *testing.T) {
+	fighter := scene.Actor{Act: scene.Fight, From: 3 * second, Until: 10 * second}
 	for name, test := range map[string]struct {
 		actors []scene.Actor
 		want   string
@@ -97,6 +98,7 @@ func TestANewCameraNamesGeneratedIncidents(t *testing.T) {
 		"sprinter":        {[]scene.Actor{sprinter}, "unusual!"},
 		"faller":          {[]scene.Actor{faller}, "fall! down"},
 		"faller who rose": {[]scene.Actor{{Act: scene.Collapse, From: 3 * second, Until: 9 * second}}, "fall!"},
+		"fighters":        {[]scene.Actor{fighter, fighter}, "fight!"},
 	} {
 		for seed := range uint64(3) {
 			t.Run(name, func(t *testing.T) {

@@ -77,37 +77,41 @@ func through(progress float64, keys ...posture) posture {
 	return keys[index].towards(keys[index+1], position-float64(index))
 }
 
-// fighting throws punches with either arm and now and then a kick, and reels from the other's.
+// fighting throws a flurry of punches with either arm and now and then a kick, and reels from the other's.
 func fighting(at performance) posture {
 	t := at.t
 	if at.second {
-		t += 0.37
+		t += 0.185
 	}
 	// blow is a sharp pulse from 0 to 1. Its uneven pace keeps the fight from looking like exercise.
 	blow := func(rate, shift float64) float64 {
-		return math.Pow(max(math.Sin(rate*t+shift+0.8*math.Sin(1.3*t)), 0), 3)
+		return math.Pow(max(math.Sin(rate*t+shift+0.8*math.Sin(2.6*t)), 0), 3)
 	}
-	p := posture{0.45, -0.2, -0.1, -0.5}
+	p := posture{0.7, -0.3, -0.15, -0.8}
+	p[lean] = 0.22
 	for side := range 2 {
-		punch := blow(7, math.Pi*float64(side))
-		p[upperArm+side] = 0.4 + 1.3*punch
+		shift := math.Pi * float64(side)
+		punch := blow(14, shift)
+		p[upperArm+side] = 0.2 + 1.5*punch
 		p[forearm+side] = 2.4 - 0.7*punch
-		p[lean] += 0.35 * punch
-		p[thigh+side] += 0.2 * math.Sin(5*t+math.Pi*float64(side))
+		p[lean] += 0.7 * punch
+		p[thigh+side] += 0.2 * math.Sin(10*t+shift)
+		p[shin+side] += 0.2 * math.Sin(10*t+shift-1)
 	}
-	kick := blow(2.3, 1) * blow(2.3, 1)
-	p[thigh] += 0.9 * kick
-	p[shin] += 1.2 * kick
-	p[lean] -= 0.4*kick + 0.3*blow(4.1, 2)
+	kick := blow(4.6, 1) * blow(4.6, 1)
+	p[thigh] += 0.6 * kick
+	p[shin] += 0.8 * kick
+	p[lean] -= 0.3*kick + 0.7*blow(8.2, 2)
 	return p
 }
 
 // lunge is how far a fighter has stepped towards the other at time t, in body heights.
 func lunge(t float64, second bool) float64 {
+	const closingIn = 0.08
 	// Both are carried to and fro as one drives the other back.
-	drive := 0.25 * math.Sin(1.9*t)
+	drive := 0.35 * math.Sin(3.8*t)
 	if second {
-		return 0.08*math.Sin(6.1*t) - drive
+		return closingIn + 0.08*math.Sin(12.2*t) - drive
 	}
-	return 0.08*math.Sin(5.3*t) + drive
+	return closingIn + 0.08*math.Sin(10.6*t) + drive
 }

@@ -41,6 +41,9 @@ func (c *convertCommand) Run(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
+		if !c.Retrack {
+			lines.TrackName = video.TrackName
+		}
 		for frame, err := range c.frames(ctx, video, c.Retrack) {
 			if err == nil {
 				err = lines.Write(frame)
@@ -72,7 +75,10 @@ func (c *convertCommand) writePaper(ctx context.Context) error {
 		return posefile.Group(c.frames(ctx, video, true))
 	}
 	if len(data.Training) != 1 || len(data.Testing) > 0 {
-		return data.Write(c.Out, trajectories)
+		if err := data.Write(c.Out, trajectories); err != nil {
+			return err
+		}
+		return data.Skipped()
 	}
 	people, err := trajectories(data.Training[0].Video)
 	if err != nil {

@@ -24,6 +24,7 @@ func (c *inspectCommand) Run() error {
 		found, err := video.Inspect()
 		switch {
 		case err != nil:
+			err = video.Skip(err)
 		case c.JSON:
 			err = json.NewEncoder(os.Stdout).Encode(found)
 		case i > 0:
@@ -35,5 +36,5 @@ func (c *inspectCommand) Run() error {
 			return err
 		}
 	}
-	return nil
+	return input.Skipped()
 }

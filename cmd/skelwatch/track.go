@@ -2,6 +2,7 @@ package main
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -35,7 +36,7 @@ func (c *trackCommand) Run(ctx context.Context) error {
 	}
 	defer input.Close()
 	config := tracker.Config{MaxGap: c.MaxGap, StartConfidence: c.StartConfidence}
-	return writeOutput(c.Out, c.Input, func(out *bufio.Writer) error {
+	err = writeOutput(c.Out, c.Input, func(out *bufio.Writer) error {
 		if !c.Evaluate && (c.JSON || c.MOT) {
 			return c.writeTracks(ctx, out, input, config)
 		}
@@ -48,6 +49,7 @@ func (c *trackCommand) Run(ctx context.Context) error {
 		}
 		return summary.WriteTable(out)
 	})
+	return cmp.Or(err, input.Skipped())
 }
 
 func (c *trackCommand) writeTracks(ctx context.Context, out *bufio.Writer, input *posefile.Input, config tracker.Config) error {

@@ -1,25 +1,17 @@
 package dataset
 
 import (
-	"bytes"
-	"errors"
 	"fmt"
-	"io"
 	"path"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
-	"codeberg.org/sbinet/npyio/npy"
-
+	"github.com/skelwatch/skelwatch/internal/data/numpy"
 	"github.com/skelwatch/skelwatch/internal/data/posefile"
 )
 
 // maxMaskBytes holds a week of frames as 64-bit numbers.
 const maxMaskBytes = 128 << 20
-
-var maskFolder = regexp.MustCompile(`(?i)(^|/)([^/]*mask[^/]*|gt)/`)
 
 // attachMasks gives the videos their masks, and returns a video without people for each mask that is left.
 // Every third mask by name, from the first, is a tuning video's.
@@ -31,9 +23,12 @@ func attachMasks(input *posefile.Input, videos []*Video) (unseen []*Video, err e
 		}
 	}
 	files := slices.DeleteFunc(slices.Clone(input.Files), func(f *posefile.File) bool {
-		return !strings.EqualFold(path.Ext(f.Path), ".npy") || split(f.Path) == "train" || strings.Contains(f.Path, "pixel_mask")
+		isArray := strings.EqualFold(path.Ext(f.Path), ".npy")
+		return !isArray || f.HasPoses || split(f.Path) == "train" || strings.Contains(f.Path, "pixel_mask")
 	})
-	slices.SortStableFunc(files, func(a, b *posefile.File) int { return strings.Compare(path.Base(a.Path), path.Base(b.Path)) })
+	slices.SortStableFunc(files, func(a, b *posefile.File) int {
+		return strings.Compare(path.Base(a.Path), path.Base(b.Path))
+	})
 	masks := 0
 	for _, file := range files {
 		folder, name := path.Base(path.Dir(file.Path)), strings.TrimSuffix(path.Base(file.Path), path.Ext(file.Path))
@@ -43,23 +38,18 @@ func attachMasks(input *posefile.Input, videos []*Video) (unseen []*Video, err e
 		}
 		switch {
 		case len(owners) > 1:
-			return nil, fmt.Errorf("%s could be the mask of %s or of %s: name it CAMERA_VIDEO.npy", file.Name, owners[0].Path, owners[1].Path)
+			return nil, fmt.Errorf("%s could be the mask of %s or of %s: name it CAMERA_VIDEO.npy",
+				file.Name, owners[0].Path, owners[1].Path)
 		case len(owners) == 1 && owners[0].Mask != nil:
 			return nil, fmt.Errorf("%s is a second mask of %s", file.Name, owners[0].Path)
-		case owners == nil && !maskFolder.MatchString(file.Path):
+		case owners == nil && !file.InMaskFolder():
 			continue
 		case owners == nil:
-			camera, video, ok := strings.Cut(name, "_")
-			if rest, inFolder := strings.CutPrefix(name, folder+"_"); inFolder {
-				camera, video = folder, rest
-			} else if !ok {
-				camera, video = posefile.DefaultCamera, name
-			}
-			owners = []*Video{{Video: input.NewVideo(camera, video)}}
+			owners = []*Video{{Video: input.NewVideo(splitMaskName(folder, name))}}
 			unseen = append(unseen, owners[0])
 		}
 		if owners[0].Mask, err = readMask(file); err != nil {
-			return nil, fmt.Errorf("%s: %w", file.Name, err)
+			return nil, err
 		}
 		owners[0].Tuning = masks%3 == 0
 		masks++
@@ -67,63 +57,37 @@ func attachMasks(input *posefile.Input, videos []*Video) (unseen []*Video, err e
 	return unseen, nil
 }
 
-// readMask reads a NumPy array of any boolean, integer or float type, with a value a frame.
-func readMask(file *posefile.File) ([]bool, error) {
-	content, err := file.Open()
-	if err != nil {
-		return nil, err
+// splitMaskName parts a mask's name, CAMERA_VIDEO, in which the camera may be the name of the mask's folder.
+func splitMaskName(folder, name string) (camera, video string) {
+	if video, inFolder := strings.CutPrefix(name, folder+"_"); inFolder {
+		return folder, video
 	}
-	data, err := io.ReadAll(io.LimitReader(content, maxMaskBytes))
-	if err := errors.Join(err, content.Close()); err != nil {
-		return nil, err
+	if camera, video, ok := strings.Cut(name, "_"); ok {
+		return camera, video
 	}
-	return parseMask(data)
+	return posefile.DefaultCamera, name
 }
 
-var numberType = regexp.MustCompile(`^[<>|=]?([biuf])([1248])$`)
-
-func parseMask(data []byte) (mask []bool, err error) {
-	defer func() { // npy indexes into a damaged header without checking.
-		if recover() != nil {
-			mask, err = nil, errors.New("not a NumPy array: its header is damaged")
-		}
-	}()
-	// From version 2 the header's length has four bytes, and npy allocates whatever they say.
-	if len(data) < 12 || (data[6] > 1 && data[10]|data[11] != 0) {
-		return nil, errors.New("not a NumPy array")
-	}
-	rest := bytes.NewReader(data)
-	array, err := npy.NewReader(rest)
+// readMask reads a NumPy array of any boolean, integer or float type, with a value a frame.
+func readMask(file *posefile.File) ([]bool, error) {
+	content, err := file.ReadAll(maxMaskBytes)
 	if err != nil {
-		return nil, fmt.Errorf("not a NumPy array: %w", err)
+		return nil, err
 	}
-	described := array.Header.Descr
-	described.Type = strings.Trim(described.Type, "'")
-	kind := numberType.FindStringSubmatch(described.Type)
-	if kind == nil {
-		return nil, fmt.Errorf("a mask holds numbers, not values of type %q", described.Type)
+	array, err := numpy.Parse(content)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", file.Name, err)
 	}
-	shape := slices.DeleteFunc(slices.Clone(described.Shape), func(n int) bool { return n == 1 })
-	if len(shape) > 1 {
-		return nil, fmt.Errorf("a mask has one value a frame, not the shape %v", described.Shape)
+	values := array.Squeezed()
+	if len(values.Shape) > 1 {
+		return nil, fmt.Errorf("%s: a mask has one value a frame, not the shape %v", file.Name, array.Shape)
 	}
-	frames := append(shape, 1)[0]
-	size, _ := strconv.Atoi(kind[2])
-	values := data[len(data)-rest.Len():]
-	if frames < 0 || frames > len(values)/size {
-		return nil, fmt.Errorf("cut short, or above the limit of %d MB: it has %d of its %d frames", maxMaskBytes>>20, len(values)/size, frames)
+	if len(values.Shape) == 0 {
+		values = values.Expanded(0)
 	}
-	// In every one of these types zero is all zero bytes, but for the sign of a float's -0.
-	mask = make([]bool, frames)
-	for i := range mask {
-		value := values[i*size : (i+1)*size]
-		if sign := &value[size-1]; kind[1] == "f" {
-			if described.Type[0] == '>' {
-				sign = &value[0]
-			}
-			*sign &^= 0x80
-		}
-		mask[i] = len(bytes.Trim(value, "\x00")) > 0
+	mask := make([]bool, values.Len())
+	for frame := range mask {
+		mask[frame] = values.At(frame) != 0
 	}
 	return mask, nil
 }

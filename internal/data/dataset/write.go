@@ -16,22 +16,24 @@ func (d *Dataset) Write(folder string, trajectories func(*posefile.Video) ([]pos
 	for part, videos := range map[string][]*Video{"training": d.Training, "testing": d.Testing} {
 		for _, v := range videos {
 			people, err := trajectories(v.Video)
-			if err != nil {
-				return err
+			if err == nil {
+				err = v.write(filepath.Join(folder, part), people)
 			}
-			camera, name := posefile.FolderName(v.Camera), posefile.FolderName(v.Name)
-			if err := posefile.WriteTrajectories(filepath.Join(folder, part, "trajectories", camera, name), people); err != nil {
-				return err
-			}
-			if v.Mask == nil {
-				continue
-			}
-			if err := writeMask(filepath.Join(folder, part, "frame_level_masks", camera, camera+"_"+name+".npy"), v.Mask); err != nil {
+			if err := v.Skip(err); err != nil {
 				return err
 			}
 		}
 	}
 	return nil
+}
+
+func (v *Video) write(folder string, people []pose.Trajectory) error {
+	camera, name := posefile.FolderName(v.Camera), posefile.FolderName(v.Name)
+	err := posefile.WriteTrajectories(filepath.Join(folder, "trajectories", camera, name), people)
+	if err != nil || v.Mask == nil {
+		return err
+	}
+	return writeMask(filepath.Join(folder, "frame_level_masks", camera, camera+"_"+name+".npy"), v.Mask)
 }
 
 func writeMask(name string, mask []bool) error {

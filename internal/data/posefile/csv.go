@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"path"
 	"slices"
 	"strings"
@@ -12,36 +13,61 @@ import (
 	"github.com/skelwatch/skelwatch/pose"
 )
 
-// namedTable is the state of reading a CSV file with named columns.
-type namedTable struct {
+// csvTable is the state of reading a CSV file.
+type csvTable struct {
 	*reader
 	columns
-	// points are the columns of a wide table's joints, and width is the number of columns in the header.
+	shape *tableShape
+	// people has the columns of the points of each person in a row of a wide table.
+	people []widePerson
+	// counted numbers the frames of a table without a frame column. lastTime is the time cell of the last,
+	// and counting has who is in it.
+	counted      int64
+	lastTime     string
+	counting     []countedPerson
+	body         longBody
+	restarts     restartWatch
+	warnedOfTime bool
+}
+
+type widePerson struct {
+	name   string
 	points []point
-	width  int
-	// counted numbers the frames of a table without a frame column. moment is the time of the last.
-	counted int64
-	moment  string
-	// body gathers the rows of one person of a long table.
-	body struct {
-		frame  label
-		track  string
-		joints map[int]pose.Joint
-		named  bool
-	}
+}
+
+type countedPerson struct {
+	track string
+	box   pose.Box
+}
+
+// rowPlace is where a row belongs.
+type rowPlace struct {
+	frame       label
+	track, time string
+}
+
+// longBody gathers the rows of one person of a long table.
+type longBody struct {
+	rowPlace
+	joints map[int]pose.Joint
+	named  bool
 }
 
 func (r *reader) parseCSV(text io.Reader) error {
-	rows := &r.rows
+	rows, shape := &r.rows, r.video.kind.table
 	rows.Reset(text)
-	t := namedTable{reader: r}
-	t.body.joints = map[int]pose.Joint{}
-	if err := t.readHeader(); err != nil {
-		return err
+	rows.SkipTo(shape.firstLine)
+	rows.Separator = shape.separator
+	t := csvTable{reader: r, columns: shape.columns, shape: shape, body: longBody{joints: map[int]pose.Joint{}}}
+	if err := t.findPeople(); err != nil {
+		return r.haltf("line %d: %w", max(shape.firstLine-1, 1), err)
 	}
-	header := slices.Clone(rows.Cells)
+	if t.columns.source < 0 && r.video.input.options.Source != "" && t.columns.file < 0 {
+		t.columns.source = t.take
+	}
+	r.timing.unit = t.timeUnit
 	for rows.Next() {
-		if slices.Equal(rows.Cells, header) { // Appending to a file often repeats its header.
+		if slices.Equal(rows.Cells, shape.header) { // Appending to a file often repeats its header.
 			continue
 		}
 		if err := r.row("line", rows.Line, t.readRow()); err != nil {
@@ -54,76 +80,155 @@ func (r *reader) parseCSV(text io.Reader) error {
 	return r.row("line", rows.Line, t.endBody())
 }
 
-func (t *namedTable) readHeader() (err error) {
-	for found := false; !found; t.columns, found = findColumns(t.rows.Cells) {
-		if !t.rows.Next() || t.rows.Line > maxTitleRows {
-			return t.haltf("no header names joints' coordinates, such as nose_x and nose_y or x0 and y0")
-		}
-	}
-	t.rows.LockSeparator()
-	t.width = t.rows.Filled()
+// findPeople checks the header, and for a wide table finds the layout and each person's columns.
+func (t *csvTable) findPeople() error {
 	switch {
 	case t.columns.fault != nil:
-		err = t.columns.fault
-	case t.columns.frame < 0 && t.time < 0 && t.joint >= 0:
-		err = errors.New("the header has no column named frame")
-	case t.joint < 0:
-		t.layout, t.points, err = t.wide(t.layout)
+		return t.columns.fault
+	case t.joint >= 0 && t.columns.frame < 0 && t.time < 0:
+		return errors.New("the header has no column named frame")
+	case t.joint >= 0 || t.list >= 0:
+		return nil
 	}
-	if err != nil {
-		return t.haltf("line %d: %w", t.rows.Line, err)
+	individuals := t.shape.individuals
+	if individuals == nil {
+		individuals = []individual{{columns: t.columns}}
+	}
+	given := t.layout
+	for _, each := range individuals {
+		layout, points, err := each.wide(given)
+		if err != nil {
+			return err
+		}
+		if len(t.people) > 0 && *layout != *t.layout {
+			return errors.New("the individuals have different joints")
+		}
+		t.layout = layout
+		t.people = append(t.people, widePerson{each.name, points})
+	}
+	if given == nil {
+		t.rival = t.layout.Rival()
 	}
 	return nil
 }
 
-var videoExtensions = []string{".mp4", ".avi", ".mov", ".mkv"}
+var videoExtensions = []string{".mp4", ".avi", ".mov", ".mkv", ".webm", ".m4v", ".mpg", ".mpeg", ".wmv"}
 
-func (t *namedTable) readRow() error {
-	// A row of one or two cells is a frame in which nobody was found.
-	if n := len(t.rows.Cells); (n > t.width && t.rows.Filled() > t.width) || (n < t.width && n > max(t.columns.frame, t.time, t.columns.source, 0)+1) {
-		return fmt.Errorf("%d columns, where the header has %d", n, t.width)
+func (t *csvTable) readRow() error {
+	// A row that ends after its frame or time is one in which nobody was found.
+	cells, leading := len(t.rows.Cells), max(t.columns.frame, t.time, t.columns.source, 0)+1
+	if t.rows.Filled() > t.shape.width || (cells < t.shape.width && cells > leading) {
+		return fmt.Errorf("%d columns, where the table has %d", cells, t.shape.width)
 	}
-	if t.columns.source < 0 && t.columns.file != t.columns.frame && slices.Contains(videoExtensions, strings.ToLower(path.Ext(t.rows.Cell(t.columns.file)))) {
+	if t.columns.source < 0 && slices.Contains(videoExtensions, strings.ToLower(path.Ext(t.rows.Cell(t.columns.file)))) {
 		t.columns.source = t.columns.file
+		if t.columns.frame == t.columns.file {
+			t.columns.frame = -1
+		}
 	}
 	if t.columns.source >= 0 {
 		if wanted, err := t.wanted(t.rows.Cell(t.columns.source)); !wanted {
 			return err
 		}
 	}
-	l, err := t.label()
-	if err != nil {
+	place := rowPlace{track: t.rows.Cell(t.track), time: t.rows.Cell(t.time)}
+	var err error
+	switch place.frame, err = t.label(); {
+	case err != nil:
 		return err
+	case t.joint >= 0:
+		return t.readJoint(place)
+	case t.list >= 0:
+		return t.readList(place)
 	}
-	if t.joint >= 0 {
-		return t.readJoint(l)
-	}
-	var d pose.Detection
-	t.layout.Fill(&d.Skeleton, func(i int) pose.Joint { return t.rows.joint(t.points[i], &err) })
-	if err != nil {
-		return err
-	}
-	return t.add(l, t.rows.Cell(t.track), &d)
+	return t.readWide(place)
 }
 
-// add puts a person in a frame. A row without any joint only says that the frame exists.
-func (t *namedTable) add(l label, track string, d *pose.Detection) error {
-	if err := t.reader.frame(l); err != nil {
-		return err
+func (t *csvTable) readWide(place rowPlace) (err error) {
+	for _, person := range t.people {
+		var d pose.Detection
+		t.fill(t.layout, &d.Skeleton, func(i int) pose.Joint { return t.rows.joint(person.points[i], &err) })
+		if person.name != "" {
+			place.track = person.name
+		}
+		if err == nil {
+			err = t.addPerson(place, &d)
+		}
+		if err != nil {
+			return err
+		}
 	}
-	if !slices.ContainsFunc(d.Skeleton[:], func(j pose.Joint) bool { return j.X != 0 || j.Y != 0 }) {
-		return nil
-	}
-	if track != "" {
-		t.setNamedTrack(d, track)
-	}
-	return t.person(d)
+	return nil
 }
 
-func (t *namedTable) label() (label, error) {
+// addPerson puts a person in a frame. A row without any joint only says that the frame exists.
+func (t *csvTable) addPerson(place rowPlace, d *pose.Detection) error {
+	if place.track != "" {
+		t.setNamedTrack(d, place.track)
+	}
+	if t.columns.frame < 0 && t.time >= 0 && t.joint < 0 && t.comesAgain(place, &d.Skeleton) {
+		place.frame.number = t.counted
+		t.counted++
+	}
+	if err := t.watchForRestart(place.frame, d); err != nil {
+		return err
+	}
+	if err := t.reader.frame(place.frame); err != nil {
+		return err
+	}
+	if place.time != "" && !t.current.timed {
+		t.readTime(place.time)
+	}
+	return t.personIfSeen(d)
+}
+
+func (t *csvTable) readTime(cell string) {
+	moment, err := table.ParseNumber(cell)
+	if err != nil {
+		moment, err = table.ParseClock(cell)
+		t.timing.unit = 1
+	}
+	if err != nil && !t.warnedOfTime {
+		t.warnedOfTime = true
+		t.doubt("line %d: %v, so such frames are timed at %g a second", t.rows.Line, err, t.video.FPS)
+	}
+	t.current.moment = moment
+	t.current.timed = err == nil && !math.IsNaN(moment) && !math.IsInf(moment, 0)
+}
+
+// comesAgain reports whether a person is already in the frame of this time, and so begins the next frame.
+// Without a frame column, that is the only sign of the frames within a whole second.
+func (t *csvTable) comesAgain(place rowPlace, skeleton *pose.Skeleton) bool {
+	seconds, err := table.ParseNumber(place.time)
+	if err != nil {
+		seconds, _ = table.ParseClock(place.time)
+	}
+	const epochMillis = 1e11
+	if seconds != math.Trunc(seconds) || seconds > epochMillis || t.timeUnit > 0 && t.timeUnit < 1 {
+		return false
+	}
+	mended := *skeleton
+	mended.Mend(pose.Resolution{})
+	box, _ := mended.Extent()
+	x, y := box.Center()
+	near := float64(max(box.Width(), box.Height())) / 3
+	again := slices.ContainsFunc(t.counting, func(other countedPerson) bool {
+		otherX, otherY := other.box.Center()
+		return other.track == place.track && (place.track != "" || math.Hypot(float64(x-otherX), float64(y-otherY)) <= near)
+	})
+	if again || len(t.counting) == pose.MaxDetections {
+		t.counting = t.counting[:0]
+	}
+	t.counting = append(t.counting, countedPerson{place.track, box})
+	return again
+}
+
+func (t *csvTable) label() (label, error) {
 	if t.columns.frame < 0 {
-		if moment := t.rows.Cell(t.time); t.time < 0 || moment != t.moment {
-			t.counted, t.moment = t.counted+1, moment
+		if cell := t.rows.Cell(t.time); t.time < 0 || cell != t.lastTime {
+			t.counted++
+			t.lastTime = cell
+			t.counting = t.counting[:0]
 		}
 		return label{number: max(t.counted-1, 0)}, nil
 	}
@@ -140,12 +245,12 @@ func (t *namedTable) label() (label, error) {
 }
 
 // readJoint reads a row of a long table. A person ends where the frame or the track changes, or a joint comes again.
-func (t *namedTable) readJoint(l label) (err error) {
+func (t *csvTable) readJoint(place rowPlace) (err error) {
 	joint := t.rows.joint(t.single, &err)
 	name := t.rows.Cell(t.joint)
-	place, named := pose.JointByName(name[strings.LastIndexByte(name, '.')+1:]) // MediaPipe prints PoseLandmark.NOSE.
+	index, named := pose.JointByName(name[strings.LastIndexByte(name, '.')+1:]) // MediaPipe prints PoseLandmark.NOSE.
 	if number, failed := table.ParseNumber(name); failed == nil && number >= 0 && number < 1000 {
-		place = int(number)
+		index = int(number)
 	} else if !named {
 		return err // Heels, fingers and the like.
 	}
@@ -153,25 +258,27 @@ func (t *namedTable) readJoint(l label) (err error) {
 		return err
 	}
 	b := &t.body
-	if _, again := b.joints[place]; again || l != b.frame || t.rows.Cell(t.track) != b.track {
+	if _, again := b.joints[index]; again || place.frame != b.frame || place.track != b.track {
 		err = t.endBody()
 	}
-	b.frame, b.track, b.named, b.joints[place] = l, t.rows.Cell(t.track), named, joint
+	b.rowPlace = place
+	b.named = named
+	b.joints[index] = joint
 	return err
 }
 
-func (t *namedTable) endBody() error {
+func (t *csvTable) endBody() error {
 	b := &t.body
 	if len(b.joints) == 0 {
 		return nil
 	}
 	defer clear(b.joints)
 	size := 0
-	for place := range b.joints {
-		size = max(size, place+1)
+	for index := range b.joints {
+		size = max(size, index+1)
 	}
 	if b.named {
-		t.layout = &pose.Layouts[0]
+		t.layout, t.rival = &pose.Layouts[0], nil
 	}
 	if t.layout != nil {
 		size = max(size, t.layout.Size) // Missing joints may have no row.
@@ -181,6 +288,6 @@ func (t *namedTable) endBody() error {
 		return err
 	}
 	var d pose.Detection
-	layout.Fill(&d.Skeleton, func(i int) pose.Joint { return b.joints[i] })
-	return t.add(b.frame, b.track, &d)
+	t.fill(layout, &d.Skeleton, func(i int) pose.Joint { return b.joints[i] })
+	return t.addPerson(b.rowPlace, &d)
 }

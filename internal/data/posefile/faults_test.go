@@ -25,7 +25,6 @@ func TestMisreadingsAreRefusedAndFlagsMendThem(t *testing.T) {
 		options    posefile.Options
 		mended     *posefile.Options
 	}{
-		{"swapped axes", "--axes yx", trackedPerson(frames, "yxg"), sized, with(func(o *posefile.Options) { o.Axes = "yx" })},
 		{"fractions", "--resolution", ultralytics(frames, "XYc", false, true), posefile.Options{}, &sized},
 		{"small resolution", "correct --resolution", paper(frames), posefile.Options{Resolution: pose.Resolution{Width: 640, Height: 360}}, &sized},
 		{"unknown skeleton", "19 joints match no known", alphaPose(frames, odd, jpg, number), sized,
@@ -48,10 +47,21 @@ func TestMisreadingsAreRefusedAndFlagsMendThem(t *testing.T) {
 		{"only a header", "holds no poses", wideCSV(nil, coco, "xy", byName), sized, nil},
 		{"empty", "holds no poses", files{"a.json": "[]"}, sized, nil},
 		{"cut short", "cut short", alphaPose(frames, coco, jpg, number).edit(func(s string) string { return s[:len(s)/2] }), sized, nil},
-		{"far frame", "would be empty", alphaPose(frames, coco, func(n int64) any { return jpg(n + n/12*1e8) }, number), sized, nil},
+		{"far frame", "would be empty", alphaPose(frames, coco, func(n int64) any { return jpg(n + n/10*1e8) }, number), sized, nil},
 		{"huge frame", "frame number 1e+30", alphaPose(frames, coco, func(n int64) any { return float64(n/12) * 1e30 }, number), sized, nil},
 		{"nesting", "nested more than", files{"a.json": `[{"image_id":` + strings.Repeat("[", 1e6)}, sized, nil},
 		{"huge value", "more than 8 MB", files{"a.json": `[{"image_id":"` + strings.Repeat("a", 20<<20)}, sized, nil},
+		{"five joints", "names 5 joints, and 6 are needed", wideCSV(frames, coco[:5], "xy", byName), sized, nil},
+		{"unknown names", "--layout", wideCSV(frames, coco, "xy", func(i int, _, part string) string { return fmt.Sprintf("%c%c_%s", 'a'+i, 'q', part) }), sized,
+			with(func(o *posefile.Options) { o.Layout = pose.Layouts[0] })},
+		{"numbers", "make no skeleton", files{"a.csv": strings.Repeat(strings.Repeat("1.5,900,-3,", 17)+"4\n", 5)}, sized, nil},
+		{"pickle", "Python pickle", files{"a.dat": "\x80\x04\x95\x05\x00]\x94."}, sized, nil},
+		{"pickled array", "Python pickle", files{"a.npy": npyFile(1, "|O", false, []int{3}, nil)}, sized, nil},
+		{"short array", "cut short", files{"a.npy": npyFile(1, "<f4", false, []int{1 << 40, 17, 3}, nil)}, sized, nil},
+		{"3-D array", "3-D", files{"a.npy": npyFile(1, "<f4", false, []int{12, 2, 17, 3}, padded(frames, "xyz"))}, sized, nil},
+		{"videos by path", "--source", twoVideos(frames, "video_path"), sized, with(func(o *posefile.Options) { o.Source = "b" })},
+		{"numbers that start again", "line 24: the frame numbers start again", twoVideos(frames, "label"), sized,
+			with(func(o *posefile.Options) { o.Source = "b" })},
 		{"newer", "version 2 is newer", files{"a.jsonl": `{"skelwatch":2}`}, sized, nil},
 	} {
 		t.Run(test.name, func(t *testing.T) {
@@ -84,7 +94,7 @@ func TestAFaultyRowIsNamedAndLeftOut(t *testing.T) {
 		"line 7: frame number 7.5 is not a whole number":        inPaper("\n8,", "\n7.5,"),
 		`line 7: column 28: "oops" is not a number`:             inPaper(x, "oops"),
 		"line 7: 36 columns":                                    inPaper(x, "1,2"),
-		"line 7: joints[left_knee].x: NaN is not a finite":      inPaper(x, "nan"),
+		"line 7: joints[left_knee].x: +Inf is not a finite":     inPaper(x, "inf"),
 		"entry 13: joints[left_knee].x: +Inf is not a finite":   inJSON("Infinity"),
 		"entry 13: keypoints: 52 numbers":                       inJSON("1,2"),
 		"entry 13: keypoints: 18 joints, where the layout (coc": inJSON("1,2,3,4"),
@@ -95,24 +105,11 @@ func TestAFaultyRowIsNamedAndLeftOut(t *testing.T) {
 
 func TestAppendedUltralyticsFramesAreRefused(t *testing.T) {
 	text := ""
-	for _, content := range ultralytics(walk(4), "XYc", false, false) {
+	for _, content := range ultralytics(walk(5), "XYc", false, false) {
 		text += content
 	}
 	if _, _, err := read(files{"image0.txt": text}.path(t), sized); err == nil || !strings.Contains(err.Error(), "appended") {
 		t.Errorf("error %v", err)
-	}
-}
-
-func TestALyingPersonAmongOtherVideosIsRead(t *testing.T) {
-	f := files{}
-	for name, parts := range map[string]string{"fall.json": "yxc", "walk.json": "xyc"} {
-		f[name] = trackedPerson(walk(12), parts)["01_0002_alphapose_tracked_person.json"]
-	}
-	input, err := posefile.Open(f.path(t), posefile.Options{})
-	must(t, err)
-	defer input.Close()
-	if trajectories, err := posefile.Group(input.Videos[0].Frames()); err != nil || len(trajectories) != 2 {
-		t.Errorf("%d trajectories, error %v", len(trajectories), err)
 	}
 }
 

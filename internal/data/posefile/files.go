@@ -24,6 +24,8 @@ type File struct {
 	// Name is what messages call it.
 	Name string
 	Open func() (io.ReadCloser, error)
+	// HasPoses says that the file is part of a video.
+	HasPoses bool
 
 	// label is read from the name of a pose file.
 	label label

@@ -68,6 +68,23 @@ func everyFormat(frames []pose.Frame) []sample {
 		{"long by name", "csv", true, longCSV(frames, false)},
 		{"long by number", "csv", true, longCSV(frames, true)},
 		{"folder", "paper", true, paper(frames)},
+		{"BODY_25B", "openpose", false, openPose(frames, body25B, "xyc")},
+		{"trt_pose", "alphapose", true, alphaPose(frames, trtPose, jpg, number)},
+		{"trt_pose numbered", "csv", true, wideCSV(frames, trtPose, "xyc", func(i int, _, part string) string { return fmt.Sprint(part, i) })},
+		{"sep-json", "openpose", false, separateJSON(frames)},
+		{"COCO", "coco-annotations", true, annotations(frames, coco, true)},
+		{"PoseTrack", "coco-annotations", true, annotations(frames, slices.Concat([]string{"head_top"}, coco18), false)},
+		{"clip", "kinetics", false, kinetics(frames)},
+		{"DeepLabCut", "csv", true, deepLabCut(frames)},
+		{"pixels and fractions", "csv", true, pixelsBesideFractions(frames)},
+		{"no header", "csv", true, headerless(frames, coco, "xyc", ",", jpg)},
+		{"no header, with spaces", "csv", true, headerless(frames, mediaPipe, "XYzg", " ", number)},
+		{"no header or confidences", "csv", true, headerless(frames, coco, "xy", ";", number)},
+		{"Python's lists", "csv", true, listInCell(frames, "[(%v, %v, %v)", ", (%v, %v, %v)", "]")},
+		{"NumPy's lists", "csv", true, listInCell(frames, "[[ %v %v  %v]", "\n [%v %v %v ]", "]")},
+		{"tensors", "csv", true, listInCell(frames, "tensor([[%v, %v, %v]", ",\n [%v, %v, %v]", "], device='cuda:0')")},
+		{"a file a frame", "numpy", false, arrayPerFrame(frames)},
+		{"a file a frame", "lists", false, listPerFrame(frames)},
 	}
 }
 
@@ -193,10 +210,10 @@ func TestWrittenFilesReadBack(t *testing.T) {
 
 func TestVersionOneStillOpens(t *testing.T) {
 	text := `{"skelwatch":1,"camera":"gate","resolution":"640x480","fps":10,"layout":"nose,l_hip,r_hip,l_knee,r_knee,l_ankle"}
-{"frame":3,"time":"2026-03-01T12:00:00Z","detections":[{"track":0,"joints":[0,0,0.05, 1,2,0, 3,4,1, 0,0,0, 0,0,0, 0,0,0]}]}`
+{"frame":3,"time":"2026-03-01T12:00:00Z","detections":[{"track":0,"joints":[5,6,0.05, 1,2,0, 3,4,1, 0,0,0, 0,0,0, 0,0,0]}]}`
 	got, _, err := read(files{"v1.jsonl": text}.path(t), posefile.Options{})
 	must(t, err)
-	want := pose.Skeleton{pose.Nose: {Confidence: 0.05}, pose.RightHip: {X: 3, Y: 4, Confidence: 1}}
+	want := pose.Skeleton{pose.Nose: {X: 5, Y: 6, Confidence: 0.05}, pose.RightHip: {X: 3, Y: 4, Confidence: 1}}
 	if d := got[0].Detections[0]; d.Skeleton != want || !d.Tracked || got[0].Number != 3 || got[0].Time.Hour() != 12 {
 		t.Errorf("got %v", got)
 	}
@@ -245,9 +262,9 @@ func TestLongFilesStreamOrAreSorted(t *testing.T) {
 		rising.WriteString(line(i))
 		falling.WriteString(line(n - 1 - i))
 	}
-	// Frames come out before the reader meets what ends the file.
+	// Frames come out before the reader meets what ends the file. One wild number would not.
 	got, _, err := read(files{"long.jsonl": rising.String() + line(1e9) + line(1e9+1)}.path(t), sized)
-	if len(got) != n || err == nil {
+	if len(got) != n+1 || err == nil {
 		t.Errorf("rising: %d frames, error %v", len(got), err)
 	}
 	got, _, err = read(files{"long.jsonl": falling.String()}.path(t), sized)

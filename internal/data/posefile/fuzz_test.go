@@ -8,7 +8,7 @@ import (
 	"github.com/skelwatch/skelwatch/internal/data/posefile"
 )
 
-// readsSafely checks that whatever is read from content is valid frames without gaps.
+// readsSafely checks that whatever is read from content is valid frames in order.
 func readsSafely(t *testing.T, name, format string, content []byte) {
 	t.Helper()
 	must(t, os.WriteFile(name, content, 0o600))
@@ -23,9 +23,6 @@ func readsSafely(t *testing.T, name, format string, content []byte) {
 			return
 		}
 		must(t, frame.ValidateAfter(previous))
-		if previous >= 0 && frame.Number != previous+1 {
-			t.Fatalf("frame %d follows %d", frame.Number, previous)
-		}
 		previous = frame.Number
 	}
 }

@@ -58,7 +58,8 @@ func (in *Input) Close() error {
 // One returns the input's only video, or an error that says how to choose among several.
 func (in *Input) One() (*Video, error) {
 	if len(in.Videos) > 1 {
-		return nil, fmt.Errorf("%s holds %d videos: choose one with --video, such as %s", in.name, len(in.Videos), in.Videos[0].Path)
+		return nil, fmt.Errorf("%s holds %d videos: choose one with --video, such as %s",
+			in.name, len(in.Videos), in.Videos[0].Path)
 	}
 	return in.Videos[0], nil
 }
@@ -87,60 +88,114 @@ func (in *Input) NewVideo(camera, name string) *Video {
 	}
 }
 
-var poseExtensions = []string{".json", ".jsonl", ".ndjson", ".csv", ".tsv", ".txt"}
+var poseExtensions = []string{".json", ".jsonl", ".ndjson", ".csv", ".tsv", ".txt", ".npy", ".npz"}
+
+// finder sorts the files of an input into videos.
+type finder struct {
+	*Input
+	// unread has the reason for each file that is left out.
+	unread []error
+	// trajectories has the video of each folder of the paper's layout, and filesIn the pose files of each folder.
+	trajectories map[string]*Video
+	filesIn      map[string]int
+}
 
 func (in *Input) findVideos() error {
-	var unread []error
-	trajectories := map[string]*Video{}
-	filesIn := map[string]int{}
+	f := finder{Input: in, trajectories: map[string]*Video{}, filesIn: map[string]int{}}
 	all := in.series()
 	for _, series := range all {
-		filesIn[path.Dir(series[0].Path)] += len(series)
+		f.filesIn[path.Dir(series[0].Path)] += len(series)
 	}
 	for _, series := range all {
-		for i, file := range series {
-			k, err := recognise(file, formatByName(in.options.Format))
-			if err != nil {
-				// An empty file is a frame without people, or a track without rows.
-				if !errors.Is(err, errEmpty) || len(in.Files) == 1 {
-					unread = append(unread, err)
-				}
-				continue
-			}
-			folder := path.Dir(file.Path)
-			switch {
-			case k.format == paperFormat && trajectories[folder] != nil:
-				trajectories[folder].files = append(trajectories[folder].files, series[i:]...)
-			case k.format == paperFormat:
-				trajectories[folder] = in.addVideo(k, folder, "", slices.Clone(series[i:]))
-			case k.oneFrame:
-				name := seriesName(file)
-				if filesIn[folder] == len(series) && folder != "." && !plainFolder.MatchString(path.Base(folder)) {
-					name = "" // The folder is the video.
-				}
-				in.addVideo(k, folder, name, series)
-			default:
-				in.addVideo(k, folder, stem(file.Path), series[i:i+1])
-				continue
-			}
-			break
-		}
+		f.addSeries(series)
 	}
-	if len(in.Videos) == 0 && len(unread) > 0 {
-		return unread[0]
+	if len(in.Videos) == 0 && len(f.unread) > 0 {
+		return f.unread[0]
 	}
-	for _, err := range unread {
+	for _, err := range f.unread {
 		in.options.warn(fmt.Errorf("%w; left out", err))
 	}
 	if len(in.Videos) == 0 {
-		return fmt.Errorf("%s %w: no file in it that ends in %s has any", in.name, errEmpty, strings.Join(poseExtensions, " "))
+		return errors.Join(in.Skipped(), fmt.Errorf("%s %w: no file in it that ends in %s has any",
+			in.name, errEmpty, strings.Join(poseExtensions, " ")))
 	}
+	in.dropSeparateCopies()
 	slices.SortStableFunc(in.Videos, func(a, b *Video) int { return compareNames(a.Path, b.Path) })
-	if want, first := in.options.Video, in.Videos[0]; want != "" {
-		in.Videos = slices.DeleteFunc(in.Videos, func(v *Video) bool { return v.Name != want && v.ID() != want && v.Path != want })
-		if len(in.Videos) == 0 {
-			return fmt.Errorf("--video %q: %s has no such video; its first is %s", want, in.name, first.Path)
+	if err := in.keepChosenVideo(); err != nil {
+		return err
+	}
+	for _, v := range in.Videos {
+		if v.kind.timed && !v.isPipe() && in.options.FPS == 0 && v.kind.header.FPS == 0 {
+			v.measurePace()
 		}
+	}
+	return nil
+}
+
+// addSeries adds the videos of files whose names differ only in a number: one for each, or one for all.
+func (f *finder) addSeries(series []*File) {
+	for i, file := range series {
+		k, err := recognise(file, &f.options)
+		if err != nil {
+			// An empty file is a frame without people, or a track without rows. Another array may be a mask.
+			if len(f.Files) == 1 || !errors.Is(err, errEmpty) && !errors.Is(err, errNoPoseArray) {
+				f.unread = append(f.unread, err)
+			}
+			continue
+		}
+		folder := path.Dir(file.Path)
+		k.oneFrame = k.oneFrame || k.mayBeOneFrame && len(series) > 1
+		switch {
+		case k.format == paperFormat && f.trajectories[folder] != nil:
+			f.trajectories[folder].files = append(f.trajectories[folder].files, series[i:]...)
+		case k.format == paperFormat:
+			f.trajectories[folder] = f.addVideo(k, folder, "", slices.Clone(series[i:]))
+		case k.oneFrame:
+			f.addFrameFiles(k, folder, series)
+		default:
+			f.addVideo(k, folder, stem(file.Path), series[i:i+1])
+			continue
+		}
+		return
+	}
+}
+
+// addFrameFiles adds a video that has a file for each frame.
+func (f *finder) addFrameFiles(k kind, folder string, series []*File) {
+	name := seriesName(series[0])
+	switch {
+	case path.Base(folder) == separateFolder && name == "":
+		folder = path.Dir(folder)
+	case f.filesIn[folder] == len(series) && folder != "." && !plainFolder.MatchString(path.Base(folder)):
+		name = "" // The folder is the video.
+	}
+	f.addVideo(k, folder, name, series)
+}
+
+// separateFolder is where AlphaPose writes each frame of its results file once more, in a file of its own.
+const separateFolder = "sep-json"
+
+// dropSeparateCopies leaves out a sep-json folder that lies beside the results file which it repeats.
+func (in *Input) dropSeparateCopies() {
+	withResults := map[string]bool{}
+	for _, v := range in.Videos {
+		if v.kind.format == alphaPoseFormat {
+			withResults[path.Join(path.Dir(v.files[0].Path), separateFolder)] = true
+		}
+	}
+	in.Videos = slices.DeleteFunc(in.Videos, func(v *Video) bool { return withResults[path.Dir(v.files[0].Path)] })
+}
+
+func (in *Input) keepChosenVideo() error {
+	want, first := in.options.Video, in.Videos[0]
+	if want == "" {
+		return nil
+	}
+	in.Videos = slices.DeleteFunc(in.Videos, func(v *Video) bool {
+		return v.Name != want && v.ID() != want && v.Path != want
+	})
+	if len(in.Videos) == 0 {
+		return fmt.Errorf("--video %q: %s has no such video; its first is %s", want, in.name, first.Path)
 	}
 	return nil
 }
@@ -152,11 +207,12 @@ func (in *Input) series() [][]*File {
 	members := map[key][]*File{}
 	for _, file := range in.Files {
 		k := key{path.Dir(file.Path), "", strings.ToLower(path.Ext(file.Path))}
-		if !in.single && !slices.Contains(poseExtensions, k.extension) {
+		if !in.single && !slices.Contains(poseExtensions, k.extension) && !slices.Contains(pickleExtensions, k.extension) {
 			continue
 		}
 		file.label = nameLabel(file.Path)
-		if k.name = seriesName(file); members[k] == nil {
+		k.name = seriesName(file)
+		if members[k] == nil {
 			keys = append(keys, k)
 		}
 		members[k] = append(members[k], file)
@@ -181,7 +237,7 @@ func seriesName(file *File) string {
 var (
 	cameraAndVideo = regexp.MustCompile(`^(\d+)_(\d+)$`)
 	// plainFolder matches folders that are part of a layout, and so are no camera.
-	plainFolder = regexp.MustCompile(`(?i)^(\.|train(ing)?|test(ing)?|poses?|trajectories|labels|predictions|json)$`)
+	plainFolder = regexp.MustCompile(`(?i)^(\.|train(ing)?|test(ing)?|poses?|trajectories|labels|predictions|json|sep-json)$`)
 )
 
 // addVideo names a video after its files or, when name is empty, after their folder.
@@ -213,7 +269,12 @@ func (in *Input) addVideo(k kind, folder, name string, files []*File) *Video {
 		}
 	}
 	v := in.NewVideo(cmp.Or(k.header.Camera, camera), name)
-	v.Path, v.kind, v.files = place, k, files
+	v.Path = place
+	v.kind = k
+	v.files = files
+	for _, file := range files {
+		file.HasPoses = true
+	}
 	v.Resolution = cmp.Or(in.options.Resolution, k.header.Resolution, files[0].defaults.Resolution)
 	v.FPS = cmp.Or(in.options.FPS, k.header.FPS, files[0].defaults.FPS, DefaultFPS)
 	in.Videos = append(in.Videos, v)

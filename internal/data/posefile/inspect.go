@@ -72,7 +72,7 @@ func (v *Video) Inspect() (*Inspection, error) {
 	})
 	r.lenient = true
 	if err := r.read(); err != nil {
-		return nil, err
+		return nil, videoError{err}
 	}
 	found.Layout, found.Units, found.Tracks, found.FaultyRows = pose.Layouts[0].Name, r.survey.units, len(tracks), r.faulty
 	if r.layout != nil {
@@ -85,7 +85,7 @@ func (v *Video) Inspect() (*Inspection, error) {
 		found.MissingByJoint[pose.JointNames[k]] = share
 		found.Missing += share / pose.Joints
 	}
-	for _, problem := range r.survey.problems {
+	for _, problem := range r.survey.refusals {
 		if !errors.Is(problem, errNoResolution) {
 			found.Problems = append(found.Problems, problem.Error())
 		}

@@ -31,7 +31,9 @@ type jsonState struct {
 func (r *reader) parseJSON(text io.Reader) error {
 	s := &r.json
 	s.reset(text)
-	s.unit, s.n, s.implied = "entry", 0, label{}
+	s.unit = "entry"
+	s.n = 0
+	s.implied = label{}
 	if r.video.kind.oneFrame && r.file.pipe == nil {
 		s.implied = r.file.label
 	}
@@ -61,7 +63,8 @@ func (r *reader) jsonLines() error {
 	s := &r.json
 	s.unit = "line"
 	for line, more := s.line(); more; line, more = s.line() {
-		if s.n++; len(bytes.TrimSpace(line)) == 0 {
+		s.n++
+		if len(bytes.TrimSpace(line)) == 0 {
 			continue
 		}
 		v, err := s.parseText(line)
@@ -84,8 +87,14 @@ func (r *reader) jsonDocument() error {
 	switch {
 	case r.video.kind.format == trackedPersonFormat:
 		return r.trackedPeople()
+	case r.video.kind.format == listFormat:
+		return r.listDocument()
+	case r.video.kind.format == annotationFormat:
+		return r.annotations()
 	case first == '[':
 		return r.jsonArray()
+	case r.video.kind.format == kineticsFormat:
+		return s.members(r.kineticsMember)
 	case r.video.kind.format == alphaPoseFormat && r.video.kind.wrapped:
 		return s.members(r.imageMember)
 	case r.video.kind.format == mmPoseFormat && r.video.kind.wrapped:
@@ -115,7 +124,8 @@ func (r *reader) jsonArray() error {
 			return err
 		}
 		if s.n == before+1 && r.isBarePerson(v) {
-			if people, err = true, r.frame(r.impliedLabel()); err != nil {
+			people = true
+			if err := r.frame(r.impliedLabel()); err != nil {
 				return halt{err}
 			}
 		}
@@ -139,9 +149,8 @@ func (r *reader) isBarePerson(v *fastjson.Value) bool {
 }
 
 func (r *reader) impliedLabel() label {
-	r.json.implied.number++
 	l := r.json.implied
-	l.number--
+	r.json.implied.number++
 	return l
 }
 
@@ -150,6 +159,8 @@ func (r *reader) jsonValue(v *fastjson.Value) error {
 	member := r.video.kind.people
 	list := v.GetArray()
 	switch {
+	case r.video.kind.format == listFormat:
+		return r.listFrame(v)
 	case v.Type() == fastjson.TypeArray && (len(list) == 0 || r.isBarePerson(list[0])):
 		return r.jsonFrame(r.impliedLabel(), time.Time{}, list)
 	case v.Type() == fastjson.TypeArray:
@@ -171,8 +182,8 @@ func (r *reader) jsonValue(v *fastjson.Value) error {
 }
 
 func (r *reader) frameObject(v *fastjson.Value, member string) error {
-	people := v.Get(member)
-	number := firstMember(v, "frame", "frame_id", "frame_num")
+	people := firstMember(v, member, "bodies") // as AlphaPose's format "cmu" calls OpenPose's people
+	number := firstMember(v, "frame", "frame_id", "frame_num", "frame_index")
 	if people == nil && (number == nil || r.video.kind.format != deepStreamFormat) {
 		return fmt.Errorf("no %q, which %s has for each frame", member, r.video.kind.name)
 	}
@@ -184,7 +195,8 @@ func (r *reader) frameObject(v *fastjson.Value, member string) error {
 			return err
 		}
 	}
-	l, err := r.impliedLabel(), error(nil)
+	var err error
+	l := r.impliedLabel()
 	if number != nil {
 		if l, err = r.jsonLabel(number); err != nil {
 			return err
@@ -204,7 +216,12 @@ func (r *reader) jsonFrame(l label, captured time.Time, people []*fastjson.Value
 	if err := r.frame(l); err != nil {
 		return err
 	}
-	r.current.Time, r.faultRun = captured, 0
+	r.faultRun = 0
+	r.current.Time = captured
+	if !captured.IsZero() {
+		r.current.moment, r.current.timed = float64(captured.UnixMicro())/1e6, true
+		r.timing.unit = 1
+	}
 	for i, person := range people {
 		if err := r.jsonPerson(person, new(pose.Detection)); err != nil {
 			if err := r.jsonRow(fmt.Errorf("person %d: %w", i+1, err)); err != nil {
@@ -238,7 +255,8 @@ func (r *reader) jsonLabel(v *fastjson.Value) (label, error) {
 	s := &r.json
 	if name := v.GetStringBytes(); len(name) > 0 {
 		if !bytes.Equal(name, s.image) {
-			s.image, s.imageLabel = append(s.image[:0], name...), nameLabel(string(name))
+			s.image = append(s.image[:0], name...)
+			s.imageLabel = nameLabel(string(name))
 		}
 		return s.imageLabel, nil
 	}

@@ -44,19 +44,31 @@ func (h *Header) parse(line []byte) error {
 }
 
 // FrameWriter writes skelwatch's own JSON lines. Each frame is one call of the underlying Write.
-type FrameWriter struct{ encoder *json.Encoder }
+type FrameWriter struct {
+	// TrackName, if set, gives the name to write in place of a track's id, or "".
+	TrackName func(track int64) string
+
+	encoder *json.Encoder
+}
 
 // NewFrameWriter writes the header. It sets the version itself.
 func NewFrameWriter(w io.Writer, header Header) (*FrameWriter, error) {
 	header.Version = version
-	writer := &FrameWriter{json.NewEncoder(w)}
+	writer := &FrameWriter{encoder: json.NewEncoder(w)}
 	return writer, writer.encoder.Encode(header)
+}
+
+func (w *FrameWriter) track(id int64) any {
+	if w.TrackName != nil && w.TrackName(id) != "" {
+		return w.TrackName(id)
+	}
+	return id
 }
 
 // Write adds a frame.
 func (w *FrameWriter) Write(frame pose.Frame) error {
 	type detection struct {
-		Track  *int64                   `json:"track,omitempty"`
+		Track  any                      `json:"track,omitempty"`
 		Joints [3 * pose.Joints]float32 `json:"joints"`
 		Flow   []float32                `json:"flow,omitempty"`
 	}
@@ -68,7 +80,7 @@ func (w *FrameWriter) Write(frame pose.Frame) error {
 	for i := range frame.Detections {
 		from, to := &frame.Detections[i], &line.Detections[i]
 		if from.Tracked {
-			to.Track = &from.Track
+			to.Track = w.track(from.Track)
 		}
 		for k, j := range &from.Skeleton {
 			to.Joints[3*k], to.Joints[3*k+1], to.Joints[3*k+2] = j.X, j.Y, j.Confidence

@@ -58,6 +58,15 @@ func (r *reader) trackedPeople() error {
 	})
 }
 
+// kineticsMember reads a member of a clip of ST-GCN's Kinetics-skeleton.
+func (r *reader) kineticsMember(key string) error {
+	if key == "data" {
+		return r.jsonArray()
+	}
+	_, err := r.json.value()
+	return err
+}
+
 // mmPoseMember reads a member of what MMPose's demos save.
 func (r *reader) mmPoseMember(key string) error {
 	if key == "instance_info" {
@@ -82,7 +91,8 @@ func (r *reader) mmPoseSkeleton(meta *fastjson.Value) error {
 	}
 	layout, err := pose.LayoutFromNames(names)
 	if err != nil {
-		return r.haltf("meta_info: the skeleton %.40q is unknown: %w; name its joints with --layout", meta.GetStringBytes("dataset_name"), err)
+		return r.haltf("meta_info: the skeleton %.40q is unknown: %w; name its joints with --layout",
+			meta.GetStringBytes("dataset_name"), err)
 	}
 	r.layout = &layout
 	return nil

@@ -2,8 +2,9 @@
 //
 // Open lists the files of an input (files.go), recognises their formats (format.go) and groups them into videos
 // (input.go). Reading a video takes three steps. A format's parser hands frames and people to a reader (reader.go).
-// The reader holds the first of them, puts them in order (order.go), and surveys them to learn their units and
-// to refuse what would be misread (survey.go). The rest of a long file in frame order then streams through.
+// The reader holds the first of them, puts them in order (order.go), learns their pace (timing.go), layout and units
+// (survey.go), and refuses what would be misread (checks.go).
+// The rest of a long file in frame order then streams through.
 package posefile
 
 import (
@@ -25,14 +26,14 @@ const (
 // Options say what the files do not. Commands embed them as flags. The zero value recognises all that it can.
 type Options struct {
 	Resolution    pose.Resolution `group:"Pose files" placeholder:"WxH" help:"Size of the video's images in pixels."`
-	FPS           float64         `group:"Pose files" name:"fps" placeholder:"N" help:"Frames a second (default: 25)."`
-	Format        string          `group:"Pose files" placeholder:"NAME" help:"alphapose, coco, tracked-person, openpose, ultralytics, ultralytics-json, mmpose, openpifpaf, deepstream, csv, paper or skelwatch (default: recognised from the content)."`
-	Layout        pose.Layout     `group:"Pose files" placeholder:"NAME" help:"Order of the joints: a name such as coco17 or body25, or the joints' names with commas (default: told by their number)."`
+	FPS           float64         `group:"Pose files" name:"fps" placeholder:"N" help:"Frame numbers a second (default: by the file's times, or else 25)."`
+	Format        string          `group:"Pose files" placeholder:"NAME" help:"alphapose, coco, coco-annotations, tracked-person, openpose, kinetics, ultralytics, ultralytics-json, mmpose, openpifpaf, deepstream, csv, lists, numpy, paper or skelwatch (default: recognised from the content)."`
+	Layout        pose.Layout     `group:"Pose files" placeholder:"NAME" help:"Order of the joints: a name such as coco17 or body25, or the joints' names with commas (default: told by their number and the bodies that they make)."`
 	Axes          string          `group:"Pose files" placeholder:"xy|yx" help:"Order of each joint's coordinates (default: xy, checked)."`
 	Units         string          `group:"Pose files" placeholder:"UNIT" help:"pixels, fractions (0 to 1) or signed (-1 to 1) (default: told by the values)."`
 	MinConfidence *float32        `group:"Pose files" placeholder:"C" help:"Joints of lower confidence count as missing (default: 0.1)."`
 	Video         string          `group:"Pose files" placeholder:"NAME" help:"Read only this video of a folder or zip."`
-	Source        string          `group:"Pose files" placeholder:"NAME" help:"Read only this stream of a file that mixes several."`
+	Source        string          `group:"Pose files" placeholder:"NAME" help:"Read only this video or stream of a file that holds several."`
 
 	// Warn is told of what was left out or looks doubtful. When it is nil, that goes to standard error.
 	Warn func(error) `kong:"-"`
@@ -61,6 +62,14 @@ func (o *Options) check() error {
 		return o.Resolution.Validate()
 	}
 	return nil
+}
+
+// layout is nil unless one was given.
+func (o *Options) layout() *pose.Layout {
+	if o.Layout.Size == 0 {
+		return nil
+	}
+	return &o.Layout
 }
 
 func (o *Options) warn(err error) {

@@ -2,7 +2,9 @@ package posefile
 
 import (
 	"fmt"
+	"math"
 	"slices"
+	"time"
 
 	"github.com/skelwatch/skelwatch/pose"
 )
@@ -13,48 +15,57 @@ const (
 	// A video may leave out maxAbsent frames, most of a day's, and absentPerFrame more for each that it has.
 	maxAbsent      = 2_000_000
 	absentPerFrame = 1000
+	// Below this many frames a second, a video that keeps only every few frames is warned of.
+	fewestPerSecond = 4
 )
 
 // order turns the frames of a file, in whatever order they come, into a rising sequence without gaps.
 type order struct {
 	yield func(pose.Frame) bool
 
-	held       []*heldFrame
-	index      map[label]*heldFrame
-	current    *heldFrame
-	weight     int
-	disordered bool
+	held    []*heldFrame
+	index   map[label]*heldFrame
+	current *heldFrame
+	// heldCount counts the frames and people that have been held, up to holdLimit.
+	heldCount, holdLimit int
+	disordered           bool
+	// wild is a frame number that was far beyond the one before, and tamed the number that it was given.
+	wild, tamed label
 
 	// streaming starts with the first release. From then on no frame may go back.
 	streaming bool
 	// ranked frames are numbered by their order, as their names hold no numbers to go by.
 	ranked bool
-	last   label
-	// next is the number of the next frame to yield, once one has been.
-	next, yielded, absent int64
+	// stride is the step between the numbers of a file that keeps every few frames, or else 1.
+	stride int64
+	// last is the label of the last frame that was released, and previous that frame.
+	last     label
+	previous pose.Frame
+	// released counts the file's frames that were yielded, and absent the numbers that it left out.
+	released, absent int64
 }
 
 type heldFrame struct {
 	label label
 	pose.Frame
+	// moment is the frame's time as the file gives it, if timed is set.
+	moment float64
+	timed  bool
+	// rivals has each person's skeleton in the rival layout, until the layout is settled.
+	rivals []pose.Skeleton
 }
 
 // frame makes l the frame to which people are added.
 func (r *reader) frame(l label) error {
-	if r.current != nil && r.current.label == l {
-		return nil
-	}
 	if l.number > pose.MaxFrameNumber {
 		return r.haltf("frame number %v is above the limit of %d", l, int64(pose.MaxFrameNumber))
 	}
-	if r.streaming || (r.weight > maxHeld && !r.disordered && (!r.video.kind.byTrack || r.oneTrack())) {
-		if r.current != nil {
-			r.last = r.current.label
-		}
-		if l.compare(r.last) <= 0 || (!r.ranked && r.streaming && l.prefix != r.last.prefix) {
-			return fmt.Errorf("frame %v is out of order: it follows frame %v, and a long or live input must stay in frame order", l, r.last)
-		}
-		if err := r.release(); err != nil {
+	l = r.tame(l)
+	if r.current != nil && r.current.label == l {
+		return nil
+	}
+	if r.streaming || (r.heldCount > r.holdLimit && !r.disordered && (!r.video.kind.byTrack || r.oneTrack())) {
+		if err := r.releaseBefore(l); err != nil {
 			return err
 		}
 	}
@@ -69,9 +80,47 @@ func (r *reader) frame(l label) error {
 	if r.current != nil && len(r.current.Detections) > 1 {
 		held.Detections = make([]pose.Detection, 0, len(r.current.Detections))
 	}
-	r.current, r.index[l], r.held = held, held, append(r.held, held)
-	r.weight++
+	r.current = held
+	r.index[l] = held
+	r.held = append(r.held, held)
+	r.heldCount++
 	return nil
+}
+
+// releaseBefore releases the held frames, which the frame labelled l must follow.
+func (r *reader) releaseBefore(l label) error {
+	if r.current != nil {
+		r.last = r.current.label
+	}
+	if l.compare(r.last) <= 0 || (!r.ranked && r.streaming && l.prefix != r.last.prefix) {
+		return fmt.Errorf("frame %v is out of order: it follows frame %v, and a long or live input must stay in "+
+			"frame order", l, r.last)
+	}
+	return r.release()
+}
+
+// tame gives one frame number that is far beyond the one before it the place that follows that one.
+// A second such number in a row is left as it is.
+func (r *reader) tame(l label) label {
+	before := r.last
+	if r.current != nil {
+		before = r.current.label
+	}
+	switch {
+	case r.wild.number > 0 && l == r.wild:
+		return r.tamed
+	case l.number-before.number <= maxAbsent || l.prefix != before.prefix || r.heldCount == 0:
+		return l
+	case r.video.kind.byTrack || r.disordered || r.wild.number > 0 && before == r.tamed:
+		return l
+	}
+	r.wild = l
+	r.tamed = label{prefix: l.prefix, number: before.number + 1}
+	if low := l.number & math.MaxUint32; low >= before.number && low-before.number <= absentPerFrame {
+		r.tamed.number = low // Only its upper 32 bits are wrong.
+	}
+	r.doubt("frame number %v is far beyond the %v before it, and is taken as %v", l, before, r.tamed)
+	return r.tamed
 }
 
 func (r *reader) oneTrack() bool {
@@ -83,7 +132,10 @@ func (r *reader) hold(d *pose.Detection) error {
 		return r.haltf("frame %v has more than %d people, which is the limit", r.current.label, pose.MaxDetections)
 	}
 	r.current.Detections = append(r.current.Detections, *d)
-	r.weight++
+	if r.rival != nil {
+		r.current.rivals = append(r.current.rivals, r.rivalSkeleton)
+	}
+	r.heldCount++
 	r.good++
 	return nil
 }
@@ -96,6 +148,19 @@ func (r *reader) release() error {
 	}
 	if !r.streaming {
 		r.arrange()
+	}
+	for i, held := range r.held {
+		held.Number = held.label.number
+		if r.ranked {
+			held.Number = r.released + int64(i)
+		}
+	}
+	if !r.streaming {
+		r.surveyTimes()
+		r.findStride()
+	}
+	for _, held := range r.held {
+		r.timing.stamp(held)
 	}
 	if err := r.surveyHeld(); err != nil {
 		return halt{err}
@@ -116,53 +181,100 @@ func (r *reader) release() error {
 // arrange sorts the frames first held and decides how they are numbered.
 func (r *reader) arrange() {
 	slices.SortFunc(r.held, func(a, b *heldFrame) int { return a.label.compare(b.label) })
-	first, last := r.held[0].label, r.held[len(r.held)-1].label
+	count := len(r.held)
+	first, last := r.held[0].label, r.held[count-1].label
 	r.ranked = first.prefix != last.prefix || slices.ContainsFunc(r.held, func(f *heldFrame) bool { return f.label.stamp })
 	if r.ranked && !first.stamp && !last.stamp {
-		r.video.warn(fmt.Errorf("%s: the images %v to %v are not one numbered series, so they are numbered in the order of their names", r.video.place(), first, last))
+		r.video.warn(fmt.Errorf("%s: the images %v to %v are not one numbered series, so they are numbered in the "+
+			"order of their names", r.video.place(), first, last))
 	}
-	if n := len(r.held); r.video.kind.byTrack && n > 2 && last.number-r.held[n-2].label.number > maxAbsent && len(r.held[n-1].Detections) == 1 {
-		r.fault(fmt.Errorf("%s: track %d: frame number %v is far beyond all others", r.video.place(), r.held[n-1].Detections[0].Track, last))
-		r.held = r.held[:n-1]
+	if !r.ranked && count > 2 && last.number-r.held[count-2].label.number > maxAbsent {
+		r.fault(fmt.Errorf("%s: frame number %v is far beyond all others", r.video.place(), last))
+		r.held = r.held[:count-1]
+	}
+}
+
+// findStride notices a file that keeps only every few frames. The frames between were not looked at,
+// so they are not empty ones.
+func (r *reader) findStride() {
+	const fewestSteps = 3
+	steps := make([]int64, len(r.held)-1)
+	for i := range steps {
+		steps[i] = r.held[i+1].Number - r.held[i].Number
+	}
+	slices.Sort(steps)
+	if len(steps) < fewestSteps || steps[0] < 2 || r.video.kind.format == paperFormat {
+		return
+	}
+	// Most steps are the shortest, or one longer where the rates do not divide.
+	if median := steps[len(steps)/2]; median <= steps[0]+1 {
+		r.stride = median
+	}
+	if rate := r.video.FPS / float64(r.stride); r.stride > 1 && rate < fewestPerSecond {
+		r.doubt("it has one frame in %d, which at %g frame numbers a second is %.2g a second, so quick movements are "+
+			"missed: keep more frames, or correct --fps", r.stride, r.video.FPS, rate)
 	}
 }
 
 // emit yields a frame, after an empty one for each that the file left out before it.
 func (r *reader) emit(held *heldFrame) error {
 	frame := held.Frame
-	switch frame.Number = held.label.number; {
-	case r.ranked:
-		frame.Number = r.next
-	case r.yielded == 0:
-		r.next = frame.Number
-	}
-	if r.absent += frame.Number - r.next; r.absent > maxAbsent+absentPerFrame*r.yielded {
-		return halt{fmt.Errorf("%s: frame number %d follows %d: more than %d frames would be empty, which is the limit", r.video.place(), frame.Number, r.next-1, maxAbsent)}
-	}
-	r.survey.apply(&frame, r.video.Resolution)
-	for i := len(frame.Detections) - 1; i > 0; i-- {
-		if frame.SameTrack(i) >= 0 {
-			r.fault(fmt.Errorf("%s: frame %d has track id %d twice", r.video.place(), frame.Number, frame.Detections[i].Track))
-			frame.Detections = slices.Delete(frame.Detections, i, i+1)
-		}
-	}
-	if r.survey.units != pixels {
-		if err := frame.Validate(); err != nil {
-			r.fault(fmt.Errorf("%s: frame %d: %w", r.video.place(), frame.Number, err))
-			frame.Detections = nil
-		}
-	}
+	r.dropFaultyPeople(&frame)
 	r.reportFaults()
-	for ; r.next < frame.Number; r.next++ {
-		if !r.yield(pose.Frame{Number: r.next}) {
-			return halt{errEnough}
+	if r.released > 0 {
+		if err := r.emitAbsent(&frame); err != nil {
+			return err
 		}
 	}
-	r.last, r.next, r.yielded = held.label, r.next+1, r.yielded+1
+	r.last = held.label
+	r.previous = pose.Frame{Number: frame.Number, Time: frame.Time}
+	r.released++
 	if !r.yield(frame) {
 		return halt{errEnough}
 	}
 	return nil
+}
+
+// emitAbsent yields the empty frames between the previous one and next.
+func (r *reader) emitAbsent(next *pose.Frame) error {
+	from := r.previous
+	step := next.Number - from.Number
+	r.absent += step - 1
+	if r.absent > maxAbsent+absentPerFrame*r.released {
+		return halt{fmt.Errorf("%s: frame number %d follows %d: more than %d frames would be empty, which is the limit",
+			r.video.place(), next.Number, from.Number, maxAbsent)}
+	}
+	for offset := r.stride; offset+r.stride/2 < step; offset += r.stride {
+		empty := pose.Frame{Number: from.Number + offset}
+		if !from.Time.IsZero() && next.Time.After(from.Time) {
+			empty.Time = from.Time.Add(next.Time.Sub(from.Time) / time.Duration(step) * time.Duration(offset))
+		}
+		if !r.yield(empty) {
+			return halt{errEnough}
+		}
+	}
+	return nil
+}
+
+func (r *reader) dropFaultyPeople(frame *pose.Frame) {
+	for i := len(frame.Detections) - 1; i >= 0; i-- {
+		d := &frame.Detections[i]
+		for k := range d.Skeleton {
+			// The survey has seen the negative confidences, which say no more than that a joint is missing.
+			d.Skeleton[k].Confidence = max(d.Skeleton[k].Confidence, 0)
+		}
+		if frame.SameTrack(i) >= 0 {
+			r.fault(fmt.Errorf("%s: frame %d has track id %d twice", r.video.place(), frame.Number, d.Track))
+			frame.Detections = slices.Delete(frame.Detections, i, i+1)
+		}
+	}
+	if r.survey.units == pixels {
+		return
+	}
+	if err := frame.Validate(); err != nil {
+		r.fault(fmt.Errorf("%s: frame %d: %w", r.video.place(), frame.Number, err))
+		frame.Detections = nil
+	}
 }
 
 // frameEnds tells the reader that the current frame is whole, so that a live consumer need not wait for the next.

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/skelwatch/skelwatch/internal/data/table"
@@ -30,8 +31,12 @@ type reader struct {
 	lenient bool
 
 	layout *pose.Layout
-	source *string
-	names  map[string]int64
+	// rival is the other layout with as many points, until the survey has chosen. rivalSkeleton is the last person in it.
+	rival         *pose.Layout
+	rivalSkeleton pose.Skeleton
+	timing        timing
+	source        *string
+	names         map[string]int64
 
 	good, faulty, faultRun int
 	// faults wait here until the file as a whole has proved readable.
@@ -50,7 +55,8 @@ func (h halt) Unwrap() error { return h.error }
 var errEnough = errors.New("no more frames wanted")
 
 func newReader(v *Video, yield func(pose.Frame) bool) *reader {
-	r := &reader{video: v, order: order{yield: yield, index: map[label]*heldFrame{}}, names: map[string]int64{}}
+	r := &reader{video: v, names: map[string]int64{}}
+	r.order = order{yield: yield, index: map[label]*heldFrame{}, holdLimit: maxHeld, stride: 1}
 	for _, layout := range []*pose.Layout{&v.kind.header.layout, &v.input.options.Layout} {
 		if layout.Size > 0 {
 			r.layout = layout
@@ -69,7 +75,7 @@ func (r *reader) read() error {
 
 func (r *reader) readFiles() error {
 	for _, r.file = range r.video.files {
-		if err := r.file.withText(r.parse); err != nil {
+		if err := r.parseFile(); err != nil {
 			return err
 		}
 	}
@@ -86,7 +92,7 @@ func (r *reader) readFiles() error {
 	if err := r.release(); err != nil {
 		return err
 	}
-	if r.yielded == 0 && len(r.video.files) > 0 && len(r.video.input.Videos) == 1 {
+	if r.released == 0 && len(r.video.files) > 0 && len(r.video.input.Videos) == 1 {
 		return fmt.Errorf("%s: %w", r.video.place(), errEmpty)
 	}
 	if r.faulty > namedFaults && !r.video.Live() {
@@ -105,7 +111,8 @@ func (r *reader) row(unit string, n int, err error) error {
 		return h
 	}
 	err = fmt.Errorf("%s: %s %d: %w", r.file.Name, unit, n, err)
-	if r.faultRun++; r.faultRun >= maxFaultRun && !r.video.Live() {
+	r.faultRun++
+	if r.faultRun >= maxFaultRun && !r.video.Live() {
 		if r.good == 0 && len(r.faults) > 0 {
 			return halt{r.faults[0]}
 		}
@@ -116,7 +123,8 @@ func (r *reader) row(unit string, n int, err error) error {
 }
 
 func (r *reader) fault(err error) {
-	switch r.faulty++; {
+	r.faulty++
+	switch {
 	case r.video.Live():
 		r.video.warn(fmt.Errorf("%w; left out", err))
 	case r.faulty <= namedFaults:
@@ -143,7 +151,7 @@ func (r *reader) layoutOf(points int) (*pose.Layout, error) {
 		if err != nil {
 			return nil, fmt.Errorf("%w: give their names with --layout", err)
 		}
-		r.layout = &layout
+		r.layout, r.rival = &layout, layout.Rival()
 	}
 	if r.layout.Size != points {
 		return nil, fmt.Errorf("%d joints, where the layout (%s) has %d", points, r.layout.Name, r.layout.Size)
@@ -151,28 +159,54 @@ func (r *reader) layoutOf(points int) (*pose.Layout, error) {
 	return r.layout, nil
 }
 
-// person adds d to the current frame, once each estimator's way of marking a missing joint is turned into ours.
-func (r *reader) person(d *pose.Detection) error { return r.add(d, false) }
+// jointStrides are the numbers that a joint may take in a flat list, likeliest first.
+var jointStrides = []int{3, 4, 2}
 
-// add is person for any skeleton. In one of our own, the confidence alone tells what is missing.
-func (r *reader) add(d *pose.Detection, own bool) error {
-	options, floor := &r.video.input.options, float32(defaultFloor)
+// jointStride is how many numbers each joint takes in a flat list of this length, or 0 if no layout fits it.
+func jointStride(length int, layout *pose.Layout) int {
+	for _, stride := range jointStrides {
+		if layout != nil && length == stride*layout.Size {
+			return stride
+		}
+		if layout == nil && length%stride == 0 && slices.ContainsFunc(pose.Layouts, func(known pose.Layout) bool {
+			return known.Size == length/stride
+		}) {
+			return stride
+		}
+	}
+	return 0
+}
+
+// fill is layout.Fill, and also reads the points in the rival layout.
+func (r *reader) fill(layout *pose.Layout, skeleton *pose.Skeleton, point func(i int) pose.Joint) {
+	layout.Fill(skeleton, point)
+	if r.rival != nil {
+		r.rival.Fill(&r.rivalSkeleton, point)
+	}
+}
+
+// person adds d to the current frame.
+func (r *reader) person(d *pose.Detection) error { return r.add(d, defaultFloor) }
+
+// personIfSeen is person for formats that pad their frames with people who have no position.
+func (r *reader) personIfSeen(d *pose.Detection) error {
+	if !slices.ContainsFunc(d.Skeleton[:], func(j pose.Joint) bool { return j.X < 0 || j.X > 0 || j.Y < 0 || j.Y > 0 }) {
+		return nil
+	}
+	return r.person(d)
+}
+
+// add is person with the confidence below which a joint is missing, unless the options give one.
+func (r *reader) add(d *pose.Detection, floor float32) error {
+	options := &r.video.input.options
 	if options.MinConfidence != nil {
 		floor = *options.MinConfidence
-	} else if own {
-		floor = 0
 	}
-	swap := options.Axes == "yx"
-	for i := range d.Skeleton {
-		j := &d.Skeleton[i]
-		switch {
-		case j.Confidence <= 0, j.Confidence < floor, isNaN(j.X) && isNaN(j.Y), j.X == 0 && j.Y == 0 && !own:
-			*j = pose.Joint{}
-		case j.Confidence > 1 && j.Confidence <= math.MaxFloat32, isNaN(j.Confidence) && !own:
-			j.Confidence = 1
-		}
-		if swap {
-			j.X, j.Y = j.Y, j.X
+	normalise(&d.Skeleton, floor, options.Axes == "yx")
+	if r.rival != nil {
+		normalise(&r.rivalSkeleton, floor, options.Axes == "yx")
+		if err := (&pose.Detection{Skeleton: r.rivalSkeleton}).Validate(); err != nil {
+			return err
 		}
 	}
 	if err := d.Validate(); err != nil {
@@ -181,11 +215,27 @@ func (r *reader) add(d *pose.Detection, own bool) error {
 	return r.hold(d)
 }
 
-func isNaN(v float32) bool { return math.IsNaN(float64(v)) }
+// normalise puts x first, and turns each estimator's way of marking a missing joint into ours.
+func normalise(skeleton *pose.Skeleton, floor float32, swap bool) {
+	for i := range skeleton {
+		j := &skeleton[i]
+		switch {
+		case j.Confidence <= 0 || j.Confidence < floor:
+			*j = pose.Missing(j.Confidence)
+		case j.Confidence > 1 && j.Confidence <= math.MaxFloat32:
+			j.Confidence = 1
+		}
+		if swap {
+			j.X, j.Y = j.Y, j.X
+		}
+	}
+	skeleton.Mend(pose.Resolution{})
+}
 
 // setTrack reads an id that is a number. Negative ones, and DeepStream's 2^64-1, stand for no id.
 func setTrack(d *pose.Detection, id float64) {
-	if d.Tracked = id >= 0 && id < math.MaxInt64 && id == math.Trunc(id); d.Tracked {
+	d.Tracked = id >= 0 && id < math.MaxInt64 && id == math.Trunc(id)
+	if d.Tracked {
 		d.Track = int64(id)
 	}
 }

@@ -4,29 +4,26 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/skelwatch/skelwatch/internal/score/intake"
 	"github.com/skelwatch/skelwatch/pose"
 )
-
-// A live input's units are told by its first people, and the rest is judged once this many have been seen.
-const liveSurvey = 250
 
 var errNoResolution = errors.New("the file does not give the image's resolution: pass --resolution WxH")
 
 // survey is what the first people of a video tell about how to read all of them.
 type survey struct {
+	// units is empty until there have been joints to tell it by.
 	units        string
 	placeholders bool
-	// problems are reasons to refuse the video.
-	problems []error
+	// refusals are the reasons for which the video cannot be scored.
+	refusals []error
 
 	frames, people, joints int
-	extent                 pose.Box
-	// small and negative count joints, by their coordinates.
-	small, negative int
-	// The torsos are counted by where they point, from shoulders to hips.
-	torsos, down, right, up int
-	// centres are the middles of the people's extents.
-	centres []pose.Vector
+	// extent and boxes are in the file's units: that of all the joints, and that of each person.
+	extent pose.Box
+	boxes  []pose.Box
+	// fractional counts the joints of people who look like fractions of the image, and negative those of them below 0.
+	fractional, negative int
 	// thirds counts the numbers taken as confidences for their place alone, and oddThirds those that cannot be one.
 	thirds, oddThirds int
 
@@ -34,31 +31,62 @@ type survey struct {
 	ids               map[int64]bool
 }
 
-// surveyHeld decides from the held frames how the video is to be read, unless that is decided.
+// surveyHeld decides from the held frames how the video is to be read, unless that is decided,
+// and turns them into pixels.
 func (r *reader) surveyHeld() error {
-	s, v := &r.survey, r.video
-	decided := s.units != ""
-	if decided && (!v.Live() || s.people >= liveSurvey) {
-		return nil
+	s := &r.survey
+	undecided := s.units == ""
+	if undecided {
+		r.chooseLayout()
+		for _, held := range r.held {
+			s.count(&held.Frame)
+		}
+		if s.joints > 0 {
+			s.units = s.tellUnits(r.video)
+			s.placeholders = s.idsArePlaceholders(r.video.kind.format)
+		}
 	}
 	for _, held := range r.held {
-		s.count(&held.Frame)
+		s.apply(&held.Frame, r.video)
 	}
-	if !decided && s.joints > 0 {
-		s.units, s.placeholders = s.tellUnits(v), s.idsArePlaceholders(v.kind.format)
-	}
-	if s.people == 0 || (v.Live() && (s.joints == 0 || (decided && s.people < liveSurvey))) {
+	if !undecided || s.people == 0 || r.video.Live() && s.joints == 0 {
 		return nil
 	}
-	s.problems = s.judge(v, !r.lenient)
-	switch {
-	case r.lenient || len(s.problems) == 0:
-	case decided:
-		v.warn(fmt.Errorf("%s: %w", v.place(), s.problems[0]))
-	default:
-		return fmt.Errorf("%s: %w", v.place(), s.problems[0])
+	r.checkCoordinates()
+	r.checkBodies()
+	r.checkResolution()
+	if len(s.refusals) == 0 || r.lenient {
+		return nil
 	}
-	return nil
+	return fmt.Errorf("%s: %w", r.video.place(), s.refusals[0])
+}
+
+// chooseLayout settles which of two layouts with the same number of points makes the more plausible bodies.
+func (r *reader) chooseLayout() {
+	if r.rival == nil {
+		return
+	}
+	var usual, rival float32
+	for _, held := range r.held {
+		for i := range held.rivals {
+			asUsual, asRival := intake.MeanBone(&held.Detections[i].Skeleton), intake.MeanBone(&held.rivals[i])
+			if asUsual > 0 && asRival > 0 {
+				usual += asUsual
+				rival += asRival
+			}
+		}
+	}
+	if rival < usual {
+		r.layout = r.rival
+		for _, held := range r.held {
+			for i := range held.rivals {
+				held.Detections[i].Skeleton = held.rivals[i]
+			}
+		}
+	}
+	if usual > 0 {
+		r.rival = nil
+	}
 }
 
 func (s *survey) count(frame *pose.Frame) {
@@ -76,63 +104,46 @@ func (s *survey) count(frame *pose.Frame) {
 				s.repeated++
 			}
 		}
-		box, present := d.Skeleton.Extent()
-		if present == 0 {
-			continue
-		}
-		s.extent = widen(s.extent, box, s.joints == 0)
-		s.joints += present
-		x, y := box.Center()
-		s.centres = append(s.centres, pose.Vector{X: x, Y: y})
-		if abs(x) <= 2 && abs(y) <= 2 && box.Width() <= 4 && box.Height() <= 4 {
-			s.small += present
-			for _, j := range &d.Skeleton {
-				if j.X < 0 || j.Y < 0 {
-					s.negative++
-				}
-			}
-		}
-		s.countTorso(&d.Skeleton)
+		s.countJoints(&d.Skeleton)
 	}
 }
 
-func (s *survey) countTorso(body *pose.Skeleton) {
-	var x, y float32
-	for side := range 2 {
-		if shoulder, hip := body[pose.LeftShoulder+side], body[pose.LeftHip+side]; shoulder.Present() && hip.Present() {
-			x, y = x+hip.X-shoulder.X, y+hip.Y-shoulder.Y
-		}
-	}
-	switch {
-	case x == 0 && y == 0:
+func (s *survey) countJoints(skeleton *pose.Skeleton) {
+	box, present := skeleton.Extent()
+	if present == 0 {
 		return
-	case y > abs(x):
-		s.down++
-	case -y > abs(x):
-		s.up++
-	case x > 1.5*abs(y):
-		s.right++
 	}
-	s.torsos++
+	s.extent = widen(s.extent, box, s.joints == 0)
+	s.joints += present
+	s.boxes = append(s.boxes, box)
+	if !box.LooksLikeFractions() {
+		return
+	}
+	s.fractional += present
+	for _, j := range skeleton {
+		if j.X < 0 || j.Y < 0 {
+			s.negative++
+		}
+	}
 }
-
-func abs(v float32) float32 { return max(v, -v) }
 
 // widen returns the box around a and b, or b when it is the first.
 func widen(a, b pose.Box, first bool) pose.Box {
 	if first {
 		return b
 	}
-	return pose.Box{Left: min(a.Left, b.Left), Top: min(a.Top, b.Top), Right: max(a.Right, b.Right), Bottom: max(a.Bottom, b.Bottom)}
+	return pose.Box{
+		Left: min(a.Left, b.Left), Top: min(a.Top, b.Top), Right: max(a.Right, b.Right), Bottom: max(a.Bottom, b.Bottom),
+	}
 }
 
 func (s *survey) tellUnits(v *Video) string {
 	switch {
 	case v.input.options.Units != "":
 		return v.input.options.Units
-	case v.kind.format == ultralyticsFormat && s.small > 0:
+	case v.kind.format == ultralyticsFormat && s.fractional > 0:
 		return fractions
-	case s.small*10 < s.joints*9 || s.joints < 3 || v.kind.header.Version > 0:
+	case s.fractional*10 < s.joints*9 || s.joints < 3:
 		return pixels
 	case v.kind.format == openPoseFormat && s.negative*50 > s.joints:
 		return signed
@@ -147,78 +158,41 @@ func (s *survey) idsArePlaceholders(f *format) bool {
 		return false
 	case s.repeated*5 > s.tracked, len(s.ids) == 1 && s.repeated > 0:
 		return true
+	case f == ownFormat:
+		return false
 	}
-	return f != ownFormat && ((len(s.ids) == 1 && s.ids[0]) || (len(s.ids) == s.tracked && s.frames >= 10 && s.tracked >= 10))
+	alwaysZero := len(s.ids) == 1 && s.ids[0]
+	neverRepeated := len(s.ids) == s.tracked && s.frames >= 10 && s.tracked >= 10
+	return alwaysZero || neverRepeated
 }
 
-// judge lists what would make the scores wrong. When strict, it warns of what is only doubtful.
-func (s *survey) judge(v *Video, strict bool) (problems []error) {
-	options := &v.input.options
-	alone := len(v.input.Videos) == 1
-	problem := func(format string, arguments ...any) { problems = append(problems, fmt.Errorf(format, arguments...)) }
-	doubt := func(format string, arguments ...any) {
-		if strict {
-			v.warn(fmt.Errorf("%s: %w", v.place(), fmt.Errorf(format, arguments...)))
-		}
-	}
-	if s.oddThirds*5 > s.thirds && options.MinConfidence == nil {
-		problem("the joints look 3-D: their third numbers are no confidences. Only 2-D image coordinates can be scored; if these are such, pass --min-confidence")
-	}
-	if s.joints == 0 {
-		if problems == nil {
-			doubt("every joint is missing, or has a confidence below --min-confidence")
-		}
-		return problems
-	}
-	if s.units == fractions && options.Units == "" && s.negative*3 > s.joints {
-		problem("the coordinates lie around zero, as 3-D or body-centred ones do. Only image coordinates can be scored; if they run from -1 to 1 across the image, pass --units signed")
-	}
-	// People do lie down, so their posture is a reason to refuse only in a format known to swap its axes.
-	if options.Axes == "" && alone && v.kind.byTrack && v.kind.format != paperFormat && s.torsos >= 3 && s.right*10 >= s.torsos*8 {
-		problem("the bodies lie on their side, so the axes look swapped: pass --axes yx if y comes before x, or --axes xy if the people do lie")
-	}
-	if v.Resolution == (pose.Resolution{}) {
-		if s.units != pixels {
-			problem("the coordinates are fractions of the image, and %w", errNoResolution)
-		}
-		return problems
-	}
-	if s.units != pixels {
-		return problems
-	}
-	width, height := float32(v.Resolution.Width), float32(v.Resolution.Height)
-	outside := 0
-	for _, c := range s.centres {
-		if c.X > 1.05*width || c.Y > 1.05*height {
-			outside++
-		}
-	}
-	reach := fmt.Sprintf("joints reach x = %.0f and y = %.0f", s.extent.Right, s.extent.Bottom)
-	switch {
-	case outside*4 > len(s.centres) && outside >= 3 && options.Resolution != (pose.Resolution{}):
-		problem("%d%% of the people lie outside a resolution of %v (%s): correct --resolution", 100*outside/len(s.centres), v.Resolution, reach)
-	case outside*50 > len(s.centres):
-		doubt("%d of %d people lie outside a resolution of %v (%s): check --resolution", outside, len(s.centres), v.Resolution, reach)
-	case alone && len(s.centres) >= 50 && s.extent.Right < width/3 && s.extent.Bottom < height/3:
-		doubt("everybody is in one corner of a resolution of %v (%s): check --resolution", v.Resolution, reach)
-	}
-	return problems
-}
-
-// apply turns a frame's coordinates into pixels, and drops ids that are placeholders.
-func (s *survey) apply(frame *pose.Frame, resolution pose.Resolution) {
-	scale := s.units != pixels && resolution != pose.Resolution{}
+// apply turns a frame's coordinates into pixels, mends its skeletons, and drops ids that are placeholders.
+func (s *survey) apply(frame *pose.Frame, v *Video) {
 	for i := range frame.Detections {
 		d := &frame.Detections[i]
 		if s.placeholders {
 			d.Track, d.Tracked = 0, false
 		}
-		for k := 0; scale && k < pose.Joints; k++ {
-			j := &d.Skeleton[k]
-			if s.units == signed && j.Present() {
-				j.X, j.Y = (j.X+1)/2, (j.Y+1)/2
-			}
-			j.X, j.Y = j.X*float32(resolution.Width), j.Y*float32(resolution.Height)
+		if v.Resolution == (pose.Resolution{}) {
+			continue
 		}
+		if s.units != pixels {
+			s.scale(&d.Skeleton, v.Resolution)
+		}
+		// The published figures need the paper's trajectories to the last joint.
+		if v.kind.format != paperFormat && d.Skeleton.NeedsMending(v.Resolution) {
+			d.Skeleton.Mend(v.Resolution)
+		}
+	}
+}
+
+func (s *survey) scale(skeleton *pose.Skeleton, image pose.Resolution) {
+	for i := range skeleton {
+		j := &skeleton[i]
+		if s.units == signed && j.Present() {
+			j.X, j.Y = (j.X+1)/2, (j.Y+1)/2
+		}
+		j.X *= float32(image.Width)
+		j.Y *= float32(image.Height)
 	}
 }

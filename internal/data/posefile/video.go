@@ -54,7 +54,8 @@ func (v *Video) TrackName(track int64) string {
 }
 
 // Frames yields every frame from the file's first to its last, in order, valid and in pixels. A frame that the file
-// leaves out is yielded empty. The caller may keep them. An error ends the sequence.
+// leaves out is yielded empty, unless the file keeps only every few frames.
+// The caller may keep them. An error ends the sequence.
 func (v *Video) Frames() iter.Seq2[pose.Frame, error] {
 	return func(yield func(pose.Frame, error) bool) {
 		if err := newReader(v, func(frame pose.Frame) bool { return yield(frame, nil) }).read(); err != nil {
@@ -138,7 +139,7 @@ func (v *Video) RequireResolution() error {
 		if s.units == pixels && s.joints > 0 {
 			hint = fmt.Sprintf(" (its joints reach x = %.0f and y = %.0f)", math.Ceil(float64(s.extent.Right)), math.Ceil(float64(s.extent.Bottom)))
 		}
-		for _, problem := range s.problems {
+		for _, problem := range s.refusals {
 			if !errors.Is(problem, errNoResolution) {
 				hint += "; also, " + problem.Error()
 			}

@@ -4,6 +4,7 @@ package table
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"encoding/csv"
 	"errors"
 	"fmt"
@@ -31,7 +32,9 @@ func (t *Rows) Reset(text io.Reader) {
 	if t.buffer == nil {
 		t.buffer = make([]byte, 16<<10)
 	}
-	t.scanner, t.Line, t.Separator = bufio.NewScanner(text), 0, 0
+	t.scanner = bufio.NewScanner(text)
+	t.Line = 0
+	t.Separator = 0
 	t.scanner.Buffer(t.buffer, maxLineBytes)
 	t.scanner.Split(scanLines)
 }
@@ -62,6 +65,16 @@ func (t *Rows) Next() bool {
 	return false
 }
 
+// SkipTo passes over the lines before the one so numbered, so that Next moves to that one.
+func (t *Rows) SkipTo(line int) {
+	for t.Line < line-1 && t.scanner.Scan() {
+		t.Line++
+	}
+}
+
+// OwnSeparator is the separator that the current row tells, or the one that is set.
+func (t *Rows) OwnSeparator() byte { return cmp.Or(t.Separator, separatorOf(t.scanner.Text())) }
+
 // LockSeparator keeps the current row's separator for all later rows.
 func (t *Rows) LockSeparator() { t.Separator = separatorOf(t.scanner.Text()) }
 
@@ -87,21 +100,34 @@ func (t *Rows) split(line string) {
 	case separator == ' ':
 		t.Cells = slices.AppendSeq(t.Cells, strings.FieldsSeq(line))
 	case strings.IndexByte(line, '"') >= 0:
-		// A quoted cell may hold line ends. A stray quote is given up on after a few.
-		for range 8 {
-			if strings.Count(line, `"`)%2 == 0 || !strings.Contains(string(separator)+line, string(separator)+`"`) || !t.scanner.Scan() {
-				break
-			}
-			line += "\n" + t.scanner.Text()
-			t.Line++
-		}
+		line = t.withContinuation(line, separator)
 		quoted := csv.NewReader(strings.NewReader(line))
-		quoted.Comma, quoted.LazyQuotes, quoted.TrimLeadingSpace = rune(separator), true, separator != '\t'
+		quoted.Comma = rune(separator)
+		quoted.LazyQuotes = true
+		quoted.TrimLeadingSpace = separator != '\t'
 		t.Cells, _ = quoted.Read() // With lazy quotes every line is a record.
 	default:
 		// encoding/csv takes twice as long over lines without quotes: see BenchmarkRead in package posefile.
 		t.Cells = slices.AppendSeq(t.Cells, strings.SplitSeq(line, string(separator)))
 	}
+}
+
+// withContinuation adds the lines that a quoted cell goes on over. A stray quote is given up on after a few,
+// or where the cell opens a list, after as many as NumPy prints the longest skeleton in.
+func (t *Rows) withContinuation(line string, separator byte) string {
+	mostLines := 8
+	if strings.Count(line, "[") > strings.Count(line, "]") {
+		mostLines = 600
+	}
+	if !strings.Contains(string(separator)+line, string(separator)+`"`) {
+		return line
+	}
+	lines := []string{line}
+	for quotes := strings.Count(line, `"`); quotes%2 == 1 && len(lines) <= mostLines && t.scanner.Scan(); t.Line++ {
+		lines = append(lines, t.scanner.Text())
+		quotes += strings.Count(t.scanner.Text(), `"`)
+	}
+	return strings.Join(lines, "\n")
 }
 
 // Err returns the error that stopped the rows, if any.
@@ -157,7 +183,8 @@ func (t *Rows) Number(column int, first *error) float64 {
 		return number
 	}
 	if number, err = ParseNumber(cell); t.Separator == ',' && thousandsOrDecimals.MatchString(cell) {
-		err = fmt.Errorf("%q may hold a decimal comma or a thousands separator: save the file without thousands separators", cell)
+		err = fmt.Errorf("%q may hold a decimal comma or a thousands separator: "+
+			"save the file without thousands separators", cell)
 	}
 	if err != nil && *first == nil {
 		*first = fmt.Errorf("column %d: %w", column+1, err)

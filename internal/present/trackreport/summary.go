@@ -47,7 +47,10 @@ func Summarize(ctx context.Context, videos []*posefile.Video, config tracker.Con
 	for _, video := range videos {
 		counts, err := count(ctx, video, config)
 		if err != nil {
-			return nil, err
+			if err := video.Skip(err); err != nil {
+				return nil, err
+			}
+			continue
 		}
 		if evaluate && counts.Poses == 0 && counts.Detections > 0 {
 			return nil, fmt.Errorf("%s: %w to compare with", video.ID(), posefile.ErrNoIDs)

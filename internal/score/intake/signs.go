@@ -13,8 +13,8 @@ func Outside(box pose.Box, image pose.Resolution) bool {
 	return box.Left > float32(image.Width) || box.Top > float32(image.Height) || box.Right < 0 || box.Bottom < 0
 }
 
-// MeanBone is the mean length of a skeleton's bones over its size, or 0 if it has none. Bones join neighbouring
-// joints, so of two layouts, the right one gives the same points the shorter bones.
+// MeanBone is the mean length of a skeleton's bones, or 0 if it has none. Bones join neighbouring joints,
+// so of two layouts, the right one gives the same points the shorter bones.
 func MeanBone(body *pose.Skeleton) float32 {
 	var sum, bones float32
 	for _, bone := range &pose.Bones {
@@ -23,11 +23,7 @@ func MeanBone(body *pose.Skeleton) float32 {
 			bones++
 		}
 	}
-	box, _ := body.Extent()
-	if sum == 0 {
-		return 0
-	}
-	return sum / bones / length(box.Width(), box.Height())
+	return sum / max(bones, 1)
 }
 
 // isScrambled reports whether a skeleton is no body in any posture: its face is as large as a limb
@@ -43,7 +39,8 @@ func isScrambled(body *pose.Skeleton, box pose.Box) bool {
 			face = max(face, length(a.X-b.X, a.Y-b.Y))
 		}
 	}
-	return face > largestFace*length(box.Width(), box.Height()) && MeanBone(body) > longestMean
+	size := length(box.Width(), box.Height())
+	return face > largestFace*size && MeanBone(body) > longestMean*size
 }
 
 // hasDepthForConfidence reports whether a skeleton's confidences lie around zero, as depths relative to the hips

@@ -126,8 +126,7 @@ func (s *Survey) conclude(now time.Duration) {
 
 	turned := s.orientation.verdict(now)
 	// People who lie, and who are outside the image unless their x and y are swapped, need not walk to prove it.
-	if outside == &outsideUnlessSwapped && s.problems.index(OutsideImage) >= 0 &&
-		s.orientation.shares[headLeft].above(mostBodies) {
+	if outside == &outsideUnlessSwapped && s.problems.index(OutsideImage) >= 0 && s.MostHeadsLeft() {
 		turned = headLeft
 	}
 	problem := headsLeft
@@ -158,6 +157,10 @@ func (s *Survey) decide(problem *Problem, sign *share, level, seconds float32) {
 	}
 	s.problems.set(problem, sign.seconds >= seconds && sign.above(level))
 }
+
+// MostHeadsLeft reports whether most of the recent bodies point as they do when y comes before x. So do people who
+// lie with their heads to the left, so it takes other evidence to make that a problem.
+func (s *Survey) MostHeadsLeft() bool { return s.orientation.shares[headLeft].above(mostBodies) }
 
 // Problems lists the problems in force, as Intake.Problems does.
 func (s *Survey) Problems() []Problem { return s.problems }

@@ -1,0 +1,136 @@
+package posefile_test
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/skelwatch/skelwatch/internal/data/posefile"
+	"github.com/skelwatch/skelwatch/pose"
+)
+
+// timedTable has a walk at 5 frames a second, with each row's time as spell writes it.
+func timedTable(column string, withFrames, withIDs bool, spell func(time.Time) any) files {
+	start := time.Date(2026, 5, 1, 9, 59, 58, 4e8, time.UTC)
+	header := []any{column, map[bool]string{true: "frame", false: "a"}[withFrames], map[bool]string{true: "id", false: "b"}[withIDs]}
+	for _, name := range coco {
+		header = append(header, name+"_x", name+"_y")
+	}
+	text := join(",", header...)
+	frames := slices.Delete(walk(41), 3, 4)
+	for i, frame := range frames {
+		for _, d := range frame.Detections {
+			at := spell(start.Add(time.Duration(i) * 200 * time.Millisecond))
+			text += join(",", append([]any{at, i, d.Track}, flat(d, coco, "xy")...)...)
+		}
+	}
+	return files{"a.csv": text}
+}
+
+func TestATimeColumnGivesThePace(t *testing.T) {
+	layout := func(layout string) func(time.Time) any { return func(at time.Time) any { return at.Format(layout) } }
+	for name, test := range map[string]struct {
+		column string
+		spell  func(time.Time) any
+	}{
+		"seconds":              {"time", func(at time.Time) any { return float64(at.UnixMilli()%1e6) / 1000 }},
+		"milliseconds":         {"timestamp", func(at time.Time) any { return at.UnixMilli() % 1e6 }},
+		"named milliseconds":   {"Time (ms)", func(at time.Time) any { return at.UnixMilli() % 1e6 }},
+		"since 1970":           {"timestamp", func(at time.Time) any { return fmt.Sprintf("%.3f", float64(at.UnixMilli())/1e3) }},
+		"nanoseconds":          {"ts", func(at time.Time) any { return at.UnixNano() }},
+		"ISO":                  {"datetime", layout(time.RFC3339Nano)},
+		"time of day":          {"time", layout("3:04:05.000 PM")},
+		"whole seconds":        {"timestamp", func(at time.Time) any { return at.Unix() }},
+		"whole seconds, dated": {"timestamp", layout("02/01/2006 15:04:05")},
+	} {
+		for _, columns := range [][2]bool{{true, true}, {false, true}, {false, false}} {
+			t.Run(fmt.Sprint(name, columns), func(t *testing.T) {
+				path := timedTable(test.column, columns[0], columns[1], test.spell).path(t)
+				frames, warnings, err := read(path, sized)
+				must(t, err)
+				if len(frames) != 40 || warnings != "" {
+					t.Fatalf("%d frames, warnings %q", len(frames), warnings)
+				}
+				for i := 1; i < len(frames); i++ {
+					if step := frames[i].Time.Sub(frames[i-1].Time); step != 200*time.Millisecond || len(frames[i].Detections) != 2 {
+						t.Fatalf("frame %d comes after %v, with %d people", i, step, len(frames[i].Detections))
+					}
+				}
+				if fps := only(t, path, sized).FPS; fps != 5 {
+					t.Errorf("%v frames a second", fps)
+				}
+			})
+		}
+	}
+}
+
+func only(t *testing.T, path string, options posefile.Options) *posefile.Video {
+	t.Helper()
+	input, err := posefile.Open(path, options)
+	must(t, err)
+	t.Cleanup(func() { must(t, input.Close()) })
+	return input.Videos[0]
+}
+
+func TestTimesThatAreNotUsedAreNamed(t *testing.T) {
+	counter := func(at time.Time) any { return at.UnixMilli() % 1e6 / 200 }
+	for warning, test := range map[string]struct {
+		spell func(time.Time) any
+		fps   float64
+	}{
+		"count 1, 2, 3":        {counter, 0},
+		"do not rise":          {func(at time.Time) any { return float64(at.UnixMilli()%700) / 1e4 }, 0},
+		"is not a time":        {func(at time.Time) any { return at.Format("Monday") }, 0},
+		"but --fps 30 is used": {func(at time.Time) any { return at.UnixMilli() }, 30},
+	} {
+		options := posefile.Options{Resolution: resolution, FPS: test.fps}
+		frames, warnings, err := read(timedTable("time", true, true, test.spell).path(t), options)
+		if must(t, err); !strings.Contains(warnings, warning) || !frames[5].Time.IsZero() {
+			t.Errorf("warnings %q, want %q; time %v", warnings, warning, frames[5].Time)
+		}
+	}
+}
+
+func TestAFileOfEveryFewFramesHasNoEmptyOnesBetween(t *testing.T) {
+	frames := walk(12)
+	for i := range frames {
+		frames[i].Number *= 25
+	}
+	expect(t, alphaPose(frames, coco, jpg, number).path(t), sized, frames, true, "one frame in 25")
+}
+
+func TestOneWildFrameNumberIsPutInItsPlace(t *testing.T) {
+	wild := func(n int64) any { return n + map[int64]int64{6: 1 << 32}[n] }
+	expect(t, alphaPose(walk(12), coco, wild, number).path(t), sized, walk(12), true, "is taken as 6")
+}
+
+func TestConvertedFilesKeepTimesAndNames(t *testing.T) {
+	table := timedTable("time", false, true, func(at time.Time) any { return at.UnixMilli() })
+	named := table.edit(func(text string) string {
+		return regexp.MustCompile(`(?m)^(\d+,\d+),7,`).ReplaceAllString(text, "$1,anna,")
+	})
+	video := only(t, named.path(t), sized)
+	var text strings.Builder
+	writer, err := posefile.NewFrameWriter(&text, posefile.Header{})
+	must(t, err)
+	writer.TrackName = video.TrackName
+	var want []pose.Frame
+	for frame, err := range video.Frames() {
+		must(t, err)
+		must(t, writer.Write(frame))
+		want = append(want, frame)
+	}
+	converted := only(t, files{"a.jsonl": text.String()}.path(t), sized)
+	for frame, err := range converted.Frames() {
+		must(t, err)
+		if name := converted.TrackName(frame.Detections[0].Track); name != "anna" || !frame.Time.Equal(want[frame.Number].Time) {
+			t.Fatalf("frame %d: name %q, time %v", frame.Number, name, frame.Time)
+		}
+	}
+	if converted.FPS != 5 {
+		t.Errorf("%v frames a second", converted.FPS)
+	}
+}

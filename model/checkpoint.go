@@ -92,7 +92,8 @@ func (m *Model) Marshal() ([]byte, error) {
 	values := l.unpack(m.Weights)
 	views := map[string]safetensors.TensorView{}
 	for _, t := range m.storedTensors(l, values) {
-		if views[t.name], err = safetensors.NewTensorView(safetensors.F32, t.shape(), littleEndian(values[t.name])); err != nil {
+		views[t.name], err = safetensors.NewTensorView(safetensors.F32, t.shape(), littleEndian(values[t.name]))
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -168,11 +169,13 @@ func (m *Model) readTensors(stored map[string]*safetensors.TensorInfo, data []by
 		if values[t.name] == nil {
 			values[t.name] = make([]float32, t.size())
 		}
-		if _, err := binary.Decode(data[info.DataOffsets[0]:info.DataOffsets[1]], binary.LittleEndian, values[t.name]); err != nil {
+		encoded := data[info.DataOffsets[0]:info.DataOffsets[1]]
+		if _, err := binary.Decode(encoded, binary.LittleEndian, values[t.name]); err != nil {
 			return fmt.Errorf("tensor %s: %w", t.name, err)
 		}
 		for i, value := range values[t.name] {
-			if size := math.Abs(float64(value)); !(size <= maxWeight) || size < 1/maxWeight && strings.HasSuffix(t.name, ".scale") {
+			size := math.Abs(float64(value))
+			if !(size <= maxWeight) || size < 1/maxWeight && strings.HasSuffix(t.name, ".scale") {
 				return fmt.Errorf("tensor %s: value %d is %v, which no trained model has", t.name, i, value)
 			}
 		}
@@ -189,7 +192,8 @@ func (m *Model) storedTensors(l *layout, values map[string][]float32) []tensorSp
 	tensors := slices.Clone(l.tensors)
 	for p := range parts {
 		center, scale := "scaler."+p.String()+".center", "scaler."+p.String()+".scale"
-		values[center], values[scale] = p.Of(m.Scaler.Center[:]), p.Of(m.Scaler.Scale[:])
+		values[center] = p.Of(m.Scaler.Center[:])
+		values[scale] = p.Of(m.Scaler.Scale[:])
 		tensors = append(tensors, tensorSpec{center, 0, p.Size()}, tensorSpec{scale, 0, p.Size()})
 	}
 	return tensors

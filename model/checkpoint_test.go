@@ -35,6 +35,7 @@ func TestDamageIsNamed(t *testing.T) {
 	flipped := bytes.Clone(good)
 	flipped[len(good)-1000] ^= 1
 
+	nan := littleEndian([]float32{float32(math.NaN())})
 	for want, data := range map[string][]byte{
 		"header: cut short":                     good[:len(good)-1],
 		"not a safetensors file":                []byte("frame,x,y\n1,2,3\n"),
@@ -44,7 +45,7 @@ func TestDamageIsNamed(t *testing.T) {
 		"window is 0":                           replace(`window\":4`, `window\":0`),
 		"is F32 [9], want F32 [6]":              replace(`hidden_global\":3`, `hidden_global\":2`),
 		"tensor predictor.image.bias: missing":  replace("predictor.image.bias", "predictor.image.bass"),
-		"scaler.local.scale: value 33 is NaN":   append(bytes.Clone(good[:len(good)-4]), littleEndian([]float32{float32(math.NaN())})...),
+		"scaler.local.scale: value 33 is NaN":   slices.Concat(good[:len(good)-4], nan),
 		"scaler.local.scale: value 33 is 0, wh": append(bytes.Clone(good[:len(good)-4]), 0, 0, 0, 0),
 	} {
 		if _, err := Unmarshal(data); err == nil || !strings.Contains(err.Error(), want) {

@@ -19,7 +19,8 @@ func (m *Model) EncoderWeights() []float32 {
 	return m.Weights[:l.size]
 }
 
-// AddEncoder adds the encoder to a graph, with weights laid out like EncoderWeights, for windows whose rows are rowSize apart.
+// AddEncoder adds the encoder to a graph, with weights laid out like EncoderWeights,
+// for windows whose rows are rowSize apart.
 func (m *Model) AddEncoder(g *nn.Graph, weights []float32, rowSize int) Encoder {
 	l := &layout{graph: g, weights: weights}
 	n := &network{Shape: m.Shape, graph: g, encoder: newStage(m.Shape, l, "encoder")}

@@ -37,16 +37,39 @@ func TestEngineMatchesTheAuthorsWindow(t *testing.T) {
 			embedAll(engine, window)
 			got := engine.Run([][]float32{window})
 			for p := range parts {
-				wantClose(t, name+" reconstructed "+p.String(), got.Reconstructed(0, p), slices.Concat(want.Reconstructed[p.String()]...))
+				wantClose(
+					t,
+					name+" reconstructed "+p.String(),
+					got.Reconstructed(0, p),
+					slices.Concat(want.Reconstructed[p.String()]...),
+				)
 				wantClose(t, name+" predicted "+p.String(), got.Predicted(0, p), slices.Concat(want.Predicted[p.String()]...))
 			}
 			reconstruction, prediction := got.Errors(0)
-			wantClose(t, name+" errors", slices.Concat(reconstruction, prediction), slices.Concat(want.ReconstructionError, want.PredictionError))
+			wantClose(
+				t,
+				name+" errors",
+				slices.Concat(reconstruction, prediction),
+				slices.Concat(want.ReconstructionError, want.PredictionError),
+			)
 		})
 	}
 }
 
 // The tape machine runs the whole graph from the features on: nothing is cut, cached or reused.
+// letWindows gives the tape machine's inputs one window in each lane.
+func letWindows(t *testing.T, fields map[*nn.Node]int, windows [][]float32) {
+	for node, offset := range fields {
+		tile := make([]float32, node.DataSize())
+		for i := range tile {
+			if window := windows[i%nn.TapeLanes]; offset < len(window) {
+				tile[i] = window[offset+i/nn.TapeLanes]
+			}
+		}
+		must(t, gorgonia.Let(node, tensor.New(tensor.WithShape(node.Shape()...), tensor.WithBacking(tile))))
+	}
+}
+
 func TestEngineMatchesGorgoniasTapeMachine(t *testing.T) {
 	for name, shape := range testShapes {
 		t.Run(name, func(t *testing.T) {
@@ -60,15 +83,7 @@ func TestEngineMatchesGorgoniasTapeMachine(t *testing.T) {
 				got := engine.Run(windows)
 
 				served := m.servingGraph()
-				for node, offset := range fieldsOf(served.rows, m.RowSize()) {
-					tile := make([]float32, node.DataSize())
-					for i := range tile {
-						if window := windows[i%nn.TapeLanes]; offset < len(window) {
-							tile[i] = window[offset+i/nn.TapeLanes]
-						}
-					}
-					must(t, gorgonia.Let(node, tensor.New(tensor.WithShape(node.Shape()...), tensor.WithBacking(tile))))
-				}
+				letWindows(t, fieldsOf(served.rows, m.RowSize()), windows)
 				tape := gorgonia.NewTapeMachine(served.graph.Expr)
 				must(t, tape.RunAll())
 				for lane := range windows {
@@ -100,7 +115,8 @@ func TestAWindowScoresAlikeInAnyCompany(t *testing.T) {
 		for count := range len(windows) + 1 {
 			results := engine.Run(windows[:count])
 			for i := range count {
-				if reconstruction, prediction := results.Errors(i); !slices.Equal(slices.Concat(reconstruction, prediction), alone[i]) {
+				reconstruction, prediction := results.Errors(i)
+				if !slices.Equal(slices.Concat(reconstruction, prediction), alone[i]) {
 					t.Fatalf("window %d of %d: errors %v %v, but alone %v", i, count, reconstruction, prediction, alone[i])
 				}
 			}
@@ -130,7 +146,12 @@ func TestEveryWayToRunAWindowAgrees(t *testing.T) {
 		windows, whole := randomWindows(m, 1, m.RowSize()), m.NewEngine(Outputs)
 		unembedded := m.NewEngine(Outputs | Unembedded).Run(windows)
 		embedAll(whole, windows[0])
-		want, recalled, foreseen := whole.Run(windows), m.NewEngine(LastReconstructed).Run(windows), m.NewEngine(LastPredicted).Run(windows)
+		want, recalled, foreseen := whole.Run(
+			windows,
+		), m.NewEngine(LastReconstructed).
+			Run(windows),
+			m.NewEngine(LastPredicted).
+				Run(windows)
 		for p := range parts {
 			last := func(rows []float32) []float32 { return rows[max(0, len(rows)-p.Size()):] }
 			wantClose(t, name, unembedded.Reconstructed(0, p), want.Reconstructed(0, p))

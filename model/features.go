@@ -21,7 +21,7 @@ func (m *Model) PublishedFeatures(row []float32, s *pose.Skeleton) {
 	m.Scaler.Apply(row)
 }
 
-// UnscaledFeatures returns FeatureSize values for each of a person's consecutive skeletons, for a Scaler to be fitted to.
+// UnscaledFeatures returns FeatureSize values for each of a person's consecutive skeletons, to fit a Scaler to.
 func (m *Model) UnscaledFeatures(skeletons []pose.Skeleton) []float32 {
 	rows := make([]float32, len(skeletons)*FeatureSize)
 	for i := range skeletons {

@@ -9,7 +9,8 @@ import (
 	"github.com/skelwatch/skelwatch/internal/compute/nn"
 )
 
-// fold rewrites layers into ones that give the same results for less work. It copies their weights, so it is for serving only.
+// fold rewrites layers into ones that give the same results for less work.
+// It copies their weights, so it is for serving only.
 func (n *network) fold() {
 	for _, st := range []*stage{n.encoder, n.reconstructor, n.predictor} {
 		if st == nil {
@@ -20,7 +21,8 @@ func (n *network) fold() {
 		}
 		// One layer of a decoder's two linear ones saves a sixth of its work.
 		if st != n.encoder && n.Has(Image) {
-			st.image, st.folded = st.image.after(n.graph, st.branches[Global].out, st.branches[Local].out), true
+			st.image = st.image.after(n.graph, st.branches[Global].out, st.branches[Local].out)
+			st.folded = true
 		}
 	}
 }
@@ -32,8 +34,10 @@ func (b *branch) flipMessage(g *nn.Graph) {
 	bias, on := g.Values(b.message.bias), 0
 	signs, shares := make([]float32, len(bias)), make([]float32, len(bias))
 	for unit := range bias {
-		if signs[unit] = 1; bias[unit] > 0 {
-			signs[unit], shares[unit] = -1, 1
+		signs[unit] = 1
+		if bias[unit] > 0 {
+			signs[unit] = -1
+			shares[unit] = 1
 			on++
 		}
 	}
@@ -45,7 +49,8 @@ func (b *branch) flipMessage(g *nn.Graph) {
 		through := dense{gate.bias, gate.weights[len(gate.weights)-1:]}.after(g, linear)
 		b.cell.input[i] = dense{through.bias, slices.Concat(gate.weights, through.weights)}
 	}
-	b.message, b.flipped = b.message.scaled(g, signs), true
+	b.message = b.message.scaled(g, signs)
+	b.flipped = true
 }
 
 // scaled returns a layer of one input with each output multiplied by its factor.
@@ -71,7 +76,12 @@ func (d dense) after(g *nn.Graph, inner ...dense) dense {
 	var folded dense
 	for i, layer := range inner {
 		first, second := matrix(layer.weights[0]), matrix(d.weights[i])
-		product := blas32.General{Rows: first.Rows, Cols: second.Cols, Stride: second.Cols, Data: make([]float32, first.Rows*second.Cols)}
+		product := blas32.General{
+			Rows:   first.Rows,
+			Cols:   second.Cols,
+			Stride: second.Cols,
+			Data:   make([]float32, first.Rows*second.Cols),
+		}
 		blas32.Gemm(blas.NoTrans, blas.NoTrans, 1, first, second, 0, product)
 		blas32.Gemm(blas.NoTrans, blas.NoTrans, 1, matrix(layer.bias), second, 1, bias)
 		folded.weights = append(folded.weights, g.Weights(product.Rows, product.Cols, product.Data))

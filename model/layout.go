@@ -50,7 +50,8 @@ func (l *layout) tensor(name string, inputs, outputs int) tensorSpec {
 
 func (l *layout) add(b block) *nn.Node {
 	start := l.size
-	l.blocks, l.size = append(l.blocks, b), l.size+b.rows*b.columns
+	l.blocks = append(l.blocks, b)
+	l.size += b.rows * b.columns
 	if l.graph == nil {
 		return nil
 	}

@@ -24,7 +24,9 @@ func TestGradientsMatchFiniteDifferences(t *testing.T) {
 					weights := m.Weights[start:][:b.rows*b.columns]
 					original, direction, predicted := slices.Clone(weights), make([]float32, len(weights)), 0.0
 					for i := range direction {
-						direction[i] = float32(math.Copysign(random.Float64()*1e-3/math.Sqrt(float64(len(weights))), float64(gradient[start+i])))
+						direction[i] = float32(
+							math.Copysign(random.Float64()*1e-3/math.Sqrt(float64(len(weights))), float64(gradient[start+i])),
+						)
 						predicted += 2 * float64(direction[i]*gradient[start+i])
 					}
 					lossAt := func(sign float32) float64 {

@@ -23,7 +23,8 @@ func FitScaler(trajectories [][]float32) Scaler {
 	seen, every := 0, total/scalerRows+1
 	for _, rows := range trajectories {
 		for row := range slices.Chunk(rows, FeatureSize) {
-			if seen++; seen%every == 0 {
+			seen++
+			if seen%every == 0 {
 				sample = append(sample, row)
 			}
 		}

@@ -60,7 +60,8 @@ func (s Shape) Validate() error {
 		return errors.New("horizon is 0 and there is no reconstructor: the network would have no output")
 	}
 	if s.Architecture == Autoencoder && (s.Window != 1 || s.Horizon != 0) {
-		return fmt.Errorf("window is %d and horizon %d: an autoencoder sees single skeletons, so want 1 and 0", s.Window, s.Horizon)
+		return fmt.Errorf("window is %d and horizon %d: an autoencoder sees single skeletons, so want 1 and 0",
+			s.Window, s.Horizon)
 	}
 	return nil
 }

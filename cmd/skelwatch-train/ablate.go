@@ -30,7 +30,9 @@ func (c *ablateCommand) Run(ctx context.Context) error {
 				return err
 			}
 		}
-		cells, err = t.Ablate(ctx, t.model, func(cell train.Cell, m *model.Model) (float64, error) { return c.measure(ctx, t, cell, m) })
+		cells, err = t.Ablate(ctx, t.model, func(cell train.Cell, m *model.Model) (float64, error) {
+			return c.measure(ctx, t, cell, m)
+		})
 		return err
 	})
 	if err != nil {

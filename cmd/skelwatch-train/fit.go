@@ -24,7 +24,8 @@ func (c *fitCommand) Run(ctx context.Context) (err error) {
 		}
 	}
 	err = c.Training.with(ctx, base, func(t *training) error {
-		t.StatePath, t.Resume = c.Output.Out+".unfinished", c.Resume
+		t.StatePath = c.Output.Out + ".unfinished"
+		t.Resume = c.Resume
 		record, err := t.Fit(ctx, t.model)
 		if err == nil {
 			err = t.finish(ctx, c.Output, train.Trial{Model: t.model, Record: record})

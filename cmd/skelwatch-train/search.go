@@ -16,7 +16,8 @@ func (c *searchCommand) Run(ctx context.Context) error {
 	return c.Training.with(ctx, nil, func(t *training) error {
 		chosen, err := t.Search(ctx, t.model, c.Tolerance, func(trial train.Trial) {
 			m := trial.Model
-			t.say("hidden sizes %d and %d, %d weights: validation loss %.5f", m.HiddenGlobal, m.HiddenLocal, len(m.Weights), trial.Record.ValidationLoss)
+			t.say("hidden sizes %d and %d, %d weights: validation loss %.5f",
+				m.HiddenGlobal, m.HiddenLocal, len(m.Weights), trial.Record.ValidationLoss)
 		})
 		if err != nil {
 			return err

@@ -47,7 +47,8 @@ func (f settingsFlags) settings(base *model.Model) (train.Settings, error) {
 	override(&s.HiddenGlobal, f.HiddenGlobal)
 	override(&s.HiddenLocal, f.HiddenLocal)
 	if f.Epochs != nil {
-		s.Epochs, s.Budget = *f.Epochs, 0
+		s.Epochs = *f.Epochs
+		s.Budget = 0
 	}
 	override(&s.Patience, f.Patience)
 	override(&s.Batch, f.Batch)

@@ -64,6 +64,7 @@ func (t *training) finish(ctx context.Context, output outputFlags, trial train.T
 	if err := output.saveCalibrated(ctx, trial.Model, t.set.Training, t.Settings.Retrack); err != nil {
 		return err
 	}
-	t.say("wrote %s: model %s, epoch %d, validation loss %.5f", output.Out, trial.Model.ID(), trial.Record.BestEpoch, trial.Record.ValidationLoss)
+	t.say("wrote %s: model %s, epoch %d, validation loss %.5f",
+		output.Out, trial.Model.ID(), trial.Record.BestEpoch, trial.Record.ValidationLoss)
 	return train.SaveHistory(strings.TrimSuffix(output.Out, filepath.Ext(output.Out)), trial.Record.History)
 }

@@ -76,7 +76,9 @@ func Score(ctx context.Context, data *dataset.Dataset, m *model.Model, o Options
 }
 
 // eachVideo does work for each labelled test video of the split, on all cores, and returns the outcomes in order.
-func eachVideo[T any](ctx context.Context, data *dataset.Dataset, split string, work func(context.Context, *dataset.Video) (T, error)) ([]T, error) {
+func eachVideo[T any](
+	ctx context.Context, data *dataset.Dataset, split string, work func(context.Context, *dataset.Video) (T, error),
+) ([]T, error) {
 	var videos []*dataset.Video
 	for _, video := range data.Testing {
 		if leftOut := split == "tuning" && !video.Tuning || split == "rest" && video.Tuning; video.Mask != nil && !leftOut {
@@ -84,7 +86,8 @@ func eachVideo[T any](ctx context.Context, data *dataset.Dataset, split string, 
 		}
 	}
 	if len(videos) == 0 {
-		return nil, fmt.Errorf("no test video of split %q has labels: want them as testing/frame_level_masks/CAMERA/CAMERA_VIDEO.npy", split)
+		return nil, fmt.Errorf("no test video of split %q has labels: "+
+			"want them as testing/frame_level_masks/CAMERA/CAMERA_VIDEO.npy", split)
 	}
 	outcomes := make([]T, len(videos))
 	group, ctx := errgroup.WithContext(ctx)
@@ -108,7 +111,13 @@ func eachVideo[T any](ctx context.Context, data *dataset.Dataset, split string, 
 
 // newScored returns the video's labels beside scores of zero.
 func newScored(video *dataset.Video, o Options) Scored {
-	scored := Scored{Camera: video.Camera, Name: video.Name, Scores: make([]float64, len(video.Mask)), Labels: video.Mask, Ignored: video.Ignored}
+	scored := Scored{
+		Camera:  video.Camera,
+		Name:    video.Name,
+		Scores:  make([]float64, len(video.Mask)),
+		Labels:  video.Mask,
+		Ignored: video.Ignored,
+	}
 	if o.KeepClips {
 		scored.Clip = &render.Clip{Title: video.ID(), Resolution: o.Resolution(video)}
 	}

@@ -17,7 +17,8 @@ import (
 	"github.com/skelwatch/skelwatch/pose"
 )
 
-// A generated video has people from frame firstSeen to just before lastSeen, and one of them runs in the labelled frames.
+// A generated video has people from frame firstSeen to just before lastSeen,
+// and one of them runs in the labelled frames.
 const (
 	firstSeen, lastSeen, videoLength = 10, 150, 200
 	runFrom, runUntil                = 75, 125
@@ -88,7 +89,19 @@ func TestEveryProtocolFindsTheRunner(t *testing.T) {
 
 func TestAVideoIsScoredAfreshAndToItsEnd(t *testing.T) {
 	data := generated(t, 4)
-	all, tuning, rest := score(t, data, Options{}), score(t, data, Options{Split: "tuning"}), score(t, data, Options{Split: "rest"})
+	all, tuning, rest := score(
+		t,
+		data,
+		Options{},
+	), score(
+		t,
+		data,
+		Options{Split: "tuning"},
+	), score(
+		t,
+		data,
+		Options{Split: "rest"},
+	)
 	if len(all) != 4 || len(tuning) != 2 || len(rest) != 2 {
 		t.Fatalf("%d videos, %d for tuning and %d others", len(all), len(tuning), len(rest))
 	}
@@ -125,7 +138,8 @@ func TestConditions(t *testing.T) {
 		}
 		sent++
 	}
-	if sent != videoLength/2 || earliest < -c.Jitter || earliest > -c.Jitter/2 || latest > c.Jitter || latest < c.Jitter/2 {
+	if sent != videoLength/2 || earliest < -c.Jitter || earliest > -c.Jitter/2 || latest > c.Jitter ||
+		latest < c.Jitter/2 {
 		t.Errorf("%d frames, with timestamps wrong by %v to %v", sent, earliest, latest)
 	}
 	data := &dataset.Dataset{Testing: []*dataset.Video{video}}
@@ -138,7 +152,9 @@ func TestPaperProtocolTakesWhatAModelHas(t *testing.T) {
 	data := generated(t, 1)
 	for has, shape := range map[string]model.Shape{
 		"reconstruction": {Architecture: model.Autoencoder, Window: 1, HiddenGlobal: 4, HiddenLocal: 4},
-		"prediction":     {Architecture: model.GlobalOnly, Window: 4, Horizon: 2, HiddenGlobal: 4, HiddenLocal: 4, PredictOnly: true},
+		"prediction": {
+			Architecture: model.GlobalOnly, Window: 4, Horizon: 2, HiddenGlobal: 4, HiddenLocal: 4, PredictOnly: true,
+		},
 	} {
 		m, err := model.New(shape, pose.Resolution{Width: 640, Height: 360}, 25, 1)
 		must(t, err)
@@ -148,7 +164,8 @@ func TestPaperProtocolTakesWhatAModelHas(t *testing.T) {
 		must(t, err)
 		for _, name := range []string{"reconstruction", "prediction"} {
 			one, err := frameErrors.Scores(name)
-			if (err == nil) != (name == has) || err == nil && (!slices.Equal(one[0].Scores, both[0].Scores) || one[0].Scores[runFrom] <= 0) {
+			if (err == nil) != (name == has) ||
+				err == nil && (!slices.Equal(one[0].Scores, both[0].Scores) || one[0].Scores[runFrom] <= 0) {
 				t.Errorf("a model with only %s, asked for %s: %v", has, name, err)
 			}
 		}

@@ -106,8 +106,12 @@ func (r *ranking) points(weights []float64) iter.Seq[Point] {
 		for i := range r.frames {
 			frame := &r.frames[i]
 			weight := weights[frame.video]
-			caught, flagged = caught+weight*float64(frame.anomalous), flagged+weight
-			if frame.last && flagged > 0 && !yield(Point{frame.score, (flagged - caught) / normal, caught / anomalous, caught / flagged}) {
+			caught += weight * float64(frame.anomalous)
+			flagged += weight
+			if !frame.last || flagged == 0 {
+				continue
+			}
+			if !yield(Point{frame.score, (flagged - caught) / normal, caught / anomalous, caught / flagged}) {
 				return
 			}
 		}

@@ -107,7 +107,8 @@ func TestCompareIsPaired(t *testing.T) {
 	if Summarize(better).Interval.AUC[0] > Summarize(worse).Interval.AUC[1] {
 		t.Fatal("the two intervals should overlap for this test to mean anything")
 	}
-	if d := Compare(better, worse); d.Interval.AUC[0] <= 0 || math.Abs(d.AUC-(Measure(better).AUC-Measure(worse).AUC)) > rounding {
+	d := Compare(better, worse)
+	if d.Interval.AUC[0] <= 0 || math.Abs(d.AUC-(Measure(better).AUC-Measure(worse).AUC)) > rounding {
 		t.Errorf("a gain on every video gives %+v in %+v", *d.Metrics, *d.Interval)
 	}
 	if d := Compare(worse, slices.Clone(worse)); *d.Interval != (Intervals{}) {

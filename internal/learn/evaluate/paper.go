@@ -126,12 +126,18 @@ func (v *videoErrors) add(person pose.Trajectory, errors []rowErrors) {
 	for row, frame := range person.Frames {
 		var reconstruction, prediction float64
 		if errors != nil {
-			reconstruction, prediction = errors[row].reconstruction.value(), errors[row].prediction.value()
+			reconstruction = errors[row].reconstruction.value()
+			prediction = errors[row].prediction.value()
 		}
 		v.reconstruction[frame] = max(v.reconstruction[frame], reconstruction)
 		v.prediction[frame] = max(v.prediction[frame], prediction)
 		if v.Clip != nil {
-			shown := render.Person{Track: person.Track, Skeleton: person.Skeletons[row], Score: float32(reconstruction + prediction), Scored: errors != nil}
+			shown := render.Person{
+				Track:    person.Track,
+				Skeleton: person.Skeletons[row],
+				Score:    float32(reconstruction + prediction),
+				Scored:   errors != nil,
+			}
 			v.Clip.Frames[frame].People = append(v.Clip.Frames[frame].People, shown)
 		}
 	}

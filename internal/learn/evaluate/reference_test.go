@@ -28,12 +28,18 @@ func TestPaperProtocolMatchesTheAuthors(t *testing.T) {
 		published    map[string]float64
 	}{
 		{"HR-ShanghaiTech", "", map[string]float64{"reconstruction": 0.744, "prediction": 0.745, "both": 0.754}},
-		{"HR-Avenue", "data/HR-Avenue-ignore.csv", map[string]float64{"reconstruction": 0.851, "prediction": 0.850, "both": 0.863}},
+		{
+			"HR-Avenue", "data/HR-Avenue-ignore.csv",
+			map[string]float64{"reconstruction": 0.851, "prediction": 0.850, "both": 0.863},
+		},
 	} {
 		reference := "reference/" + strings.ToLower(c.data)
 		m, err := model.Load(shareddata.Path(t, reference+".safetensors"))
 		must(t, err)
-		data, err := dataset.Open(shareddata.Path(t, "data/"+c.data+".zip"), posefile.Options{Resolution: m.Resolution, Warn: func(error) {}})
+		data, err := dataset.Open(
+			shareddata.Path(t, "data/"+c.data+".zip"),
+			posefile.Options{Resolution: m.Resolution, Warn: func(error) {}},
+		)
 		must(t, err)
 		defer data.Close()
 		if c.ignore != "" {

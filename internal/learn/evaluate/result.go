@@ -30,7 +30,8 @@ type Baseline struct {
 func NewResult(model string, o Options, videos []Scored) (*Result, error) {
 	r := &Result{Summary: Summarize(videos), Model: model, Options: o, Cameras: SummarizeCameras(videos)}
 	if r.Metrics == nil {
-		return nil, fmt.Errorf("%d of %d frames are anomalous: the figures need both normal and anomalous ones", r.Anomalous, r.Frames)
+		return nil, fmt.Errorf("%d of %d frames are anomalous: the figures need both normal and anomalous ones",
+			r.Anomalous, r.Frames)
 	}
 	return r, nil
 }
@@ -73,7 +74,8 @@ func (r *Result) Table() [][]string {
 		row("all", r.Summary),
 	}
 	if b := r.Baseline; b != nil {
-		rows = append(rows, row("baseline", b.Summary), append(figures("difference", "%+.3f", b.Difference.Metrics, b.Difference.Interval), "", "", ""))
+		difference := figures("difference", "%+.3f", b.Difference.Metrics, b.Difference.Interval)
+		rows = append(rows, row("baseline", b.Summary), append(difference, "", "", ""))
 	}
 	if len(r.Cameras) > 1 {
 		for _, camera := range r.Cameras {
@@ -93,7 +95,10 @@ func figures(name, format string, m *Metrics, in *Intervals) []string {
 	if m == nil {
 		return []string{name, "-", "-", "-"}
 	}
-	cells := []string{name, fmt.Sprintf(format, m.AUC), fmt.Sprintf(format, m.AveragePrecision), fmt.Sprintf(format, m.EqualErrorRate)}
+	cells := []string{name}
+	for _, value := range []float64{m.AUC, m.AveragePrecision, m.EqualErrorRate} {
+		cells = append(cells, fmt.Sprintf(format, value))
+	}
 	if in != nil {
 		for i, ends := range [][2]float64{in.AUC, in.AveragePrecision, in.EqualErrorRate} {
 			cells[i+1] += fmt.Sprintf(" ("+format+" to "+format+")", ends[0], ends[1])

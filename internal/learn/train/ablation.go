@@ -32,8 +32,11 @@ type Cell struct {
 	Published    float64            `json:"published_auc"`
 }
 
-// Ablate trains every network of the paper's ablation, and has measure find the AUC of each. The data was loaded for like.
-func (r Run) Ablate(ctx context.Context, like *model.Model, measure func(Cell, *model.Model) (float64, error)) ([]Cell, error) {
+// Ablate trains every network of the paper's ablation, and has measure find the AUC of each.
+// The data was loaded for the model like.
+func (r Run) Ablate(
+	ctx context.Context, like *model.Model, measure func(Cell, *model.Model) (float64, error),
+) ([]Cell, error) {
 	var cells []Cell
 	for _, row := range ablation {
 		for column, published := range row.published {

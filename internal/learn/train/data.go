@@ -38,7 +38,9 @@ type DataSummary struct {
 }
 
 // Load reads trajectories in m's resolution and frame rate. With fitScaler, m gets a scaler that is fitted to them.
-func Load(ctx context.Context, m *model.Model, trajectories iter.Seq2[pose.Trajectory, error], fitScaler bool) (*Data, error) {
+func Load(
+	ctx context.Context, m *model.Model, trajectories iter.Seq2[pose.Trajectory, error], fitScaler bool,
+) (*Data, error) {
 	d, checksum := &Data{}, crc64.New(crc64.MakeTable(crc64.ISO))
 	for t, err := range trajectories {
 		if err = errors.Join(err, ctx.Err()); err != nil {
@@ -55,7 +57,8 @@ func Load(ctx context.Context, m *model.Model, trajectories iter.Seq2[pose.Traje
 		d.trajectories = append(d.trajectories, rows)
 		d.Summary.Rows += len(t.Skeletons)
 	}
-	d.Summary.Trajectories, d.Summary.Fingerprint = len(d.trajectories), fmt.Sprintf("%016x", checksum.Sum64())
+	d.Summary.Trajectories = len(d.trajectories)
+	d.Summary.Fingerprint = fmt.Sprintf("%016x", checksum.Sum64())
 
 	if fitScaler {
 		m.Scaler = model.FitScaler(d.trajectories)
@@ -71,11 +74,12 @@ func Load(ctx context.Context, m *model.Model, trajectories iter.Seq2[pose.Traje
 
 // split deals out whole trajectories, so that no validation window overlaps a training one.
 func (d *Data) split(s Settings) (training, validation [][]float32, err error) {
-	usable := slices.DeleteFunc(slices.Clone(d.trajectories), func(rows []float32) bool { return len(rows) < shortest(s.Shape)*model.FeatureSize })
+	tooShort := func(rows []float32) bool { return len(rows) < shortest(s.Shape)*model.FeatureSize }
+	usable := slices.DeleteFunc(slices.Clone(d.trajectories), tooShort)
 	count := len(windowsOf(usable, s.Shape, 1, 0))
 	if len(usable) < 2 || count < minWindows {
-		return nil, nil, fmt.Errorf("%w: %d trajectories have the %d rows that a window needs (%d are shorter) and give %d windows; "+
-			"training needs at least 2 trajectories and %d windows", ErrTooLittleData,
+		return nil, nil, fmt.Errorf("%w: %d trajectories have the %d rows that a window needs (%d are shorter) "+
+			"and give %d windows; training needs at least 2 trajectories and %d windows", ErrTooLittleData,
 			len(usable), shortest(s.Shape), d.Summary.TooShort+len(d.trajectories)-len(usable), count, minWindows)
 	}
 	rand.New(rand.NewPCG(s.Seed, 0)).Shuffle(len(usable), func(i, j int) { usable[i], usable[j] = usable[j], usable[i] })

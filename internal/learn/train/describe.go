@@ -60,9 +60,11 @@ func (d *Description) WriteText(w io.Writer) error {
 		if r.FineTuned {
 			start = "model " + r.Start
 		}
-		line("data", "%q: %d trajectories, %d rows, fingerprint %s", r.Source, r.Data.Trajectories, r.Data.Rows, r.Data.Fingerprint)
+		line("data", "%q: %d trajectories, %d rows, fingerprint %s",
+			r.Source, r.Data.Trajectories, r.Data.Rows, r.Data.Fingerprint)
 		line("training", "from %s, seed %d, skelwatch %s", start, t.Seed, r.Version)
-		line("settings", "batch %d, epochs %d, patience %d, rate %g, anneal %v, stride %d, held out %g, lambda %v, as published %v, retrack %v",
+		line("settings", "batch %d, epochs %d, patience %d, rate %g, anneal %v, stride %d, held out %g, "+
+			"lambda %v, as published %v, retrack %v",
 			t.Batch, t.Epochs, t.Patience, t.Rate, t.Anneal, t.Stride, t.HeldOut, t.Lambda, t.AsPublished, t.Retrack)
 		line("result", "epoch %d of %d, validation loss %.5f", r.BestEpoch, len(r.History)-1, r.ValidationLoss)
 	}

@@ -113,7 +113,8 @@ func (r Run) Fit(ctx context.Context, m *model.Model) (*Record, error) {
 	}
 
 	record := &Record{Recipe: recipe, Source: r.Source, Version: version.String(), History: state.History}
-	record.BestEpoch, record.ValidationLoss = state.Best().Number, state.Best().Validation
+	record.BestEpoch = state.Best().Number
+	record.ValidationLoss = state.Best().Validation
 	m.Sections[recordSection], err = json.Marshal(record)
 	return record, err
 }

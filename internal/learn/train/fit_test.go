@@ -96,7 +96,13 @@ func TestAResumedRunEndsLikeAnUnbrokenOne(t *testing.T) {
 
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
-	run.StatePath, run.Resume, run.Progress = filepath.Join(t.TempDir(), "state"), true, &interrupter{at: 3, cancel: cancel}
+	run.StatePath, run.Resume, run.Progress = filepath.Join(
+		t.TempDir(),
+		"state",
+	), true, &interrupter{
+		at:     3,
+		cancel: cancel,
+	}
 	if _, err := run.Fit(ctx, m.Clone()); !errors.Is(err, context.Canceled) {
 		t.Fatalf("got error %v, want the cancellation", err)
 	}
@@ -181,7 +187,8 @@ func TestTheLoopStopsEarlyAndKeepsTheBestEpoch(t *testing.T) {
 func TestEveryAblationModelLearns(t *testing.T) {
 	run, like := walkers(t, 60, 10, func(s *Settings) { s.Epochs = 2 })
 	cells, err := run.Ablate(t.Context(), like, func(cell Cell, m *model.Model) (float64, error) {
-		if m.Architecture != cell.Architecture || m.PredictOnly != (cell.Decoders == Prediction) || (m.Horizon == 0) != (cell.Decoders == Reconstruction) {
+		if m.Architecture != cell.Architecture || m.PredictOnly != (cell.Decoders == Prediction) ||
+			(m.Horizon == 0) != (cell.Decoders == Reconstruction) {
 			t.Errorf("%+v got the shape %+v", cell, m.Shape)
 		}
 		record, err := RecordOf(m)
@@ -190,7 +197,8 @@ func TestEveryAblationModelLearns(t *testing.T) {
 	must(t, err)
 	var table strings.Builder
 	must(t, WriteAblation(&table, cells))
-	if len(cells) != 13 || slices.ContainsFunc(cells, func(c Cell) bool { return c.AUC >= 1 }) || !strings.Contains(table.String(), "(0.754)\n") {
+	if len(cells) != 13 || slices.ContainsFunc(cells, func(c Cell) bool { return c.AUC >= 1 }) ||
+		!strings.Contains(table.String(), "(0.754)\n") {
 		t.Errorf("want 13 losses that fell below their start:\n%s", &table)
 	}
 }
@@ -216,7 +224,8 @@ func TestHistoryFiles(t *testing.T) {
 	must(t, err)
 	picture, err := os.ReadFile(stem + ".loss.png")
 	must(t, err)
-	if string(table) != "epoch,training_loss,validation_loss,rate\n1,0.5,0.25,0.001\n" || !bytes.HasPrefix(picture, []byte("\x89PNG")) {
+	if string(table) != "epoch,training_loss,validation_loss,rate\n1,0.5,0.25,0.001\n" ||
+		!bytes.HasPrefix(picture, []byte("\x89PNG")) {
 		t.Errorf("history %q, and a picture that starts with %q", table, picture[:4])
 	}
 }

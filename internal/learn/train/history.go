@@ -32,7 +32,9 @@ func SaveHistory(stem string, history []Epoch) error {
 	}
 
 	curve := plot.New()
-	curve.X.Label.Text, curve.Y.Label.Text, curve.Legend.Top = "epoch", "loss", true
+	curve.X.Label.Text = "epoch"
+	curve.Y.Label.Text = "loss"
+	curve.Legend.Top = true
 	if err := plotutil.AddLinePoints(curve, "training", training, "validation", validation); err != nil {
 		return fmt.Errorf("drawing the loss curve: %w", err)
 	}

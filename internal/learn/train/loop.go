@@ -88,7 +88,8 @@ func (l Loop) Run(ctx context.Context, state *State) error {
 		l.Progress = silent{}
 	}
 	if len(state.History) == 0 {
-		state.History, state.BestWeights = []Epoch{{Validation: learner.Loss(l.Validation)}}, slices.Clone(weights)
+		state.History = []Epoch{{Validation: learner.Loss(l.Validation)}}
+		state.BestWeights = slices.Clone(weights)
 	}
 	for number := len(state.History); number <= l.Epochs && number-state.Best().Number <= l.Patience; number++ {
 		epoch, err := l.runEpoch(ctx, learner, number)
@@ -130,12 +131,14 @@ func (l Loop) runEpoch(ctx context.Context, learner *nn.Learner, number int) (Ep
 			return epoch, fmt.Errorf("epoch %d: %w", number, err)
 		}
 		if !(loss < math.Inf(1)) {
-			return epoch, fmt.Errorf("%w in epoch %d: a batch's loss is %v; try a learning rate below %g", ErrDiverged, number, loss, l.Rate)
+			return epoch, fmt.Errorf("%w in epoch %d: a batch's loss is %v; try a learning rate below %g",
+				ErrDiverged, number, loss, l.Rate)
 		}
 		done += len(batch)
 		epoch.Training += (loss - epoch.Training) * float64(len(batch)) / float64(done)
 		l.Progress.Batch(epoch, float64(done)/float64(len(records)), l.Epochs)
 	}
-	epoch.Validation, epoch.Took = learner.Loss(l.Validation), time.Since(started)
+	epoch.Validation = learner.Loss(l.Validation)
+	epoch.Took = time.Since(started)
 	return epoch, nil
 }

@@ -43,7 +43,8 @@ func NewDisplay(out *os.File) *Display {
 	if term.IsTerminal(int(out.Fd())) {
 		d.status.Store("starting")
 		d.screen = mpb.New(mpb.WithOutput(out), mpb.WithWidth(20))
-		d.bar = d.screen.AddBar(barSteps+1, mpb.AppendDecorators(decor.Any(func(decor.Statistics) string { return d.status.Load().(string) })))
+		status := decor.Any(func(decor.Statistics) string { return d.status.Load().(string) })
+		d.bar = d.screen.AddBar(barSteps+1, mpb.AppendDecorators(status))
 		d.lines = d.screen
 	}
 	return d
@@ -61,7 +62,8 @@ func (d *Display) Batch(e Epoch, done float64, epochs int) {
 		d.since = time.Now()
 	}
 	left := time.Duration(float64(time.Since(d.since)) / done * (float64(epochs-e.Number+1) - done))
-	d.status.Store(fmt.Sprintf("epoch %d/%d  loss %.5f  at most %v left", e.Number, epochs, e.Training, left.Round(time.Second)))
+	d.status.Store(fmt.Sprintf("epoch %d/%d  loss %.5f  at most %v left",
+		e.Number, epochs, e.Training, left.Round(time.Second)))
 	d.bar.SetCurrent(int64(done * barSteps))
 }
 

@@ -42,7 +42,8 @@ func resume(path string, recipe Recipe, m *model.Model, state *State) error {
 	}
 	switch was := saved.Recipe; {
 	case was.Settings != recipe.Settings:
-		return fmt.Errorf("%s was trained with the settings %+v, not %+v: repeat them, or start anew", path, was.Settings, recipe.Settings)
+		return fmt.Errorf("%s was trained with the settings %+v, not %+v: repeat them, or start anew",
+			path, was.Settings, recipe.Settings)
 	case was != recipe:
 		return fmt.Errorf("%s was trained on other data, or from another model: repeat them, or start anew", path)
 	}

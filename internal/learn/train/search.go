@@ -18,7 +18,8 @@ type Trial struct {
 
 // try trains another shape for the resolution and frame rate of like.
 func (r Run) try(ctx context.Context, like *model.Model, shape model.Shape) (t Trial, err error) {
-	r.Settings.Shape, r.StatePath = shape, ""
+	r.Settings.Shape = shape
+	r.StatePath = ""
 	if t.Model, err = NewModel(r.Settings, like.Resolution, like.FPS); err == nil {
 		t.Record, err = r.Fit(ctx, t.Model)
 	}

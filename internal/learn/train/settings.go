@@ -20,7 +20,8 @@ type Settings struct {
 	Stride int `json:"stride"`
 	// HeldOut is the share of the trajectories that is kept for validation.
 	HeldOut float64 `json:"held_out"`
-	// AsPublished trains on a file's own trajectories row by row, gaps and all, and not on what the pipeline makes of them.
+	// AsPublished trains on a file's own trajectories row by row, gaps and all,
+	// and not on what the pipeline makes of them.
 	AsPublished bool `json:"as_published"`
 	// Retrack sets the data's own ids aside.
 	Retrack bool `json:"retrack"`
@@ -40,9 +41,16 @@ func Preset(name string) (Settings, error) {
 	switch name {
 	case "paper":
 	case "paper-avenue":
-		s.Window, s.Horizon, s.HiddenGlobal = 8, 4, 4
+		s.Window = 8
+		s.Horizon = 4
+		s.HiddenGlobal = 4
 	case "default":
-		s.Budget, s.Epochs, s.Patience, s.Rate, s.Anneal, s.AsPublished = 6_000_000, 40, 10, 4e-3, true, false
+		s.Budget = 6_000_000
+		s.Epochs = 40
+		s.Patience = 10
+		s.Rate = 4e-3
+		s.Anneal = true
+		s.AsPublished = false
 	default:
 		return Settings{}, fmt.Errorf("preset %q: want default, paper or paper-avenue", name)
 	}
@@ -62,6 +70,7 @@ const maxBatch = 1 << 16
 
 // Validate names the first setting that cannot work.
 func (s Settings) Validate() error {
+	lambdaWeighs := slices.Min(s.Lambda[:]) >= 0 && slices.Max(s.Lambda[:]) > 0
 	for _, check := range []struct {
 		ok          bool
 		name, wants string
@@ -73,7 +82,7 @@ func (s Settings) Validate() error {
 		{s.Stride >= 1, "stride", "1 or more", s.Stride},
 		{s.Rate > 0 && s.Rate < math.Inf(1), "the learning rate", "more than 0", s.Rate},
 		{s.HeldOut > 0 && s.HeldOut < 1, "the share held out", "more than 0 and less than 1", s.HeldOut},
-		{slices.Min(s.Lambda[:]) >= 0 && slices.Max(s.Lambda[:]) > 0, "lambda", "no negative weight, and not all 0", s.Lambda},
+		{lambdaWeighs, "lambda", "no negative weight, and not all 0", s.Lambda},
 	} {
 		if !check.ok {
 			return fmt.Errorf("%s is %v: want %s", check.name, check.value, check.wants)
@@ -84,7 +93,8 @@ func (s Settings) Validate() error {
 
 // ForFineTuning keeps a trained model's network, and takes smaller steps so as not to undo what it knows.
 func (s Settings) ForFineTuning(base *model.Model) Settings {
-	s.Shape, s.Rate = base.Shape, min(s.Rate, 1e-3)
+	s.Shape = base.Shape
+	s.Rate = min(s.Rate, 1e-3)
 	return s
 }
 
@@ -100,7 +110,8 @@ const (
 
 // Variant returns a full shape with another architecture or fewer decoders.
 func Variant(s model.Shape, architecture model.Architecture, decoders Decoders) model.Shape {
-	s.Architecture, s.PredictOnly = architecture, decoders == Prediction
+	s.Architecture = architecture
+	s.PredictOnly = decoders == Prediction
 	if decoders == Reconstruction {
 		s.Horizon = 0
 	}

@@ -118,7 +118,9 @@ func (c *Camera) Freeze(frozen bool) {
 func (c *Camera) Reset() {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
-	c.setState(state{Model: c.state.Model, Profile: c.general.prior(), Resolution: c.resolution, Restarts: c.state.Restarts})
+	c.setState(
+		state{Model: c.state.Model, Profile: c.general.prior(), Resolution: c.resolution, Restarts: c.state.Restarts},
+	)
 }
 
 // Restore takes over what saved has learned, which must be for the same model.

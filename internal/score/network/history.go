@@ -128,7 +128,8 @@ func (q *windowQueue) run() (results *model.Results, windows int) {
 		q.inputs = append(q.inputs, h.rows(w.first, w.end))
 	}
 	q.engine.Embed(q.unembedded)
-	results, windows = q.engine.Run(q.inputs), len(q.inputs)
+	results = q.engine.Run(q.inputs)
+	windows = len(q.inputs)
 	q.waiting = emptied(q.waiting)
 	q.unembedded = emptied(q.unembedded)
 	q.inputs = emptied(q.inputs)

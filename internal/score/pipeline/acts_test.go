@@ -114,7 +114,7 @@ func lasting(results []pipeline.Result, fps float64) (highest float32) {
 	return highest
 }
 
-func TestScoresMeanTheSameOnACameraNeverSeen(t *testing.T) {
+func TestWalkersAndGlitchesScoreLowOnACameraNeverSeen(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 1))
 	glitches := map[string]func(*pose.Skeleton){
 		"none": func(*pose.Skeleton) {},
@@ -148,6 +148,16 @@ func TestScoresMeanTheSameOnACameraNeverSeen(t *testing.T) {
 					t.Errorf("%v pixels tall, %v a second, glitch %q: %v, want under %v", height, fps, name, got, limit)
 				}
 			}
+		}
+	}
+}
+
+func TestSprintsAndFallsScoreHighOnACameraNeverSeen(t *testing.T) {
+	for _, fps := range []float64{10, 25} {
+		config := camera
+		config.FPS = fps
+		for _, height := range []float64{50, 110, 300} {
+			walker := figure{x: 10, y: 420, height: height, speed: 0.7}
 			sprinter, faller := walker, walker
 			sprinter.sprintsAt, faller.topplesAt = 0.1, 1
 			sprinter.height = min(height, 110) // A larger one would leave the image.
@@ -270,7 +280,8 @@ func TestACameraThatChangedWarmsUpAnew(t *testing.T) {
 	if err := pipeline.Calibrate(t.Context(), m, []pipeline.Recording{recording}); err != nil {
 		t.Fatal(err)
 	}
-	for resolution, want := range map[pose.Resolution]bool{{Width: 1920, Height: 1080}: false, {Width: 640, Height: 480}: true} {
+	anew := map[pose.Resolution]bool{{Width: 1920, Height: 1080}: false, {Width: 640, Height: 480}: true}
+	for resolution, want := range anew {
 		config := pipeline.Config{Camera: "gate", Resolution: resolution}
 		if got := live(must(pipeline.New(m)), config, street(25, 1, strollers[0]))[0].WarmingUp; got != want {
 			t.Errorf("calibrated at 856x480, streamed at %v: warming up is %v", resolution, got)

@@ -23,11 +23,34 @@ func TestBatchAgreesWithLiveAndLooksAhead(t *testing.T) {
 			t.Errorf("stride %d: a steady runner has %v, and live %v", stride, got, want)
 		}
 		if !clip[0].People[0].Scored || clip[33].Score <= stream[33].Score {
-			t.Errorf("stride %d: first frame %+v; as the run starts %v, and live %v", stride, clip[0], clip[33].Score, stream[33].Score)
+			t.Errorf("stride %d: first frame %+v; as the run starts %v, and live %v",
+				stride, clip[0], clip[33].Score, stream[33].Score)
 		}
 	}
 	if observed := config.Calibration.Status().Observed; observed != 0 {
 		t.Errorf("batch calls taught the calibration %v", observed)
+	}
+}
+
+func TestTrajectoriesScoreTogetherAsAlone(t *testing.T) {
+	// More than are read side by side, of any length, and more rows than the networks run at once.
+	_, whole := walk(60)
+	var trajectories []pose.Trajectory
+	for i := range 120 {
+		first, end := i%7, i%7+i*13%50
+		part := pose.Trajectory{Track: int64(i), Frames: whole.Frames[first:end], Skeletons: whole.Skeletons[first:end]}
+		trajectories = append(trajectories, part)
+	}
+	scorer := must(pipeline.New(untrained(1)))
+	for _, config := range []pipeline.Config{camera, plain(camera)} {
+		batch := pipeline.Batch{Config: config}
+		for i, together := range must(scorer.ScoreTrajectories(t.Context(), batch, trajectories)) {
+			alone := must(scorer.ScoreTrajectories(t.Context(), batch, trajectories[i:i+1]))[0]
+			if len(alone) != len(trajectories[i].Frames) {
+				t.Fatalf("%d answers for %d rows", len(alone), len(trajectories[i].Frames))
+			}
+			wantSame(t, []pipeline.Result{{People: together}}, []pipeline.Result{{People: alone}}, 1e-4)
+		}
 	}
 }
 
@@ -53,7 +76,8 @@ func TestBatchErrors(t *testing.T) {
 			t.Errorf("got %v, want %q", err, c.want)
 		}
 	}
-	if _, err := embedded().ScoreTrajectories(cancelled, pipeline.Batch{Config: camera}, []pose.Trajectory{good}); !errors.Is(err, context.Canceled) {
+	_, err := embedded().ScoreTrajectories(cancelled, pipeline.Batch{Config: camera}, []pose.Trajectory{good})
+	if !errors.Is(err, context.Canceled) {
 		t.Errorf("cancelled: %v", err)
 	}
 }
@@ -69,7 +93,10 @@ func TestSegmentsAreAtTheModelsRateAndSize(t *testing.T) {
 			frames = append(frames, pose.Frame{Number: n, Detections: []pose.Detection{d}})
 		}
 	}
-	square := pipeline.Recording{Config: pipeline.Config{Resolution: pose.Resolution{Width: 1000, Height: 1000}, FPS: 10}, Frames: sequence(frames)}
+	square := pipeline.Recording{
+		Config: pipeline.Config{Resolution: pose.Resolution{Width: 1000, Height: 1000}, FPS: 10},
+		Frames: sequence(frames),
+	}
 	var spans [][2]int64
 	for segment, err := range pipeline.Segments(square, pose.Resolution{Width: 900, Height: 500}, 25) {
 		if err != nil {
@@ -106,7 +133,8 @@ func TestCalibratedScoresAreRarities(t *testing.T) {
 	for seed := range uint64(10) {
 		for _, r := range live(scorer, config, passers(100+seed))[1:] {
 			for _, p := range r.People {
-				if all++; p.Score > 1 || r.WarmingUp {
+				all++
+				if p.Score > 1 || r.WarmingUp {
 					rare++
 				}
 			}

@@ -82,7 +82,8 @@ func wantSame(t *testing.T, got, want []pipeline.Result, tolerance float32) {
 		t.Fatalf("%d results, want %d", len(got), len(want))
 	}
 	for i := range want {
-		if got[i].Scored != want[i].Scored || !near(got[i].Score, want[i].Score, tolerance) || !slices.EqualFunc(got[i].People, want[i].People, samePerson) {
+		if got[i].Scored != want[i].Scored || !near(got[i].Score, want[i].Score, tolerance) ||
+			!slices.EqualFunc(got[i].People, want[i].People, samePerson) {
 			t.Fatalf("result %d:\n got %+v\nwant %+v", i, got[i], want[i])
 		}
 	}

@@ -32,7 +32,13 @@ func stepErrors(m *model.Model, t pose.Trajectory) (reconstruction, prediction [
 	for first := 0; first+m.Window <= len(t.Skeletons); first++ {
 		end := min(first+m.Window+m.Horizon, len(t.Skeletons))
 		r, p := engine.Run([][]float32{rows[first*size : end*size]}).Errors(0)
-		reconstruction, prediction = append(reconstruction, slices.Clone(r)), append(prediction, slices.Clone(p[:end-first-m.Window]))
+		reconstruction, prediction = append(
+			reconstruction,
+			slices.Clone(r),
+		), append(
+			prediction,
+			slices.Clone(p[:end-first-m.Window]),
+		)
 	}
 	return reconstruction, prediction
 }
@@ -83,7 +89,8 @@ func TestLivePlainScore(t *testing.T) {
 				}
 			}
 			want, scored := meanOfMeans(newest, earlier)
-			if p := r.People[0]; p.Scored != scored || !near(p.Score, want, want*rounding) || r.Score != p.Score || r.Scored != scored {
+			p := r.People[0]
+			if p.Scored != scored || !near(p.Score, want, want*rounding) || r.Score != p.Score || r.Scored != scored {
 				t.Fatalf("%s, frame %d: %+v, want %v, scored %v", name, row, r, want, scored)
 			}
 		}
@@ -100,7 +107,8 @@ func TestEquation16AtAnyStride(t *testing.T) {
 			for row, p := range must(scorer.ScoreTrajectories(t.Context(), batch, []pose.Trajectory{trajectory}))[0] {
 				var losses []float32
 				for first := 0; first < len(reconstruction); first += stride {
-					if loss, ok := meanOfMeans(reconstruction[first], prediction[first]); ok && first <= row && row < first+m.Window+m.Horizon {
+					loss, ok := meanOfMeans(reconstruction[first], prediction[first])
+					if ok && first <= row && row < first+m.Window+m.Horizon {
 						losses = append(losses, loss)
 					}
 				}

@@ -31,13 +31,15 @@ func TestActorsStandOutAndAreExplained(t *testing.T) {
 					results = append(results, r.Clone())
 					factors := stream.Result().Explain(0).Factors
 					now := factors[slices.IndexFunc(factors, func(f pipeline.Factor) bool { return f.Name == c.factor })].Share
-					if share += now / 50; r.People[0].Score > peak {
+					share += now / 50
+					if r.People[0].Score > peak {
 						peak, shareAtPeak = r.People[0].Score, now
 					}
 				}
 			}
 			actor, walker := meanScore(results, 0), max(meanScore(results, 1), meanScore(results, 2))
-			t.Logf("%v, seed %d: score %.1f beside %.1f, %s share %.2f, at the peak %.2f", c.act, seed, actor, walker, c.factor, share, shareAtPeak)
+			t.Logf("%v, seed %d: score %.1f beside %.1f, %s share %.2f, at the peak %.2f",
+				c.act, seed, actor, walker, c.factor, share, shareAtPeak)
 			// A fall may peak while the body still drops.
 			if actor < 1.5 || actor < 2*walker || share <= 0.5 || shareAtPeak <= 0.5 && c.act != scene.Fall {
 				t.Errorf("%v, seed %d: want a score well above the walkers', mostly %s", c.act, seed, c.factor)
@@ -91,7 +93,8 @@ func TestFrameRateChangesScoresLittle(t *testing.T) {
 	for _, fps := range []float64{8, 12.5, 30, 60} {
 		for _, stamped := range []bool{false, true} {
 			if runner, walker := at(fps, stamped); !near(runner, wantRunner, 0.2*wantRunner) || !near(walker, wantWalker, 0.5) {
-				t.Errorf("%v a second, stamped %v: %v and %v, want about %v and %v", fps, stamped, runner, walker, wantRunner, wantWalker)
+				t.Errorf("%v a second, stamped %v: %v and %v, want about %v and %v",
+					fps, stamped, runner, walker, wantRunner, wantWalker)
 			}
 		}
 	}
@@ -102,7 +105,8 @@ func TestAPosterStopsCountingAndAFallenPersonDoesNot(t *testing.T) {
 	config := camera
 	config.FPS = fps
 	for name, idLasts := range map[string]int{"whole tracks": 1000, "broken tracks": 4 * fps} {
-		frames := withIDs(film(scene.Config{FPS: fps, Actors: []scene.Actor{{Act: scene.Poster}, {Act: scene.Fall, From: 2 * time.Second}}}, 30*fps))
+		actors := []scene.Actor{{Act: scene.Poster}, {Act: scene.Fall, From: 2 * time.Second}}
+		frames := withIDs(film(scene.Config{FPS: fps, Actors: actors}, 30*fps))
 		for n, frame := range frames {
 			frame.Detections[poster].Track, frame.Detections[fallen].Track = int64(2*(n/idLasts)), int64(2*(n/idLasts)+1)
 			if n > 3*fps {
@@ -116,7 +120,8 @@ func TestAPosterStopsCountingAndAFallenPersonDoesNot(t *testing.T) {
 				t.Fatalf("%s, frame %d: %+v", name, r.Frame, r.People)
 			}
 		}
-		if early, lying := stream[5*fps].People[poster], stream[len(stream)-1].People[fallen]; early.Static || lying.Score < 2 {
+		early, lying := stream[5*fps].People[poster], stream[len(stream)-1].People[fallen]
+		if early.Static || lying.Score < 2 {
 			t.Errorf("%s: the poster after 5 seconds %+v, the fallen at the end %+v", name, early, lying)
 		}
 	}
@@ -127,11 +132,13 @@ func TestSomebodyWhoArrivedIsNoPoster(t *testing.T) {
 	const fps = 5
 	config := camera
 	config.FPS = fps
-	frames := withIDs(film(scene.Config{FPS: fps, Actors: []scene.Actor{{Act: scene.Poster, From: 3 * time.Second}}}, 40*fps))
+	actors := []scene.Actor{{Act: scene.Poster, From: 3 * time.Second}}
+	frames := withIDs(film(scene.Config{FPS: fps, Actors: actors}, 40*fps))
 	for n, frame := range frames {
 		frame.Detections[0].Track = int64(min(n/(4*fps), 5))
 	}
-	if slices.ContainsFunc(live(must(pipeline.New(untrained(1))), config, frames), func(r pipeline.Result) bool { return r.People[0].Static }) {
+	results := live(must(pipeline.New(untrained(1))), config, frames)
+	if slices.ContainsFunc(results, func(r pipeline.Result) bool { return r.People[0].Static }) {
 		t.Error("a person who walked in became static")
 	}
 }
@@ -151,7 +158,9 @@ func TestExplanationIsInTheCamerasPixels(t *testing.T) {
 	for _, expected := range []pipeline.Expected{e.Reconstructed, e.Predicted} {
 		joints, _ := expected.Skeleton.Extent()
 		for _, box := range []pose.Box{expected.Box, joints} {
-			if bx, by := box.Center(); !near(bx, x, body.Height()/2) || !near(by, y, body.Height()/2) || !near(box.Height(), body.Height(), body.Height()/2) {
+			bx, by := box.Center()
+			if !near(bx, x, body.Height()/2) || !near(by, y, body.Height()/2) ||
+				!near(box.Height(), body.Height(), body.Height()/2) {
 				t.Errorf("expected %+v of a walker at %+v", box, body)
 			}
 		}
@@ -166,7 +175,9 @@ func TestExplanationIsInTheCamerasPixels(t *testing.T) {
 		}
 	}
 	clip := must(embedded().ScoreClip(t.Context(), pipeline.Batch{Config: config, Explain: true}, sequence(frames)))
-	if got := clip[len(clip)-1].People[0].Explanation; fmt.Sprintf("%.1f", got.JointErrors) != fmt.Sprintf("%.1f", e.JointErrors) || !near(got.Factors[0].Share, e.Factors[0].Share, 1e-3) {
+	got := clip[len(clip)-1].People[0].Explanation
+	if fmt.Sprintf("%.1f", got.JointErrors) != fmt.Sprintf("%.1f", e.JointErrors) ||
+		!near(got.Factors[0].Share, e.Factors[0].Share, 1e-3) {
 		t.Errorf("the clip's explanation %+v differs from the stream's %+v", got, e)
 	}
 }
@@ -174,7 +185,8 @@ func TestExplanationIsInTheCamerasPixels(t *testing.T) {
 func TestEveryArchitectureIsCalibratedServedAndExplained(t *testing.T) {
 	normal, frames := film(scene.Config{Walkers: 3}, 200), film(acting(scene.Run, 1, 1), 60)
 	for name, m := range everyArchitecture() {
-		if err := pipeline.Calibrate(t.Context(), m, []pipeline.Recording{{Config: camera, Frames: sequence(normal)}}); err != nil {
+		recordings := []pipeline.Recording{{Config: camera, Frames: sequence(normal)}}
+		if err := pipeline.Calibrate(t.Context(), m, recordings); err != nil {
 			t.Fatal(name, err)
 		}
 		scorer := must(pipeline.New(m))
@@ -185,7 +197,8 @@ func TestEveryArchitectureIsCalibratedServedAndExplained(t *testing.T) {
 			}
 		}
 		e := clip[50].People[0].Explanation
-		if e.Reconstructed.Known == m.PredictOnly || e.Predicted.Known != (m.Horizon > 0) || !near(e.Factors[0].Share+e.Factors[1].Share, 1, 1e-6) {
+		if e.Reconstructed.Known == m.PredictOnly || e.Predicted.Known != (m.Horizon > 0) ||
+			!near(e.Factors[0].Share+e.Factors[1].Share, 1, 1e-6) {
 			t.Errorf("%s: %+v", name, e)
 		}
 	}

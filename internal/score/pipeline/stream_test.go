@@ -84,7 +84,8 @@ func TestSentIDsAreKeptAndNeverConfusedWithOurs(t *testing.T) {
 	for _, frame := range frames {
 		frame.Detections[0].Track, frame.Detections[0].Tracked = 1, true
 	}
-	if people := live(embedded(), camera, frames)[2].People; people[0].Track != 1 || people[1].Track != -1 || !people[1].Scored {
+	people := live(embedded(), camera, frames)[2].People
+	if people[0].Track != 1 || people[1].Track != -1 || !people[1].Scored {
 		t.Errorf("mixed ids: %+v", people)
 	}
 	config := camera
@@ -132,7 +133,8 @@ func TestChangeScorerLeavesNoFrameUnscored(t *testing.T) {
 	config, street := camera, scene.Config{Walkers: 4, FPS: 5}
 	config.Camera, config.FPS = "gate", 5
 	frames := film(street, 5*150)
-	if err := pipeline.Calibrate(t.Context(), old, []pipeline.Recording{{Config: config, Frames: sequence(frames[:100])}}); err != nil {
+	recordings := []pipeline.Recording{{Config: config, Frames: sequence(frames[:100])}}
+	if err := pipeline.Calibrate(t.Context(), old, recordings); err != nil {
 		t.Fatal(err)
 	}
 	stream := must(must(pipeline.New(old)).NewStream(config))
@@ -173,7 +175,8 @@ func TestReloadingTheSameNetworkKeepsEverything(t *testing.T) {
 func TestACalibrationIsTiedToItsModel(t *testing.T) {
 	first, second, config := must(pipeline.New(untrained(1))), must(pipeline.New(untrained(2))), camera
 	config.Calibration = first.NewCalibration("gate")
-	if must(first.NewStream(config)).Calibration() != config.Calibration || must(second.NewStream(config)).Calibration() == config.Calibration {
+	if must(first.NewStream(config)).Calibration() != config.Calibration ||
+		must(second.NewStream(config)).Calibration() == config.Calibration {
 		t.Error("only the model that it was made with may use a calibration")
 	}
 }
@@ -211,24 +214,41 @@ func FuzzFrames(f *testing.F) {
 		}
 		at := 0
 		next := func() int { at++; return int(data[at%len(data)]) }
-		config := pipeline.Config{Resolution: pose.Resolution{Width: 1 + next()*next(), Height: 1 + next()}, FPS: float64(next()) / 4, Plain: next()%2 == 0}
+		config := pipeline.Config{
+			Resolution: pose.Resolution{Width: 1 + next()*next(), Height: 1 + next()},
+			FPS:        float64(next()) / 4,
+			Plain:      next()%2 == 0,
+		}
 		frames := make([]pose.Frame, 20)
 		for n := range frames {
-			frames[n] = pose.Frame{Number: int64(n), Time: time.UnixMilli(int64(40*n + next())), Detections: make([]pose.Detection, next()%3)}
+			frames[n] = pose.Frame{
+				Number:     int64(n),
+				Time:       time.UnixMilli(int64(40*n + next())),
+				Detections: make([]pose.Detection, next()%3),
+			}
 			for i := range frames[n].Detections {
 				d, reach := &frames[n].Detections[i], []float32{0, 1, 1, 7000}[next()%4]
 				d.Track, d.Tracked = int64(i), next()%4 > 0
 				for j := range d.Skeleton {
-					d.Skeleton[j] = pose.Joint{X: reach * float32(next()-128), Y: reach * float32(next()-128), Confidence: float32(next() % 2)}
+					d.Skeleton[j] = pose.Joint{
+						X:          reach * float32(next()-128),
+						Y:          reach * float32(next()-128),
+						Confidence: float32(next() % 2),
+					}
 				}
 			}
 		}
-		results := append(live(scorer, config, frames), must(scorer.ScoreClip(t.Context(), pipeline.Batch{Config: config, Explain: true}, sequence(frames)))...)
+		clip := must(scorer.ScoreClip(t.Context(), pipeline.Batch{Config: config, Explain: true}, sequence(frames)))
+		results := append(live(scorer, config, frames), clip...)
 		for _, r := range results {
 			values := []float32{r.Score}
 			for _, p := range r.People {
-				if values = append(values, p.Score); p.Explanation != nil {
-					values = append(append(values, p.Explanation.Factors[0].Share, p.Explanation.Factors[1].Share), p.Explanation.JointErrors[:]...)
+				values = append(append(values, p.Score), p.Acts[:]...)
+				if p.Explanation != nil {
+					values = append(values, p.Explanation.JointErrors[:]...)
+					for _, f := range slices.Concat(p.Explanation.Factors, p.Explanation.ScoreFactors) {
+						values = append(values, f.Share)
+					}
 				}
 			}
 			if slices.ContainsFunc(values, func(v float32) bool { return !(v >= 0 && v <= math.MaxFloat32) }) {

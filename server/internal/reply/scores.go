@@ -87,10 +87,12 @@ func Explanation(e *pipeline.Explanation) *skelwatchv1.Explanation {
 		JointErrors:    jointErrors[:],
 	}
 	if expected := &e.Reconstructed; expected.Known {
-		message.ReconstructedJoints, message.ReconstructedBox = wire.Joints(expected.Skeleton), wire.Box(expected.Box)
+		message.ReconstructedJoints = wire.Joints(expected.Skeleton)
+		message.ReconstructedBox = wire.Box(expected.Box)
 	}
 	if expected := &e.Predicted; expected.Known {
-		message.PredictedJoints, message.PredictedBox = wire.Joints(expected.Skeleton), wire.Box(expected.Box)
+		message.PredictedJoints = wire.Joints(expected.Skeleton)
+		message.PredictedBox = wire.Box(expected.Box)
 	}
 	return message
 }

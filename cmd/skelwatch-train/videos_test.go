@@ -1,0 +1,62 @@
+package main
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"github.com/skelwatch/skelwatch/internal/data/dataset"
+	"github.com/skelwatch/skelwatch/internal/data/posefile"
+	"github.com/skelwatch/skelwatch/internal/sim/scene"
+)
+
+func writeWalkers(t *testing.T, path string) {
+	t.Helper()
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		t.Fatal(err)
+	}
+	file, err := os.Create(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer file.Close()
+	street := scene.New(scene.Config{Walkers: 1})
+	writer, err := posefile.NewFrameWriter(file, posefile.Header{Resolution: street.Resolution(), FPS: street.FPS()})
+	for n := int64(0); err == nil && n < 10; n++ {
+		err = writer.Write(street.Frame(n))
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestSeveralInputsAreLearnedFromButNotTheirTestVideos(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for _, path := range []string{"a/training/gate/1.jsonl", "a/testing/gate/2.jsonl", "b, c/yard/3.jsonl"} {
+		writeWalkers(t, path)
+	}
+	var learned []string
+	err := normalVideos{Data: []string{"a", "b, c"}}.with(func(set *dataset.Dataset) error {
+		for _, video := range set.Training {
+			learned = append(learned, video.ID())
+		}
+		return nil
+	})
+	if want := []string{"gate/1", "yard/3"}; err != nil || !slices.Equal(learned, want) {
+		t.Errorf("learned from %q, want %q: %v", learned, want, err)
+	}
+}
+
+func TestAnInputWithinATestFolderIsNoticed(t *testing.T) {
+	for path, want := range map[string]string{
+		"/data/testing/trajectories": "testing",
+		"/data/Test/gate/1.jsonl":    "Test",
+		"/test/data/training/gate":   "",
+		"/data/contest":              "",
+	} {
+		if got := testFolderAround(path); got != want {
+			t.Errorf("%s: %q, want %q", path, got, want)
+		}
+	}
+}

@@ -59,6 +59,8 @@ func (a *alertmanager) Send(ctx context.Context, revision *pb.Event, current sta
 func (a *alertmanager) Refresh(ctx context.Context, current state) error {
 	a.mu.Lock()
 	defer a.mu.Unlock()
+	ctx, cancel := context.WithTimeout(ctx, sendTimeout)
+	defer cancel()
 	open, err := current.OpenEvents(ctx)
 	var alerts []alert
 	for _, e := range open {

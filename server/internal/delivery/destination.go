@@ -27,6 +27,7 @@ type destination interface {
 
 // mirror is a destination that shows what is going on now, and so has to be kept up to date between events.
 type mirror interface {
+	// Refresh bounds each of its own requests by sendTimeout.
 	Refresh(ctx context.Context, current state) error
 }
 

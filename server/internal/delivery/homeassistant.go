@@ -4,6 +4,7 @@ import (
 	"context"
 	"net/url"
 	"sync"
+	"time"
 
 	"github.com/eclipse/paho.golang/paho"
 
@@ -74,41 +75,62 @@ func (h *homeAssistant) sendTrial(ctx context.Context, revision *pb.Event) (stri
 	return session.publish(ctx, &paho.Publish{Topic: h.topics.trial(), Payload: []byte(eventState(revision))})
 }
 
+// refreshTurn is how long Refresh publishes before it lets the alarms that wait go first.
+// Announcing hundreds of cameras to a distant broker takes many turns.
+const refreshTurn = 500 * time.Millisecond
+
 // Refresh announces new cameras, removes deleted ones, and publishes the states that have changed.
 func (h *homeAssistant) Refresh(ctx context.Context, current state) error {
+	for {
+		if done, err := h.refreshSome(ctx, current); done || err != nil {
+			return err
+		}
+	}
+}
+
+// refreshSome is one turn of Refresh.
+func (h *homeAssistant) refreshSome(ctx context.Context, current state) (done bool, err error) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
+	ctx, cancel := context.WithTimeout(ctx, sendTimeout)
+	defer cancel()
 	if err := h.connect(ctx); err != nil {
-		return err
+		return false, err
 	}
 	cameras, err := current.Cameras(ctx)
 	if err != nil {
-		return err
+		return false, err
 	}
 	open, err := current.OpenEvents(ctx)
 	if err != nil {
-		return err
+		return false, err
 	}
-	// The will of a former sender can come long after this one has taken over, so the status is always repeated.
-	delete(h.published, h.topics.status())
-	messages := []retained{h.topics.serverDevice(), {h.topics.trial(), offState}}
 	openByCamera := latestOpen(open)
 	exists := map[string]bool{}
+	var publishing time.Duration
 	for _, camera := range cameras {
+		if publishing > refreshTurn {
+			return false, nil
+		}
 		exists[camera.GetId()] = true
-		messages = append(messages, h.cameraMessages(camera, openByCamera[camera.GetId()])...)
-	}
-	if err := h.publish(ctx, append(messages, retained{h.topics.status(), online})); err != nil {
-		return err
+		messages := h.cameraMessages(camera, openByCamera[camera.GetId()])
+		start := time.Now()
+		if err := h.publish(ctx, messages); err != nil {
+			return false, err
+		}
+		publishing += time.Since(start)
 	}
 	for key := range h.announced.Range {
 		if id := key.(string); !exists[id] && openByCamera[id] == nil {
-			if err := h.remove(ctx, id); err != nil {
-				return err
-			}
+			// One is enough for a turn.
+			return false, h.remove(ctx, id)
 		}
 	}
-	return nil
+	// The will of a former sender can come long after this one has taken over, so the status is always repeated.
+	delete(h.published, h.topics.status())
+	return true, h.publish(ctx, []retained{
+		h.topics.serverDevice(), {h.topics.trial(), offState}, {h.topics.status(), online},
+	})
 }
 
 // cameraMessages returns all that the broker is to retain about a camera.

@@ -118,6 +118,9 @@ func (b *broker) Close() {
 
 // publish returns once the broker has acknowledged a message. A reason code that refuses it is a *rejection.
 func (s *session) publish(ctx context.Context, message *paho.Publish) (string, error) {
+	if err := ctx.Err(); err != nil {
+		return "", err
+	}
 	// A broker that does not answer gets a new connection. Closing also ends a write that is blocked.
 	defer context.AfterFunc(ctx, func() { s.conn.Close() })()
 	message.QoS = atLeastOnce

@@ -85,6 +85,8 @@ func (s *sender) lead(ctx context.Context) error {
 	if mirror, ok := s.destination.(mirror); ok {
 		workers.Go(func() { s.refresh(ctx, mirror) })
 	}
+	// If this cannot be read, an old request is taken for a new one, which does no harm.
+	handledResend, _ := s.store.LatestResend(ctx, s.name)
 	// The stored queue comes first, so that an event's start is not overtaken by its end.
 	for s.load(ctx) != nil {
 		if !sleep(ctx, pollInterval) {
@@ -92,7 +94,7 @@ func (s *sender) lead(ctx context.Context) error {
 		}
 	}
 	workers.Go(func() { s.dispatch(ctx) })
-	return s.supervise(ctx)
+	return s.supervise(ctx, handledResend)
 }
 
 // change edits the schedule, and has sendDue look at it.
@@ -160,8 +162,7 @@ func (s *sender) enqueue(ctx context.Context, revision *pb.Event, delivery store
 }
 
 // supervise reads the queue again when that is asked for or due. It returns when the term is to end.
-func (s *sender) supervise(ctx context.Context) error {
-	var handledResend uint64
+func (s *sender) supervise(ctx context.Context, handledResend uint64) error {
 	loadedAt := time.Now()
 	for sleep(ctx, pollInterval) {
 		resend, err := s.store.LatestResend(ctx, s.name)
@@ -213,11 +214,9 @@ func (s *sender) sendDue(ctx context.Context) {
 
 func (s *sender) refresh(ctx context.Context, mirror mirror) {
 	for {
-		bounded, cancel := context.WithTimeout(ctx, sendTimeout)
-		err := mirror.Refresh(bounded, s.store)
-		cancel()
-		if err != nil && ctx.Err() == nil {
-			s.recordFailure(err)
+		if err := mirror.Refresh(ctx, s.store); err != nil && ctx.Err() == nil {
+			s.metrics.failures.Inc()
+			s.logFailure.Do(func() { s.log.Warn("the destination cannot be kept up to date", "error", err) })
 		}
 		if !sleep(ctx, refreshInterval) {
 			return

@@ -124,7 +124,7 @@ func TestARemovedTokensCallsEnd(t *testing.T) {
 		must(t, err)
 		request.Header = http.Header{"Authorization": {bearer("leaver").header()}, "Content-Type": {contentType}}
 		request.Close = true
-		response, err := http.DefaultClient.Do(request) //nolint:bodyclose // the clean-up closes it
+		response, err := http.DefaultClient.Do(request)
 		must(t, err)
 		t.Cleanup(func() { response.Body.Close() })
 		if response.StatusCode != http.StatusOK {

@@ -41,7 +41,8 @@ func readText(t *testing.T, text string) (tokens, error) {
 }
 
 func TestATokensCameras(t *testing.T) {
-	known, err := readText(t, token+" Admin,\u00a0Camera=lobby camera=\"Door, #2 \\\"B\\\"\"\tcamera=yard/* # camera=vault\r\n")
+	const grant = " Admin,\u00a0Camera=lobby " + `camera="Door, #2 \"B\""` + "\tcamera=yard/* # camera=vault\r\n"
+	known, err := readText(t, "# a comment\r"+token+grant)
 	if err != nil {
 		t.Fatal(err)
 	}

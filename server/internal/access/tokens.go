@@ -18,6 +18,8 @@ const minTokenLength = 16
 // tokens is keyed by hash, so that the time a look-up takes tells nothing about any token.
 type tokens map[[sha256.Size]byte]*Caller
 
+var lineBreakPattern = regexp.MustCompile(`\r\n?|\n`)
+
 // wordPattern matches a word of the token file. Commas and spaces separate words, except in a quoted camera id.
 var wordPattern = regexp.MustCompile(`(?i)camera="(?:[^"\\]|\\.)*"|[^,\s\pZ]+`)
 
@@ -28,7 +30,7 @@ func readTokens(path string) (tokens, error) {
 		return nil, err
 	}
 	known := tokens{}
-	for i, line := range strings.Split(strings.TrimPrefix(string(text), "\uFEFF"), "\n") {
+	for i, line := range lineBreakPattern.Split(strings.TrimPrefix(string(text), "\uFEFF"), -1) {
 		if err := known.addLine(line); err != nil {
 			return nil, fmt.Errorf("%s line %d: %w", path, i+1, err)
 		}

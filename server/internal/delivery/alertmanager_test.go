@@ -51,14 +51,17 @@ receivers: [{name: guards, webhook_configs: [{url: %q}]}]`, guards.URL))
 		})
 		return alert
 	}
-	r := startReplica(t, Options{Alertmanager: []string{"http://127.0.0.1:" + port}, AlertmanagerKeepFiring: 5 * time.Second})
+	r := startReplica(t, Options{
+		Alertmanager: []string{"http://127.0.0.1:" + port}, AlertmanagerKeepFiring: 5 * time.Second,
+	})
 
 	fall := r.put(newEvent("hall \"1\"\n", "fall"))
 	r.end(fall)
 	lesser := r.put(following(fall, "loitering"))
 	down := r.put(following(fall, "down"))
 	alert := await(fall, "firing")
-	if alert.Labels["camera"] != fall.Camera || alert.Labels["severity"] != "critical" || alert.GeneratorURL != fall.Links.Page ||
+	if alert.Labels["camera"] != fall.Camera || alert.Labels["severity"] != "critical" ||
+		alert.GeneratorURL != fall.Links.Page ||
 		alert.Annotations["summary"] != fall.Summary || alert.Annotations["footage"] != fall.Links.Footage {
 		t.Errorf("got %+v", alert)
 	}

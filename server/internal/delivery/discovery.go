@@ -71,7 +71,9 @@ func (t sensorTopics) serverDevice() retained {
 
 // device returns a discovery message. identity is any text that no other device has.
 // The sensors are available while all the availability topics say so.
-func (t sensorTopics) device(identity string, device object, sensors map[string]object, availability ...string) retained {
+func (t sensorTopics) device(
+	identity string, device object, sensors map[string]object, availability ...string,
+) retained {
 	// An id in a discovery topic may hold only letters, digits, - and _.
 	hash := sha256.Sum256([]byte(identity))
 	id := fmt.Sprintf("skelwatch_%x", hash[:8])

@@ -83,7 +83,8 @@ func TestHomeAssistantShowsCamerasAndTheirEvents(t *testing.T) {
 
 	fall := r.put(newEvent(door, "fall"))
 	got := sensors.await("front_door_fall", "on").Attributes
-	if got["friendly_name"] != `Front "door" Fall` || got["summary"] != fall.Summary || got["footage"] != fall.Links.Footage {
+	if got["friendly_name"] != `Front "door" Fall` ||
+		got["summary"] != fall.Summary || got["footage"] != fall.Links.Footage {
 		t.Errorf("got %v", got)
 	}
 	r.end(fall)

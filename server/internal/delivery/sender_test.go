@@ -45,7 +45,8 @@ func TestRefusedMessagesAreSetAsideListedAndResent(t *testing.T) {
 		t.Fatalf("listed %d, the first %v", len(listed), newest)
 	}
 
-	_, err := r.DiscardDeliveries(t.Context(), &pb.DiscardDeliveriesRequest{Filter: &pb.DeliveryFilter{Event: refused[0].Id}})
+	oldest := &pb.DeliveryFilter{Event: refused[0].Id}
+	_, err := r.DiscardDeliveries(t.Context(), &pb.DiscardDeliveriesRequest{Filter: oldest})
 	must(t, err)
 	mended.Store(true)
 	resent, err := r.ResendDeliveries(t.Context(), &pb.ResendDeliveriesRequest{})
@@ -236,7 +237,9 @@ webhooks:
 	if !chat.Accepted || chat.Answer != "200 OK" || locked.Accepted || !strings.Contains(locked.Answer, "401") {
 		t.Errorf("got %v", response)
 	}
-	arrived := slices.ContainsFunc(hook.all(), func(got request) bool { return string(got.body) == "Lobby true http://nvr/a" })
+	arrived := slices.ContainsFunc(hook.all(), func(got request) bool {
+		return string(got.body) == "Lobby true http://nvr/a"
+	})
 	if !arrived || len(hook.all()) != 2 || len(r.list(nil)) != 0 {
 		t.Errorf("the receiver got %d requests, and %d are queued", len(hook.all()), len(r.list(nil)))
 	}

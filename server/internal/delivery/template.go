@@ -60,7 +60,8 @@ func newRequestTemplate(settings Webhook) (*requestTemplate, error) {
 	_, isText := r.body.(*template.Template)
 	if r.contentType == "" {
 		r.contentType = "application/json"
-		if isText && !(json.Valid(sample) && bytes.ContainsAny(sample, "{[")) {
+		isJSON := json.Valid(sample) && bytes.ContainsAny(sample, "{[")
+		if isText && !isJSON {
 			r.contentType = "text/plain; charset=utf-8"
 		}
 	}

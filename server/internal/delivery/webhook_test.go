@@ -50,7 +50,8 @@ func TestSignaturesPassTheStandardWebhooksLibrary(t *testing.T) {
 		event := newEvent("a\r\nb", "fall")
 		got := sendThrough(t, Webhook{URL: "http://receiver", Secret: secret}, event)
 		must(t, verifier.Verify(got.body, got.header))
-		if got.fields["camera"] != "a\r\nb" || got.fields["track"] != "0" || got.header.Get("Idempotency-Key") != event.Id+".1" {
+		if got.fields["camera"] != "a\r\nb" || got.fields["track"] != "0" ||
+			got.header.Get("Idempotency-Key") != event.Id+".1" {
 			t.Errorf("got %s with %v", got.body, got.header)
 		}
 		for name, value := range map[string]string{
@@ -177,7 +178,7 @@ func TestBadOptionsSayWhyWithoutShowingSecrets(t *testing.T) {
 		"webhook chat: kinds":             webhook("kinds: [fell]"),
 		"webhook chat: send":              webhook("send: always"),
 		"webhook chat: escape":            webhook("escape: markdown"),
-		"can't evaluate field Sumary":     webhook(`body: {text: "{{.Sumary}}"}`),
+		"can't evaluate field Headline":   webhook(`body: {text: "{{.Headline}}"}`),
 		"unclosed action":                 webhook(`body: "{{.Summary"`),
 		`header "A B"`:                    webhook(`headers: {A B: hush}`),
 		"variable NO_SUCH_KEY is not set": webhook(`secret: "${NO_SUCH_KEY}"`),

@@ -1,19 +1,20 @@
-// Package demo shows skelwatch at work: a real server, and generated cameras that stream to it.
+// Package demo shows skelwatch at work: a real server with its defaults, and generated cameras that stream to it.
 package demo
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"log/slog"
+	"math"
 	"os"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/skelwatch/skelwatch/api/client"
-	"github.com/skelwatch/skelwatch/api/skelwatchv1"
 	"github.com/skelwatch/skelwatch/server"
 )
 
@@ -23,12 +24,12 @@ type Config struct {
 	HTTP string
 	// Stay keeps the cameras running after the report.
 	Stay bool
+	// Rounds is how many minutes have already happened when the demo starts. They are streamed at full speed.
+	// It is 1 if zero.
+	Rounds int
 }
 
-// opening is how much of each camera's scene has already happened when the demo starts.
-const opening = time.Minute
-
-// Run reports on one camera's opening minute. With Stay it then plays all cameras in real time until ctx ends.
+// Run prints the events of the cameras' first minute. With Stay it then plays them in real time until ctx ends.
 // The server's state goes in a temporary folder, which is removed.
 func Run(ctx context.Context, config Config, out io.Writer) (err error) {
 	state, err := os.MkdirTemp("", "skelwatch-demo-")
@@ -38,9 +39,8 @@ func Run(ctx context.Context, config Config, out io.Writer) (err error) {
 	defer func() { err = errors.Join(err, os.RemoveAll(state)) }()
 	settings := server.Settings{Listen: "127.0.0.1:0", HTTP: config.HTTP}
 	settings.Monitor.Store.Dir = state
-	// Nobody watches a demo for the hours that the usual rate would take to show anything.
-	settings.Monitor.FalseAlarmsPerHour = 30
-	s, err := server.Start(settings, slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelError})))
+	log := slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelError}))
+	s, err := server.Start(settings, log)
 	if err != nil {
 		return err
 	}
@@ -51,61 +51,45 @@ func Run(ctx context.Context, config Config, out io.Writer) (err error) {
 	}
 	defer connection.Close()
 
-	fmt.Fprintf(out, "Started skelwatchd with the embedded model: gRPC on %s, web page at http://%s/\n", s.GRPCAddr(), s.HTTPAddr())
-	if err := show(ctx, connection, config.Stay, out); ctx.Err() == nil {
+	fmt.Fprintf(out, "Started skelwatchd with its defaults: gRPC on %s, web page at http://%s/\n",
+		s.GRPCAddr(), s.HTTPAddr())
+	config.Rounds = cmp.Or(config.Rounds, 1)
+	if err := show(ctx, connection, config, out); ctx.Err() == nil {
 		return err
 	}
 	return nil
 }
 
-func show(ctx context.Context, connection *client.Client, stay bool, out io.Writer) error {
-	group, ctx := errgroup.WithContext(ctx)
-	cameras := newCameras(time.Now().Add(-opening))
-	first := cameras[0]
-	if err := first.open(ctx, connection); err != nil {
-		return err
-	}
-	defer first.stream.Close()
-	var ranking ranking
-	for first.scene.Time(first.next) < opening {
-		reply, err := first.play(ctx)
-		if err != nil {
-			return err
-		}
-		ranking.add(first.scene, reply)
-	}
-	fmt.Fprintf(out, "Streamed a minute of a generated %s: %d frames of skeletons, with no ids and no labels.\n\n", first.name, first.next)
-	ranking.write(out)
-	if !stay {
-		return nil
-	}
-
-	fmt.Fprintf(out, "\n%d cameras are now live on the web page. Alarms appear there and here. Ctrl-C ends the demo.\n", len(cameras))
-	live := time.Now()
-	group.Go(func() error { return printAlarms(ctx, connection, live, out) })
+func show(ctx context.Context, connection *client.Client, config Config, out io.Writer) error {
+	cameras := newCameras()
 	for _, c := range cameras {
-		group.Go(func() (err error) {
-			if c.stream == nil {
-				err = c.open(ctx, connection)
-			}
-			for err == nil {
-				_, err = c.play(ctx)
-			}
+		if err := c.connect(ctx, connection); err != nil {
 			return err
-		})
+		}
+		defer c.stream.Close()
 	}
-	return group.Wait()
-}
+	past := time.Duration(config.Rounds) * round
+	start := time.Now().Add(-past)
+	film := func(ctx context.Context, until time.Duration) error {
+		group, ctx := errgroup.WithContext(ctx)
+		for _, c := range cameras {
+			group.Go(func() error { return c.film(ctx, start, until) })
+		}
+		return group.Wait()
+	}
 
-func printAlarms(ctx context.Context, connection *client.Client, since time.Time, out io.Writer) error {
-	for message, err := range connection.Watch(ctx, &skelwatchv1.WatchEventsRequest{}) {
-		if err != nil {
-			return err
-		}
-		event := message.GetEvent()
-		if start := event.GetStartTime().AsTime(); event.GetPhase() == skelwatchv1.EventPhase_EVENT_PHASE_START && start.After(since) {
-			fmt.Fprintf(out, "  %s  %s: track %d scores %.1f\n", start.Local().Format(time.TimeOnly), event.Camera, event.Track, event.PeakScore)
-		}
+	if err := film(ctx, past); err != nil {
+		return err
 	}
-	return nil
+	fmt.Fprintf(out, "%d generated cameras sent it skeletons, with no ids and no labels. It found:\n\n", len(cameras))
+	if err := printPast(ctx, connection, cameras, config.Rounds, out); err != nil || !config.Stay {
+		return err
+	}
+
+	fmt.Fprint(out, "\nThe cameras are now live on the web page, with an incident a minute each. Ctrl-C ends this.\n\n")
+	const forEver = math.MaxInt64
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() error { return printLive(ctx, connection, out) })
+	group.Go(func() error { return film(ctx, forEver) })
+	return group.Wait()
 }

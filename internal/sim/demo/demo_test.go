@@ -4,30 +4,34 @@ import (
 	"bufio"
 	"context"
 	"io"
+	"maps"
 	"net/http"
 	"os"
 	"regexp"
-	"strconv"
 	"strings"
 	"testing"
 )
 
-func TestRunnerAndFallerLead(t *testing.T) {
+// The alarm level and the calibration adapt within minutes, which must not quieten the demo.
+func TestEveryMinuteHasItsIncidentsAndNoOthers(t *testing.T) {
 	home := t.TempDir()
 	for _, name := range []string{"HOME", "XDG_STATE_HOME", "TMPDIR"} {
 		t.Setenv(name, home)
 	}
+	const rounds = 6
 	var out strings.Builder
-	if err := Run(t.Context(), Config{HTTP: "127.0.0.1:0"}, &out); err != nil {
-		t.Fatal(err)
+	if err := Run(t.Context(), Config{HTTP: "127.0.0.1:0", Rounds: rounds}, &out); err != nil {
+		t.Fatalf("%v\n%s", err, &out)
 	}
-	scores := map[string]float64{}
-	for _, row := range regexp.MustCompile(`(?m)^ +\d+ +([\d.]+) .* s +(\w+)$`).FindAllStringSubmatch(out.String(), -1) {
-		score, _ := strconv.ParseFloat(row[1], 64)
-		scores[row[2]] = max(scores[row[2]], score)
+	got := map[string]int{}
+	for _, row := range regexp.MustCompile(`(?m)^  [\d:]+  (\w+) +(\w+)`).FindAllStringSubmatch(out.String(), -1) {
+		got[row[1]+" "+row[2]]++
 	}
-	if len(scores) != 3 || min(scores["running"], scores["falling"]) < scores["walking"]+1 {
-		t.Errorf("want the runner and the faller ten times rarer than any walker:\n%s", &out)
+	want := map[string]int{
+		"courtyard fall": rounds, "courtyard down": rounds, "platform fight": rounds, "warehouse intrusion": rounds,
+	}
+	if !maps.Equal(got, want) || !strings.Contains(out.String(), "entered the loading dock") {
+		t.Errorf("got %v, want %v:\n%s", got, want, &out)
 	}
 	if left, err := os.ReadDir(home); len(left) > 0 || err != nil {
 		t.Errorf("left behind: %v, %v", left, err)

@@ -72,7 +72,8 @@ func TestTLSAndEachTokensRights(t *testing.T) {
 	must(t, err)
 	const token = "0123456789abcdef-"
 	var settings server.Settings
-	settings.Access.Cert = write("cert", pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certificate().Leaf.Raw}))
+	leaf := certificate().Leaf.Raw
+	settings.Access.Cert = write("cert", pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: leaf}))
 	settings.Access.Key = write("key", pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key}))
 	settings.Access.Tokens = write("tokens", []byte(token+"all stream,watch,admin\n"+token+"camera stream\n"+
 		token+"viewer watch\n"+token+"guard watch,respond camera=gate\n"))

@@ -68,7 +68,8 @@ func TestZonesAndLinesByMouseTouchAndKeyboard(t *testing.T) {
 	b.seeIn(".outcome.failed", "some area")
 	image := b.locate(selected(".corners"))
 	x, from, to := image.X+0.6*image.Width, image.Y+0.2*image.Height, image.Y+0.9*image.Height
-	b.do(chromedp.MouseEvent(input.DispatchMouseEventTypeMousePressed, x, from, chromedp.ButtonLeft, chromedp.ClickCount(1)),
+	b.do(
+		chromedp.MouseEvent(input.DispatchMouseEventTypeMousePressed, x, from, chromedp.ButtonLeft, chromedp.ClickCount(1)),
 		chromedp.MouseEvent(input.DispatchMouseEventTypeMouseMoved, x, to, chromedp.ButtonLeft),
 		chromedp.MouseEvent(input.DispatchMouseEventTypeMouseReleased, x, to, chromedp.ButtonLeft, chromedp.ClickCount(1)))
 	b.press("Anybody here")

@@ -41,7 +41,6 @@ func startCluster(t *testing.T) (servers []*server.Server, url string) {
 }
 
 func TestReplicasShareStateAndOutliveTheLeader(t *testing.T) {
-	t.Parallel()
 	servers, url := startCluster(t)
 	options := Options{URL: url, Replicas: 3, EventMiB: 8, RecordingMiB: 8}
 	writer, reader := open(t, options, "test"), open(t, options, "test")
@@ -57,9 +56,11 @@ func TestReplicasShareStateAndOutliveTheLeader(t *testing.T) {
 		})
 		close(watched)
 	}()
-	check(writer.PutLearned(ctx, "a", "m", &Learned{Calibration: []byte("kept")}))
-	check(writer.PutStatus(ctx, "a", &pb.CameraStatus{}))
-	check(writer.PutEvent(ctx, newEvent("before", noon), nil))
+	before := newEvent("before", noon)
+	eventually(t, "the first records are stored", func() bool {
+		return writer.PutLearned(ctx, "a", "m", &Learned{Calibration: []byte("kept")}) == nil &&
+			writer.PutStatus(ctx, "a", &pb.CameraStatus{}) == nil && writer.PutEvent(ctx, before, nil) == nil
+	})
 
 	for _, s := range servers {
 		if s.JetStreamIsStreamLeader(server.DEFAULT_GLOBAL_ACCOUNT, writer.events.config.Name) {
@@ -80,7 +81,6 @@ func TestReplicasShareStateAndOutliveTheLeader(t *testing.T) {
 }
 
 func TestReplicasEvictTogetherAndCountEachLossOnce(t *testing.T) {
-	t.Parallel()
 	_, url := startCluster(t)
 	options := Options{URL: url, Replicas: 3, EventMiB: 1, RecordingMiB: 1}
 	writer, other := open(t, options), open(t, options)

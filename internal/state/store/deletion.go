@@ -17,7 +17,7 @@ import (
 // can stop it half way, a replica can write behind it, and JetStream can revive purged records when it rebuilds a
 // stream after a crash. The sweep removes what is left over.
 
-// sweepInterval is how often the sweep runs, besides at every start.
+// sweepInterval is how often the sweep runs, besides at every start and after a deletion.
 const sweepInterval = 10 * time.Minute
 
 // deletes reports whether the camera has been deleted since something of it began.
@@ -85,11 +85,11 @@ func (s *Store) DeleteCamera(ctx context.Context, camera string) error {
 			filter = key
 		}
 		if _, err := t.purgeThrough(ctx, filter, lastBefore[t]); err != nil {
-			// The deletion holds, and the sweep tries until the rest is purged.
-			wake(s.sweepWanted)
 			break
 		}
 	}
+	// The deletion holds whatever became of the purge. The sweep takes what it missed, or what was written behind it.
+	wake(s.sweepWanted)
 	return nil
 }
 

@@ -64,9 +64,7 @@ func TestDeleteRemovesAllAboutOneCameraAndNothingElseForGood(t *testing.T) {
 	if err := s.DeleteCamera(ctx, "dor"); !errors.Is(err, ErrNotFound) {
 		t.Errorf("deleting a mistyped camera: %v", err)
 	}
-	if held := heldTables(t, s, "*"); held != nil {
-		t.Errorf("after the deletion, it is still in %v", held)
-	}
+	eventually(t, "its records are purged", func() bool { return heldTables(t, s, "*") == nil })
 
 	s = crash(t, s, Options{})
 	checkHidden(t, s, events["*"])

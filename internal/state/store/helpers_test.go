@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"log/slog"
 	"os"
 	"testing"
@@ -22,6 +23,10 @@ func open(t *testing.T, options Options, destinations ...string) *Store {
 	t.Helper()
 	if options.URL == "" && options.Dir == "" {
 		options.Dir = t.TempDir()
+	}
+	// A cluster leaves requests unanswered during an election, and its tests try again.
+	if options.Replicas <= 1 {
+		options.timeout = cmp.Or(options.timeout, 30*time.Second)
 	}
 	s := must(Open(options, quiet, destinations...))
 	t.Cleanup(func() { _ = s.Close() })

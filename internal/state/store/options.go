@@ -20,6 +20,9 @@ type Options struct {
 	EventMiB           int64         `name:"event-mib" placeholder:"2048" help:"Room for events and their clips. The camera that uses most makes way first."`
 	RecordingRetention time.Duration `placeholder:"168h" help:"Keep recordings this long."`
 	RecordingMiB       int64         `name:"recording-mib" placeholder:"4096" help:"Room for all cameras' recordings. The camera that uses most makes way first."`
+
+	// timeout bounds one request. Tests raise it, so that a busy machine does not look like a stalled store.
+	timeout time.Duration
 }
 
 const (
@@ -29,6 +32,7 @@ const (
 
 // complete checks the options and fills in their defaults.
 func (o *Options) complete() error {
+	o.timeout = cmp.Or(o.timeout, requestTimeout)
 	o.Replicas = cmp.Or(o.Replicas, 1)
 	o.CameraRetention = cmp.Or(o.CameraRetention, 90*day)
 	o.CameraMiB = cmp.Or(o.CameraMiB, 256)

@@ -32,6 +32,7 @@ type Store struct {
 	embedded *embedded // nil with an outside cluster
 	conn     *nats.Conn
 	js       jetstream.JetStream
+	timeout  time.Duration
 
 	settings, status, learned, events, clips, marks, recordings, deliveries *table
 
@@ -49,7 +50,7 @@ type Store struct {
 	evicted *prometheus.CounterVec
 	// roomWanted wakes the eviction for a write that a full table has refused.
 	roomWanted chan struct{}
-	// sweepWanted wakes the sweep for a deletion that could not finish its purge.
+	// sweepWanted wakes the sweep after a deletion.
 	sweepWanted chan struct{}
 
 	// ready is closed once the streams exist.
@@ -70,7 +71,7 @@ func Open(options Options, log *slog.Logger, destinations ...string) (*Store, er
 		return nil, err
 	}
 	s := &Store{
-		log: log, destinations: destinations, writer: rand.Text(), ready: make(chan struct{}),
+		log: log, destinations: destinations, writer: rand.Text(), timeout: options.timeout, ready: make(chan struct{}),
 		evicted: newEvictedCounter(), roomWanted: make(chan struct{}, 1), sweepWanted: make(chan struct{}, 1),
 	}
 	s.defineTables(options)
@@ -194,7 +195,7 @@ func (s *Store) isReady() bool {
 
 // request waits until the store is set up, and bounds one request to it.
 func (s *Store) request(ctx context.Context) (context.Context, context.CancelFunc) {
-	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+	ctx, cancel := context.WithTimeout(ctx, s.timeout)
 	select {
 	case <-s.ready:
 	case <-ctx.Done():

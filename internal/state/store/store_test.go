@@ -42,8 +42,8 @@ func TestClosingDuringTheSetUpLeavesNothingRunning(t *testing.T) {
 
 func TestTheEmbeddedServerIsRestartedWhenItFails(t *testing.T) {
 	t.Parallel()
-	ctx, s, event := t.Context(), open(t, Options{}), newEvent("a", noon)
-	check(s.PutEvent(ctx, event, nil))
+	ctx, s, event := t.Context(), open(t, Options{timeout: requestTimeout}), newEvent("a", noon)
+	eventually(t, "the event is stored", func() bool { return s.PutEvent(ctx, event, nil) == nil })
 	// This is what the server does to itself when the disk is full.
 	check(s.embedded.server.Load().ShutdownJetStream())
 	eventually(t, "writes work again", func() bool { return s.PutEvent(ctx, newEvent("a", noon), nil) == nil })

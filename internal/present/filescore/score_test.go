@@ -17,6 +17,7 @@ import (
 	"github.com/skelwatch/skelwatch/internal/learn/classify/classifytest"
 	"github.com/skelwatch/skelwatch/internal/present/filescore"
 	"github.com/skelwatch/skelwatch/internal/sim/scene"
+	"github.com/skelwatch/skelwatch/model/acts"
 	"github.com/skelwatch/skelwatch/pose"
 	"github.com/skelwatch/skelwatch/server"
 	"github.com/skelwatch/skelwatch/server/servertest"
@@ -186,5 +187,74 @@ func TestEventsCarryTheirClass(t *testing.T) {
 		if text := summarize(t, scorer, name, filescore.Method{}); !strings.Contains(text, "; looks like Falling") {
 			t.Errorf("%T:\n%s", scorer, text)
 		}
+	}
+}
+
+func events(t *testing.T, scorer filescore.Scorer, name string) string {
+	t.Helper()
+	return run(t, scorer, name, filescore.Method{}, func(out *bufio.Writer) filescore.Output {
+		return filescore.NewEvents(t.Context(), out, scorer, event.Rules{})
+	})
+}
+
+func TestEventsAreOneLineEachAndTheSameFromAServer(t *testing.T) {
+	name, _ := writeScene(t)
+	text := events(t, local(t), name)
+	var got struct {
+		Video, Kind, Summary string
+		StartFrame           int `json:"start_frame"`
+		EndFrame             int `json:"end_frame"`
+		Track                int
+		Alarm                bool
+	}
+	must(t, json.Unmarshal([]byte(text), &got))
+	// The fall begins in frame 75 and takes half a second.
+	inTime := got.StartFrame > 75 && got.StartFrame < 110 && got.EndFrame >= got.StartFrame
+	if got.Video != "=scene" || got.Kind != "fall" || got.Track != faller || !got.Alarm || !inTime {
+		t.Errorf("got %s", text)
+	}
+	if fromServer := events(t, remote(t, ""), name); fromServer != text {
+		t.Errorf("in process %s, from a server %s", text, fromServer)
+	}
+}
+
+func TestJSONNamesEveryAct(t *testing.T) {
+	name, _ := writeScene(t)
+	lines := strings.Split(strings.TrimSpace(run(t, local(t), name, filescore.Method{}, asJSON)), "\n")
+	var last struct {
+		People []struct{ Acts map[string]float32 }
+	}
+	must(t, json.Unmarshal([]byte(lines[frames-1]), &last))
+	for act := range acts.Count {
+		if _, named := last.People[0].Acts[act.String()]; !named {
+			t.Errorf("no %v in %s", act, lines[frames-1])
+		}
+	}
+	if last.People[0].Acts["lying"] < 0.5 || last.People[1].Acts["lying"] > 0.5 {
+		t.Errorf("only the first person lies, and the line is %s", lines[frames-1])
+	}
+}
+
+func TestOneOddVideoDoesNotStopTheOthers(t *testing.T) {
+	name, _ := writeScene(t)
+	text, err := os.ReadFile(name)
+	must(t, err)
+	folder := filepath.Dir(name)
+	// The odd one is read first. Its last frame has a number that no video has.
+	odd := strings.Replace(string(text), `"frame":149`, `"frame":-7`, 1)
+	must(t, os.WriteFile(filepath.Join(folder, "0.jsonl"), []byte(odd), 0o600))
+	var warnings []error
+	input, err := posefile.Open(folder, posefile.Options{
+		Resolution: pose.Resolution{Width: 856, Height: 480}, Warn: func(err error) { warnings = append(warnings, err) },
+	})
+	must(t, err)
+	defer input.Close()
+	var lines strings.Builder
+	scorer := local(t)
+	output := filescore.NewEvents(t.Context(), bufio.NewWriter(&lines), scorer, event.Rules{})
+	must(t, filescore.Run(t.Context(), scorer, input.Videos, filescore.Method{}, output))
+	scored := strings.Contains(lines.String(), `"video":"=scene","kind":"fall"`)
+	if !scored || input.Skipped() == nil || len(warnings) == 0 {
+		t.Errorf("got %q, with the warnings %v and the error %v", lines.String(), warnings, input.Skipped())
 	}
 }

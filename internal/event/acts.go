@@ -18,7 +18,7 @@ func (s Sensitivity) threshold() float32 { return choose[float32](s, certain, li
 
 func fallSpec() kindSpec {
 	spec := actSpec(Fall, acts.Fall)
-	spec.reach = 0.7
+	spec.reach = 1
 	spec.summarize = func(e *openEvent) string { return "Somebody fell" + e.where() }
 	return spec
 }

@@ -1,6 +1,7 @@
 package event
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -14,8 +15,10 @@ const (
 	// Somebody is down so long after a fall, or after lying down without one.
 	downAfterFall  = 10 * time.Second
 	downAfterLying = time.Minute
-	// risingTime is how long somebody must be upright to have got up.
-	risingTime = time.Second
+	// risingTime is how long somebody must be upright to have got up. On the spot it takes inPlaceFactor times as
+	// long, because trying to get up looks much the same.
+	risingTime    = time.Second
+	inPlaceFactor = 3
 	// lyingProof is how long somebody who walked in must be seen lying, without a fall, to count as lying when lost.
 	lyingProof = 3 * time.Second
 	// forgetClosed is how long a body must be out of sight before an operator's closing no longer covers its place.
@@ -34,7 +37,7 @@ type groundWatch struct {
 	score    float32
 	lastSeen time.Duration
 
-	// place is where they lie, size their length, and height what they measured upright, or 0.
+	// place is where they lie, size their length, and height what they measured upright, or else their length.
 	place        vector
 	size, height float32
 
@@ -45,10 +48,10 @@ type groundWatch struct {
 	walkedIn               bool
 	lyingTime, uprightTime time.Duration
 
-	incident *incident
-	capture  *clip.Capture
-	event    *openEvent
-	closed   bool
+	incident      *incident
+	capture       *clip.Capture
+	event         *openEvent
+	closed, ended bool
 }
 
 func downSpec() kindSpec {
@@ -69,14 +72,20 @@ func observeDown(d *Detector, kind *kindState) {
 			p.watch.observe(p, fell, d.clock)
 		}
 	}
-	d.grounded = slices.DeleteFunc(d.grounded, func(watch *groundWatch) bool {
-		if ending := d.watchEnding(watch); ending != "" {
+	for _, watch := range d.grounded {
+		if ending := d.watchEnding(watch); ending != "" && !watch.ended {
 			d.endWatch(watch, ending)
-			return true
 		}
+	}
+	d.grounded = slices.DeleteFunc(d.grounded, func(watch *groundWatch) bool { return watch.ended })
+	for _, watch := range d.grounded {
 		d.reportDown(kind, watch)
-		return false
-	})
+	}
+}
+
+// overlaps reports whether two watches may be of one body, which an estimator can see as two skeletons at once.
+func (w *groundWatch) overlaps(other *groundWatch) bool {
+	return w != other && w.place.minus(other.place).length() <= handoverReach*max(w.size, other.size)
 }
 
 func (d *Detector) startWatch(p *person, fell bool) {
@@ -91,7 +100,7 @@ func (d *Detector) startWatch(p *person, fell bool) {
 	}
 	watch := &groundWatch{
 		person: p, tracks: p.appendTracks(nil, d.clock),
-		place: centerOf(p.box), size: p.size, height: p.height, start: d.at, since: d.clock,
+		place: centerOf(p.box), size: p.size, height: cmp.Or(p.height, p.size), start: d.at, since: d.clock,
 	}
 	watch.capture = d.capture(watch.tracks)
 	p.watch = watch
@@ -137,17 +146,20 @@ func (w *groundWatch) observe(p *person, fell bool, now time.Duration) {
 	// Somebody who sits up on the floor is neither lying nor up.
 	const (
 		standingShare = 0.7
+		stepSizes     = 0.5
 		awaySizes     = 1.5
 	)
 	tall := p.box.Height() >= standingShare*max(w.height, w.size*standingShare)
-	away := !p.near(w.place, awaySizes)
+	distance := centerOf(p.box).minus(w.place).length() / w.size
 	switch {
 	case fell || p.acts[acts.Lying] >= likely:
 		w.place = centerOf(p.box)
 		w.lyingTime += p.step
 		w.uprightTime = 0
-	case p.looksUpright() && (tall || away):
+	case p.looksUpright() && (distance > awaySizes || tall && distance > stepSizes):
 		w.uprightTime += p.step
+	case p.looksUpright() && tall:
+		w.uprightTime += p.step / inPlaceFactor
 	default:
 		w.uprightTime = max(w.uprightTime-p.step, 0)
 	}
@@ -178,12 +190,22 @@ func (d *Detector) watchEnding(w *groundWatch) Ending {
 }
 
 func (d *Detector) endWatch(watch *groundWatch, ending Ending) {
+	watch.ended = true
 	if watch.person != nil {
 		watch.person.watch = nil
 	}
 	if watch.event != nil {
 		d.extend(watch.event)
 		d.endWhere(ending, func(e *openEvent) bool { return e.watch == watch })
+	}
+	if ending != Rose {
+		return
+	}
+	// A second skeleton of the same body is not seen to rise: it just stops coming.
+	for _, other := range d.grounded {
+		if !other.ended && other.overlaps(watch) && d.clock-other.lastSeen > risingTime {
+			d.endWatch(other, Rose)
+		}
 	}
 }
 
@@ -229,7 +251,11 @@ func (d *Detector) isDown(watch *groundWatch, sensitivity Sensitivity) bool {
 		wait = downAfterFall
 	}
 	rising := watch.uprightTime > 0 && d.clock-watch.lastSeen < risingTime
-	return d.clock-watch.since >= sensitivity.scale(wait) && !rising && !d.latest.withheld
+	if d.clock-watch.since < sensitivity.scale(wait) || rising || d.latest.withheld {
+		return false
+	}
+	alreadyTold := func(other *groundWatch) bool { return other.event != nil && !other.closed && other.overlaps(watch) }
+	return !slices.ContainsFunc(d.grounded, alreadyTold)
 }
 
 // startDown raises the event. Its clip opens with the person going down, as they may not have been seen since.

@@ -53,7 +53,7 @@ func TestAFallAndWhatFollowsAreOneAlarm(t *testing.T) {
 	if delay := c.toldAt[down.ID] - c.toldAt[fall.ID]; delay != 10*second {
 		t.Errorf("down was told %v after the fall", delay)
 	}
-	c.play(3*second, still(at(1, 500, 500)))
+	c.play(4*second, still(at(1, 500, 500)))
 	if down := c.latest(); down.Ending != Rose || !strings.Contains(down.Summary, "60 minutes, and got up") {
 		t.Errorf("after rising: %+v", down)
 	}
@@ -115,9 +115,47 @@ func TestDownHoldsWhileTheFallerIsLost(t *testing.T) {
 		t.Fatalf("the down has ended: %+v", c.latest())
 	}
 
-	c.play(2*second, still(at(5, 520, 500)))
+	c.play(3*second, walking(at(5, 520, 500)))
 	if down := c.latest(); down.Ending != Rose || !slices.Equal(down.Tracks, []int64{1, 4, 5}) {
 		t.Errorf("after rising: %+v", down)
+	}
+}
+
+func TestTryingToGetUpEndsNothing(t *testing.T) {
+	c := newCamera(t, Rules{})
+	c.fall(1, 500)
+	for range 5 {
+		c.play(20*second, lyingAt(1, 500))
+		c.play(second, still(at(1, 500, 500)))
+		c.play(10*second, nobody)
+	}
+	c.expect("fall! down")
+	if len(c.Open()) != 1 {
+		t.Errorf("got %+v", c.latest())
+	}
+}
+
+func TestOneBodySeenAsTwoSkeletonsIsDownOnce(t *testing.T) {
+	c := newCamera(t, Rules{})
+	c.fall(1, 500)
+	c.play(second, still(at(1, 500, 500).doing(acts.Fall), at(2, 540, 500).doing(acts.Fall)))
+	c.play(2*time.Minute, together(lyingAt(1, 500), lyingAt(2, 540)))
+	c.play(5*second, walking(at(2, 540, 500)))
+	c.play(2*time.Minute, nobody)
+	c.expect("fall! down")
+	if c.latest().Ending != Rose {
+		t.Errorf("got %+v", c.latest())
+	}
+}
+
+func TestOfTwoWhoFellTogetherOneCanStayDown(t *testing.T) {
+	c := newCamera(t, Rules{})
+	c.play(second, still(at(1, 500, 500).doing(acts.Fall), at(2, 540, 500).doing(acts.Fall)))
+	c.play(20*second, together(lyingAt(1, 500), lyingAt(2, 540)))
+	c.play(8*second, together(walking(at(1, 500, 500)), lyingAt(2, 540)))
+	c.expect("fall! down down")
+	if open := c.Open(); len(open) != 1 || open[0].Track != 2 {
+		t.Errorf("the open events are %+v", open)
 	}
 }
 
@@ -296,7 +334,7 @@ func TestACrowdOfIncidentsIsBounded(t *testing.T) {
 	c.play(30*second, func(t float32) (crowd []figure) {
 		for i := range int64(100) {
 			// Everybody has a new track each second.
-			crowd = append(crowd, at(i+100*int64(t), float32(i%10*100), float32(i/10*100)).doing(acts.Fall))
+			crowd = append(crowd, at(i+100*int64(t), float32(i%10*110), float32(i/10*110)).doing(acts.Fall))
 		}
 		return crowd
 	})

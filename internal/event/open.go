@@ -27,9 +27,11 @@ type openEvent struct {
 	kind     *kindState
 	incident *incident
 	capture  *clip.Capture
-	// members holds the ids of the people concerned, and place is where the latest of them was.
+	// members holds the ids of the people concerned, place is where the latest of them was,
+	// and size is the largest one's.
 	members []int64
 	place   vector
+	size    float32
 	// rule is the name of the zone or line that raised it, or empty.
 	rule string
 	// watch is set for Down.
@@ -98,7 +100,7 @@ func (d *Detector) eventFor(kind *kindState, p *person, rule string) *openEvent 
 		count++
 		latest = e
 		// What an operator has closed does not cover somebody new, unless it is about too many to tell.
-		if (!e.closed || len(e.members) == maxMembers) && p.near(e.place, kind.reach) {
+		if (!e.closed || len(e.members) == maxMembers) && e.within(kind.reach, p) {
 			nearby = e
 		}
 	}
@@ -140,6 +142,7 @@ func (d *Detector) incidentOf(p *person) *incident {
 
 func (e *openEvent) addPerson(p *person, now time.Duration) {
 	e.place = centerOf(p.box)
+	e.size = max(e.size, p.size)
 	if len(e.members) < maxMembers && !slices.Contains(e.members, p.id) {
 		e.members = append(e.members, p.id)
 		// Somebody who joins is told of soon, however slow the updates have become.
@@ -148,6 +151,12 @@ func (e *openEvent) addPerson(p *person, now time.Duration) {
 		}
 	}
 	e.Tracks = p.appendTracks(e.Tracks, now)
+}
+
+// within reports whether a person is within so many body sizes of the event.
+// It goes by the larger size, because a skeleton may be a fragment.
+func (e *openEvent) within(sizes float32, p *person) bool {
+	return centerOf(p.box).minus(e.place).length() <= sizes*max(e.size, p.size)
 }
 
 // appendTracks adds the person's track, and the one before it if that has only just broken, as it often does in a fall.

@@ -332,8 +332,3 @@ func (p *person) checkReal(skeleton *pose.Skeleton) {
 		p.real = p.awayTime >= realTime
 	}
 }
-
-// near reports whether the person is within so many body sizes of a place.
-func (p *person) near(place vector, sizes float32) bool {
-	return centerOf(p.box).minus(place).length() <= sizes*p.size
-}

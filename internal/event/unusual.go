@@ -46,7 +46,7 @@ func (d *Detector) explained(p *person) bool {
 	}
 	// A fall or a fight often breaks into stray skeletons. A Down can stay open for long, and must hide nothing.
 	return slices.ContainsFunc(d.open, func(e *openEvent) bool {
-		return e.kind.emergency && e.watch == nil && p.near(e.place, 1)
+		return e.kind.emergency && e.watch == nil && e.within(1, p)
 	})
 }
 
@@ -58,7 +58,7 @@ func (d *Detector) supersedeUnusual(p *person) {
 			return false
 		}
 		if e.Revision == 0 {
-			return slices.Contains(e.members, p.id) || p.near(e.place, 1)
+			return slices.Contains(e.members, p.id) || e.within(1, p)
 		}
 		return len(e.members) == 1 && e.members[0] == p.id
 	})

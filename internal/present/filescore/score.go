@@ -3,6 +3,7 @@ package filescore
 
 import (
 	"context"
+	"slices"
 
 	"github.com/skelwatch/skelwatch/internal/data/posefile"
 	"github.com/skelwatch/skelwatch/internal/score/classify"
@@ -41,6 +42,13 @@ type Output interface {
 // Run scores each video and hands it to the outputs. One of several that cannot be read is named and skipped,
 // which the input remembers.
 func Run(ctx context.Context, scorer Scorer, videos []*posefile.Video, method Method, outputs ...Output) error {
+	// A flag that is missing for all the videos is told once.
+	hasResolution := func(v *posefile.Video) bool { return v.Resolution != pose.Resolution{} }
+	if len(videos) > 0 && !slices.ContainsFunc(videos, hasResolution) {
+		if err := videos[0].RequireResolution(); err != nil {
+			return err
+		}
+	}
 	for _, video := range videos {
 		if err := video.Skip(runVideo(ctx, scorer, video, method, outputs)); err != nil {
 			return err

@@ -2,6 +2,7 @@ package filescore_test
 
 import (
 	"bufio"
+	"bytes"
 	"encoding/csv"
 	"encoding/json"
 	"fmt"
@@ -240,13 +241,14 @@ func TestOneOddVideoDoesNotStopTheOthers(t *testing.T) {
 	text, err := os.ReadFile(name)
 	must(t, err)
 	folder := filepath.Dir(name)
-	// The odd one is read first. Its last frame has a number that no video has.
-	odd := strings.Replace(string(text), `"frame":149`, `"frame":-7`, 1)
-	must(t, os.WriteFile(filepath.Join(folder, "0.jsonl"), []byte(odd), 0o600))
+	// The odd one is read first, and does not give its resolution.
+	must(t, os.WriteFile(filepath.Join(folder, "0.jsonl"), text, 0o600))
+	var header bytes.Buffer
+	_, err = posefile.NewFrameWriter(&header, posefile.Header{Resolution: pose.Resolution{Width: 856, Height: 480}})
+	must(t, err)
+	must(t, os.WriteFile(name, append(header.Bytes(), text...), 0o600))
 	var warnings []error
-	input, err := posefile.Open(folder, posefile.Options{
-		Resolution: pose.Resolution{Width: 856, Height: 480}, Warn: func(err error) { warnings = append(warnings, err) },
-	})
+	input, err := posefile.Open(folder, posefile.Options{Warn: func(err error) { warnings = append(warnings, err) }})
 	must(t, err)
 	defer input.Close()
 	var lines strings.Builder

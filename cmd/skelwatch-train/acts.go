@@ -12,7 +12,8 @@ import (
 )
 
 type actsCommands struct {
-	Fit actsFitCommand `cmd:"" help:"Train the act network on videos that are labelled as a whole."`
+	Fit  actsFitCommand  `cmd:"" help:"Train the act network on videos that are labelled as a whole."`
+	Eval actsEvalCommand `cmd:"" help:"Count the falls and fights that are caught, and the false events, with default settings."`
 }
 
 type actsFitCommand struct {
@@ -68,7 +69,7 @@ func (c *actsFitCommand) load(ctx context.Context) ([]*acttrain.Video, error) {
 		return nil, err
 	}
 	for _, name := range c.Mocap {
-		filmed, err := acttrain.LoadMocap(name)
+		filmed, err := c.Inputs.LoadMocap(name)
 		if err != nil {
 			return nil, err
 		}

@@ -26,6 +26,8 @@ type track struct {
 	lying     []truth
 	// descent is set for the faller of a video labelled Fall.
 	descent descent
+	// agitated is set for the people in a video labelled Fight.
+	agitated []bool
 }
 
 // row is one step of a clip.
@@ -72,6 +74,9 @@ func bounce(at float64, first, last int) float64 {
 func (c *clip) show(t *track, at float64, known truths) {
 	if known[acts.Lying] == unknown {
 		known[acts.Lying] = t.lying[int(at)]
+	}
+	if t.agitated != nil && !t.agitated[int(at)] {
+		known[acts.Fight], known[acts.Anomaly] = unknown, unknown
 	}
 	*c = append(*c, row{skeleton: skeletonAt(t.skeletons, at), truths: known})
 }
@@ -126,20 +131,26 @@ func (c clip) mark(logit int, value truth, first, end int) {
 	}
 }
 
-// markFrom says that something holds from a row on. Its first moment cannot be known yet, and carries no loss.
-func (c clip) markFrom(logit, onset int) {
+// markDuring says that something holds for a span. Its start and end cannot be known at once, and carry no loss.
+func (c clip) markDuring(logit int, s span) {
 	const unnoticed = 5
-	c.mark(logit, unknown, onset, onset+unnoticed)
-	c.mark(logit, yes, onset+unnoticed, len(c))
+	c.mark(logit, unknown, s.onset, s.end+2*unnoticed)
+	c.mark(logit, yes, s.onset+unnoticed, s.end)
+}
+
+func (c clip) markSpeedUnknown() {
+	for _, logit := range [...]int{acts.Anomaly, int(acts.Run), int(acts.Ride)} {
+		c.mark(logit, unknown, 0, len(c))
+	}
 }
 
 // markFall labels a fall whose course is given in the clip's rows.
 func (c clip) markFall(d descent) {
 	const second = acts.FPS
-	c.mark(int(acts.Fall), unknown, d.onset, d.landed+5*second/2)
-	c.mark(int(acts.Fall), yes, d.committed, d.landed+second)
+	c.mark(int(acts.Fall), unknown, d.onset, d.landed+3*second)
+	c.mark(int(acts.Fall), yes, d.committed, d.landed+3*second/2)
 	c.mark(acts.Anomaly, unknown, d.onset-second/2, len(c))
-	c.mark(acts.Anomaly, yes, d.committed, d.landed+3*second/2)
+	c.mark(acts.Anomaly, yes, d.committed, d.landed+second)
 	c.mark(int(acts.Lying), unknown, d.onset, len(c))
 	c.mark(int(acts.Lying), yes, d.landed+second/5, len(c))
 }

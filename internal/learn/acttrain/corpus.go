@@ -66,7 +66,7 @@ func Each[T any](
 		for j, video := range videos {
 			group.Go(func() (err error) {
 				if err = ctx.Err(); err == nil {
-					found[j], err = visit(in.label(filepath.Base(name), video.Video, i >= len(in.Data)))
+					found[j], err = visit(in.label(sourceName(name), video.Video, i >= len(in.Data)))
 				}
 				return err
 			})
@@ -79,17 +79,23 @@ func Each[T any](
 	return results, nil
 }
 
+func sourceName(input string) string { return strings.TrimSuffix(filepath.Base(input), ".zip") }
+
 func (in Inputs) label(source string, video *posefile.Video, allNormal bool) Labelled {
 	l := Labelled{Origin{Source: source, Name: video.Name, Label: LabelOf(video.Camera), AllNormal: allNormal}, video}
 	if allNormal {
 		l.Label = Normal
 	}
+	in.relabel(&l.Origin, video.Path)
+	return l
+}
+
+func (in Inputs) relabel(o *Origin, path string) {
 	for _, rule := range in.Rules {
-		if rule.Pattern.MatchString(source + "/" + video.Path) {
-			l.Label = rule.Label
+		if rule.Pattern.MatchString(o.Source + "/" + path) {
+			o.Label = rule.Label
 		}
 	}
-	return l
 }
 
 // Load reads the inputs' training videos. Those in a folder named testing, or with frame labels, are never read.
@@ -97,8 +103,8 @@ func (in Inputs) Load(ctx context.Context) ([]*Video, error) {
 	return Each(ctx, in, func(set *dataset.Dataset) []*dataset.Video { return set.Training }, Labelled.Read)
 }
 
-// LoadMocap reads a folder or a zip of motion captures.
-func LoadMocap(name string) ([]*Video, error) {
+// LoadMocap films a folder or a zip of motion captures from random angles. They are labelled Other, or by the rules.
+func (in Inputs) LoadMocap(name string) ([]*Video, error) {
 	var files fs.FS = os.DirFS(name)
 	if strings.EqualFold(filepath.Ext(name), ".zip") {
 		archive, err := zip.OpenReader(name)
@@ -108,5 +114,9 @@ func LoadMocap(name string) ([]*Video, error) {
 		defer archive.Close()
 		files = archive
 	}
-	return readMocap(filepath.Base(name), files)
+	captures, err := readCaptures(sourceName(name), files)
+	for i := range captures {
+		in.relabel(&captures[i].Origin, captures[i].Name)
+	}
+	return filmAll(captures), err
 }

@@ -14,6 +14,11 @@ type viewpoint struct {
 func (d dice) viewpoint() viewpoint {
 	v := viewpoint{mirrored: d.chance(0.5), stretch: d.uniform(0.86, 1.16)}
 	v.sin, v.cos = sinCos(d.normal(0.07))
+	// A wide lens high on a wall shows people squat, and leaning away from the middle.
+	if d.chance(0.15) {
+		v.stretch = d.uniform(1, 1.5)
+		v.sin, v.cos = sinCos(d.normal(0.2))
+	}
 	return v
 }
 
@@ -48,11 +53,14 @@ func swapSides(s *pose.Skeleton, from int) {
 // degrade gives a clip the faults of another pose estimator, another room and another frame rate, whatever it shows.
 // Otherwise the network would tell the classes apart by where their videos came from.
 func (d dice) degrade(c clip, donor *track) {
-	if d.chance(0.45) {
+	if d.chance(0.6) {
 		d.lend(c, donor)
 	}
-	if d.chance(0.4) {
+	if d.chance(0.5) {
 		d.jitter(c, float32(d.logUniform(0.002, 0.02)))
+	}
+	if d.chance(0.08) {
+		d.shake(c)
 	}
 	d.hideParts(c)
 	if d.chance(0.12) {
@@ -106,6 +114,22 @@ func (d dice) jitter(c clip, deviation float32) {
 			}
 		}
 	}
+}
+
+// shake moves the image as a hand-held camera does. Most videos of fights were filmed so.
+func (d dice) shake(c clip) {
+	const kept = 0.85
+	jolt := d.uniform(0.05, 0.4) / acts.FPS
+	var velocity, shift pose.Vector
+	for i := range c {
+		velocity.X = kept*velocity.X + d.normal(jolt*c[i].height)
+		velocity.Y = kept*velocity.Y + d.normal(jolt*c[i].height)
+		shift.X += velocity.X
+		shift.Y += velocity.Y
+		c[i].move(1, shift)
+	}
+	// Whether the person hurries can no longer be told.
+	c.markSpeedUnknown()
 }
 
 func (c clip) hide(firstJoint, endJoint int) {

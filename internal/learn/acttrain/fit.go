@@ -114,8 +114,6 @@ type sequence struct {
 }
 
 func (s *sequence) advance(clips *sampler) {
-	// Nobody can be seen to act in their first rows.
-	const unnoticed = 3
 	for step := range batchRows {
 		if s.next == len(s.clip) {
 			s.clip = clips.draw(s.dice, s.clip)
@@ -129,7 +127,8 @@ func (s *sequence) advance(clips *sampler) {
 			if truth == yes {
 				lesson.Targets[logit] = 1
 			}
-			if truth == no || truth == yes && seen && s.next >= unnoticed {
+			// An act cannot be told from a first row, or from one that shows nobody.
+			if truth == no || truth == yes && seen && !lesson.First {
 				lesson.Weights[logit] = importance[logit]
 			}
 		}

@@ -10,8 +10,8 @@ import (
 
 // descent is the course of a fall, in rows of its track.
 type descent struct {
-	// At committed, more than half of the way is behind the faller.
-	onset, committed, landed int
+	// Up to halfway it could still be a bend or a stumble, and from committed on it cannot.
+	onset, halfway, committed, landed int
 	// drop is how far the upper body came down, in body heights.
 	drop float32
 }
@@ -45,12 +45,13 @@ func findDescent(skeletons []pose.Skeleton) (d descent) {
 	firstPast := func(from int, share float32) int {
 		return from + slices.IndexFunc(levels[from:], func(level float32) bool { return level-levels[top] >= share*depth })
 	}
-	d.landed = firstPast(top, 0.85)
+	d.landed = firstPast(top, 0.88)
 	d.onset = d.landed
 	for d.onset > top && levels[d.onset]-levels[top] > 0.15*depth {
 		d.onset--
 	}
-	d.committed = firstPast(d.onset, 0.6)
+	d.halfway = firstPast(d.onset, 0.5)
+	d.committed = firstPast(d.onset, 0.78)
 	d.drop = depth / median(heights)
 	return d
 }
@@ -112,6 +113,34 @@ func liesIn(s *pose.Skeleton) truth {
 	default:
 		return unknown
 	}
+}
+
+// findAgitation says for each row whether a hand or a foot has moved fast about the body in the last second.
+// In a video of a fight, that tells the fighters from those who watch.
+func findAgitation(skeletons []pose.Skeleton) []bool {
+	const lag = 3    // rows, over which an estimator's jitter evens out
+	const fast = 1.2 // body heights a second
+	agitated, until := make([]bool, len(skeletons)), 0
+	for i := lag; i < len(skeletons); i++ {
+		before, now := &skeletons[i-lag], &skeletons[i]
+		height, _ := acts.Stature(now)
+		for _, limb := range [...][2]int{
+			{pose.LeftWrist, pose.LeftShoulder}, {pose.RightWrist, pose.RightShoulder},
+			{pose.LeftAnkle, pose.LeftHip}, {pose.RightAnkle, pose.RightHip},
+		} {
+			end, root := limb[0], limb[1]
+			if !before[end].Present() || !now[end].Present() || !before[root].Present() || !now[root].Present() {
+				continue
+			}
+			x := now[end].X - before[end].X - (now[root].X - before[root].X)
+			y := now[end].Y - before[end].Y - (now[root].Y - before[root].Y)
+			if length(x, y)*acts.FPS/lag > fast*height {
+				until = i + acts.FPS
+			}
+		}
+		agitated[i] = i < until
+	}
+	return agitated
 }
 
 // downwardShare is the cosine of the angle between straight down and the line from one point to another.

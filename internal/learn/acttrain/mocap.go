@@ -21,14 +21,19 @@ import (
 const (
 	mocapFPS = 30
 	// mocapViews is how many cameras film each motion capture.
-	mocapViews = 6
+	mocapViews     = 4
+	pixelsPerMetre = 150
 )
 
-// readMocap films motion captures from random angles, as videos labelled Other. Each is a .npy file of
-// frames x 17 joints x 3 coordinates, in metres with y up, at 30 frames a second.
-func readMocap(source string, files fs.FS) ([]*Video, error) {
-	random := rand.New(rand.NewPCG(1, 1))
-	var videos []*Video
+// capture is one person's movement in three dimensions.
+type capture struct {
+	Origin
+	// metres is frames x 17 joints x 3 coordinates, with y up.
+	metres []float32
+}
+
+// readCaptures reads all .npy files.
+func readCaptures(source string, files fs.FS) (captures []capture, _ error) {
 	err := fs.WalkDir(files, ".", func(name string, _ fs.DirEntry, err error) error {
 		if err != nil || path.Ext(name) != ".npy" {
 			return err
@@ -37,16 +42,45 @@ func readMocap(source string, files fs.FS) ([]*Video, error) {
 		if err != nil {
 			return fmt.Errorf("%s: %s: %w", source, name, err)
 		}
-		for range mocapViews {
-			track := film(metres, 2*math.Pi*random.Float64(), 0.8*random.Float64())
-			videos = append(videos, &Video{Origin{Source: source, Name: name, Label: Other}, []pose.Trajectory{track}})
-		}
+		captures = append(captures, capture{Origin{Source: source, Name: name, Label: Other}, metres})
 		return nil
 	})
-	if err == nil && len(videos) == 0 {
+	if err == nil && len(captures) == 0 {
 		err = fmt.Errorf("%s holds no .npy file", source)
 	}
-	return videos, err
+	return captures, err
+}
+
+// filmAll makes several videos of each capture. Every other one has a second person within reach, who does the
+// same, turned round and late: an opponent, or a partner in a dance.
+func filmAll(captures []capture) (videos []*Video) {
+	d := dice{rand.New(rand.NewPCG(1, 1))}
+	for _, c := range captures {
+		views := mocapViews
+		if c.Label == Fight {
+			views = 1 // There are many, and much alike.
+		}
+		for view := range views {
+			yaw, pitch := d.uniform(0, 2*math.Pi), d.uniform(0, 0.8)
+			v := &Video{c.Origin, []pose.Trajectory{film(c.metres, yaw, pitch)}}
+			if view%2 == 0 {
+				partner := film(c.metres, yaw+math.Pi, pitch)
+				shiftTrack(&partner, d.sign()*d.uniform(0.5, 1.3)*pixelsPerMetre, d.rows(0.3, 1))
+				v.Tracks = append(v.Tracks, partner)
+			}
+			videos = append(videos, v)
+		}
+	}
+	return videos
+}
+
+func shiftTrack(track *pose.Trajectory, right float32, rows int) {
+	for i := range track.Frames {
+		track.Frames[i] += int64(rows)
+		for j := range pose.Joints {
+			track.Skeletons[i][j].X += right
+		}
+	}
 }
 
 func readCapture(files fs.FS, name string) (metres []float32, err error) {
@@ -80,14 +114,15 @@ func readCapture(files fs.FS, name string) (metres []float32, err error) {
 }
 
 // film projects a capture onto a distant camera that is turned by yaw and looks down by pitch, in radians.
-func film(metres []float32, yaw, pitch float64) (track pose.Trajectory) {
-	const pixelsPerMetre = 150
+// The person starts in the middle of the image.
+func film(metres []float32, yaw, pitch float32) (track pose.Trajectory) {
+	const hipsAt = 3 * pose.LeftHip
 	var frames []pose.Skeleton
 	for joints := range slices.Chunk(metres, 3*pose.Joints) {
 		var s pose.Skeleton
 		for i := range s {
-			ground := rotate(pose.Vector{X: joints[3*i], Y: joints[3*i+2]}, float32(yaw))
-			up := rotate(pose.Vector{X: ground.Y, Y: joints[3*i+1]}, float32(pitch)).Y
+			ground := rotate(pose.Vector{X: joints[3*i] - metres[hipsAt], Y: joints[3*i+2] - metres[hipsAt+2]}, yaw)
+			up := rotate(pose.Vector{X: ground.Y, Y: joints[3*i+1]}, pitch).Y
 			s[i] = pose.Joint{X: pixelsPerMetre * ground.X, Y: -pixelsPerMetre * up, Confidence: 1}
 		}
 		frames = append(frames, s)

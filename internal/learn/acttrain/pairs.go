@@ -33,7 +33,7 @@ func (r Trainer) fitPairs(ctx context.Context, n *acts.Network, donors *pool) er
 		if len(v.Tracks) < 2 {
 			continue
 		}
-		target, weight := pairTruth(v.Label)
+		target, weight := pairTruth(v.Origin)
 		engine.ObservePair = func(features []float32) {
 			if d.chance(0.3) { // Neighbouring rows repeat each other.
 				records = append(records, slices.Concat(features, []float32{target, weight}))
@@ -60,11 +60,11 @@ func (r Trainer) fitPairs(ctx context.Context, n *acts.Network, donors *pool) er
 	return nil
 }
 
-func pairTruth(label Label) (target, weight float32) {
-	switch label {
-	case Fight:
+func pairTruth(video Origin) (target, weight float32) {
+	switch {
+	case video.Label == Fight:
 		return 1, 1
-	case Normal:
+	case video.AllNormal:
 		return 0, normalPairWeight
 	default:
 		return 0, 1

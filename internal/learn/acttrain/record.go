@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/skelwatch/skelwatch/model/acts"
 )
@@ -31,8 +32,7 @@ func (h HoldOut) Holds(o Origin) bool {
 	if o.AllNormal {
 		share = h.Normal
 	}
-	sum := sha256.Sum256([]byte(o.Name))
-	return float64(binary.BigEndian.Uint32(sum[:])) < share*math.MaxUint32
+	return float64(hashOf(o.Name)) < share*math.MaxUint32
 }
 
 // Split parts the videos into those to learn from and those held out.
@@ -53,6 +53,8 @@ type Record struct {
 	HoldOut  HoldOut  `json:"hold_out"`
 	// Videos counts those that it learned from, by source and label.
 	Videos map[string]map[Label]int `json:"videos"`
+	// Names holds a short hash of each of those videos' source and name, so that no test takes them for new ones.
+	Names []uint32 `json:"names"`
 }
 
 // NewRecord describes a run.
@@ -63,8 +65,24 @@ func NewRecord(r Trainer, holdOut HoldOut) Record {
 			record.Videos[v.Source] = map[Label]int{}
 		}
 		record.Videos[v.Source][v.Label]++
+		record.Names = append(record.Names, v.hash())
 	}
+	slices.Sort(record.Names)
+	record.Names = slices.Compact(record.Names)
 	return record
+}
+
+// LearnedFrom reports whether a video was trained on. It knows a source by its name, with or without ".zip".
+func (r Record) LearnedFrom(o Origin) bool {
+	_, found := slices.BinarySearch(r.Names, o.hash())
+	return found
+}
+
+func (o Origin) hash() uint32 { return hashOf(o.Source + "/" + o.Name) }
+
+func hashOf(text string) uint32 {
+	sum := sha256.Sum256([]byte(text))
+	return binary.BigEndian.Uint32(sum[:])
 }
 
 // RecordOf returns a network's record, which is empty if it has none.

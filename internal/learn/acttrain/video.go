@@ -62,6 +62,7 @@ func (l Labelled) Read() (*Video, error) {
 	recording := pipeline.Recording{
 		Config: pipeline.Config{Resolution: video.Resolution, FPS: video.FPS},
 		Frames: video.Frames(),
+		Stitch: true,
 	}
 	for track, err := range pipeline.Segments(recording, video.Resolution, acts.FPS) {
 		if err != nil {

@@ -44,7 +44,9 @@ type offer struct {
 // Pairs must be in order of Row. The result holds, for each row, the index in pairs of its
 // choice or Unassigned, and is valid until the next call.
 func (a *Assigner) Assign(rows, columns int, pairs []Pair, skip float64) []int {
-	a.first, a.chosen, a.held = resize(a.first, rows+1), resize(a.chosen, rows), resize(a.held, rows)
+	a.first = resize(a.first, rows+1)
+	a.chosen = resize(a.chosen, rows)
+	a.held = resize(a.held, rows)
 	clear(a.first)
 	for _, p := range pairs {
 		a.first[p.Row+1]++

@@ -27,12 +27,12 @@ var anatomy = [pose.Joints]struct{ y, side, freedom float32 }{
 
 // Bounds, in pixels, that keep all arithmetic finite.
 const (
-	leastSize = 1
-	absurd    = 1e8
+	minSize      = 1
+	maxMagnitude = 1e8
 )
 
-// firstSize is the height in pixels that people are taken to have until somebody is seen.
-const firstSize = 100
+// defaultSize is the height in pixels that people are taken to have until somebody is seen.
+const defaultSize = 100
 
 // body is a detection, measured once for all the tracks that it is compared with.
 type body struct {
@@ -54,9 +54,9 @@ type point struct {
 
 func (b *body) present() []point { return b.joints[:b.count] }
 
-// measure fills b from a skeleton, less its flow. usualSize stands in where too few joints tell
+// measure fills b from a skeleton, less its flow. meanSize stands in where too few joints tell
 // the size. A skeleton with no joints, or with absurd ones, gives a count of 0.
-func (b *body) measure(s *pose.Skeleton, flow []pose.Vector, usualSize float32) {
+func (b *body) measure(s *pose.Skeleton, flow []pose.Vector, meanSize float32) {
 	b.flowed = len(flow) == 1 || len(flow) == pose.Joints
 	if b.flowed {
 		before := *s
@@ -85,18 +85,20 @@ func (b *body) measure(s *pose.Skeleton, flow []pose.Vector, usualSize float32) 
 		b.joints[n] = point{at, uint8(j)}
 		n++
 		at = at.minus(corner)
-		sum, squares = sum.plus(at), squares+at.square()
-		modelSum, modelSquares = modelSum+model.y, modelSquares+model.y*model.y+model.side*model.side
+		sum = sum.plus(at)
+		squares += at.square()
+		modelSum += model.y
+		modelSquares = modelSquares + model.y*model.y + model.side*model.side
 		confidence += s[j].Confidence
 	}
 	share := 1 / float32(n)
 	spread := (squares - sum.square()*share) * (1 - share)
 	modelSpread := (modelSquares - modelSum*modelSum*share) * (1 - share)
-	b.size = max(leastSize, sqrt((spread+sizePrior*usualSize*usualSize)/(modelSpread+sizePrior)))
+	b.size = max(minSize, sqrt((spread+sizePrior*meanSize*meanSize)/(modelSpread+sizePrior)))
 	b.certainty = modelSpread / (modelSpread + halfCertainSpread)
 	b.center = corner.plus(sum.times(share)).minus(vector{0, modelSum * share * b.size})
 	b.confidence = confidence * share
-	if !(b.center.square()+b.size*b.size < absurd*absurd) {
+	if !(b.center.square()+b.size*b.size < maxMagnitude*maxMagnitude) {
 		b.count = 0
 	}
 }

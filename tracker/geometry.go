@@ -8,11 +8,11 @@ import (
 
 type vector struct{ x, y float32 }
 
-func (a vector) plus(b vector) vector   { return vector{a.x + b.x, a.y + b.y} }
-func (a vector) minus(b vector) vector  { return vector{a.x - b.x, a.y - b.y} }
-func (a vector) times(k float32) vector { return vector{a.x * k, a.y * k} }
-func (a vector) dot(b vector) float32   { return a.x*b.x + a.y*b.y }
-func (a vector) square() float32        { return a.dot(a) }
+func (a vector) plus(b vector) vector    { return vector{a.x + b.x, a.y + b.y} }
+func (a vector) minus(b vector) vector   { return vector{a.x - b.x, a.y - b.y} }
+func (a vector) times(tr float32) vector { return vector{a.x * tr, a.y * tr} }
+func (a vector) dot(b vector) float32    { return a.x*b.x + a.y*b.y }
+func (a vector) square() float32         { return a.dot(a) }
 
 func sqrt(x float32) float32 { return float32(math.Sqrt(float64(x))) }
 

@@ -15,21 +15,27 @@ const maxCoasting = 256
 func (t *Tracker) advance(at time.Duration) float32 {
 	elapsed := min(max(at-t.now, 0), t.config.MaxGap+1)
 	dt := float32(elapsed.Seconds())
-	t.now, t.ended = at, t.ended[:0]
+	t.now = at
+	t.ended = t.ended[:0]
 	live, coasting := t.tracks[:0], 0
-	for _, k := range t.tracks {
-		if k.missed > 0 {
+	for _, tr := range t.tracks {
+		if tr.missed > 0 {
 			coasting++
 		}
-		if k.unseen += elapsed; k.unseen > t.config.MaxGap || k.missed > 0 && coasting > maxCoasting {
-			t.ended, t.unused = append(t.ended, k.id), append(t.unused, k)
+		tr.unseen += elapsed
+		if tr.unseen > t.config.MaxGap || tr.missed > 0 && coasting > maxCoasting {
+			t.ended = append(t.ended, tr.id)
+			t.unused = append(t.unused, tr)
 			continue
 		}
-		k.predict(dt)
-		live = append(live, k)
+		tr.predict(dt)
+		live = append(live, tr)
 	}
-	if t.tracks = live; len(live) == 0 {
-		t.camera, t.usual, t.usualSize = camera{}, temper{1, 1}, firstSize
+	t.tracks = live
+	if len(live) == 0 {
+		t.camera = camera{}
+		t.meanNoise = noiseScale{1, 1}
+		t.meanSize = defaultSize
 	}
 	return dt
 }
@@ -44,35 +50,40 @@ func (t *Tracker) continueTracks(detections []pose.Detection) {
 	t.markDoubts(p)
 	// People in view go first, so that a second skeleton of one of them cannot revive a lost track.
 	for _, lost := range [...]bool{false, true} {
-		for row, k := range t.tracks {
-			pair := p.chosen[row]
-			if pair == Unassigned || k.missed == 0 || (k.missed > 1) != lost {
-				continue
+		for row, tr := range t.tracks {
+			if pair := p.chosen[row]; pair != Unassigned && tr.missed > 0 && (tr.missed > 1) == lost {
+				t.continueTrack(tr, pair, lost, detections)
 			}
-			i, f := p.pairs[pair].Column, &p.fits[pair]
-			if lost && t.duplicate(i) {
-				continue
-			}
-			t.labels[i].Track = k.id
-			if p.pairs[pair].Cost > -float64(doubtCost) && (lost || !k.withinLunge(f, &t.bodies[i])) {
-				t.labels[i].Fresh = true
-			}
-			b := &t.bodies[i]
-			if b.flowed {
-				b = t.present(&detections[i])
-				f.position, f.variance = k.locate(b)
-			}
-			k.follow(b, f.position, f.variance)
-			t.learnUsual(k, b)
 		}
 	}
 }
 
-func (t *Tracker) learnUsual(k *track, b *body) {
+// continueTrack gives a track the detection of one of the best pairing's pairs.
+func (t *Tracker) continueTrack(tr *track, pair int, lost bool, detections []pose.Detection) {
+	p := t.best
+	i, f := p.pairs[pair].Column, &p.fits[pair]
+	if lost && t.duplicate(i) {
+		return
+	}
+	b := &t.bodies[i]
+	t.labels[i].Track = tr.id
+	if p.pairs[pair].Cost > -float64(doubtCost) && (lost || !tr.withinLunge(f, b)) {
+		t.labels[i].Fresh = true
+	}
+	if b.flowed {
+		b = t.measureWithoutFlow(&detections[i])
+		f.position, f.variance = tr.locate(b)
+	}
+	tr.follow(b, f.position, f.variance)
+	t.updateAverages(tr, b)
+}
+
+// updateAverages follows the people seen with the exponential moving averages that newcomers start from.
+func (t *Tracker) updateAverages(tr *track, b *body) {
 	// One wild skeleton must not carry the size away.
-	t.usualSize += (min(b.size, 4*t.usualSize) - t.usualSize) * b.certainty * usualSizeGain
-	t.usual.agility += (k.agility - t.usual.agility) * usualGain
-	t.usual.looseness += (k.looseness - t.usual.looseness) * usualGain
+	t.meanSize += (min(b.size, 4*t.meanSize) - t.meanSize) * b.certainty * meanSizeGain
+	t.meanNoise.motionNoise += (tr.motionNoise - t.meanNoise.motionNoise) * meanNoiseGain
+	t.meanNoise.poseNoise += (tr.poseNoise - t.meanNoise.poseNoise) * meanNoiseGain
 }
 
 func (t *Tracker) startTracks(detections []pose.Detection, dt float32) {
@@ -97,32 +108,34 @@ func (t *Tracker) startTracks(detections []pose.Detection, dt float32) {
 		b, velocity := &t.bodies[i], t.camera.pan
 		if b.flowed {
 			before := b.center
-			if b = t.present(&detections[i]); dt > 0 {
+			b = t.measureWithoutFlow(&detections[i])
+			if dt > 0 {
 				velocity = b.center.minus(before).times(1 / dt)
 			}
 		}
 		if len(t.unused) == 0 {
 			t.unused = append(t.unused, new(track))
 		}
-		k := t.unused[len(t.unused)-1]
-		t.unused, t.tracks = t.unused[:len(t.unused)-1], append(t.tracks, k)
+		tr := t.unused[len(t.unused)-1]
+		t.unused = t.unused[:len(t.unused)-1]
+		t.tracks = append(t.tracks, tr)
 		t.lastID++
-		k.start(t.lastID, b, velocity, t.usual)
-		t.labels[i] = Label{Track: k.id, Fresh: true}
+		tr.start(t.lastID, b, velocity, t.meanNoise)
+		t.labels[i] = Label{Track: tr.id, Fresh: true}
 	}
 }
 
-// present measures a detection that came with flow where it is now, valid until the next call.
-func (t *Tracker) present(d *pose.Detection) *body {
-	t.scratch.measure(&d.Skeleton, nil, t.usualSize)
+// measureWithoutFlow measures a detection that came with flow where it is now, valid until the next call.
+func (t *Tracker) measureWithoutFlow(d *pose.Detection) *body {
+	t.scratch.measure(&d.Skeleton, nil, t.meanSize)
 	return &t.scratch
 }
 
 // duplicate reports whether detection i is a second skeleton of somebody who has a label already.
 func (t *Tracker) duplicate(i int) bool {
-	b, among := &t.bodies[i], &t.plain
+	b, among := &t.bodies[i], &t.withoutFlow
 	if b.flowed {
-		among = &t.flowed
+		among = &t.withFlow
 	}
 	for _, n := range among.near(b.center, b.size/2) {
 		if t.labels[n.body].Track != None && b.duplicates(&t.bodies[n.body]) {

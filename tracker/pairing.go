@@ -12,39 +12,45 @@ type pairing struct {
 
 // pair prices every track against the detections near it and picks the cheapest pairing.
 func (t *Tracker) pair(p *pairing, shift vector, shiftVariance float32) {
-	p.shift, p.pairs, p.fits = shift, p.pairs[:0], p.fits[:0]
-	for row, k := range t.tracks {
-		t.price(p, row, &t.plain, expectation{k.position.plus(shift), k.positionVariance + shiftVariance})
-		if len(t.flowed.places) > 0 {
+	p.shift = shift
+	p.pairs = p.pairs[:0]
+	p.fits = p.fits[:0]
+	for row, tr := range t.tracks {
+		t.addCandidates(p, row, &t.withoutFlow, expectation{tr.position.plus(shift), tr.positionVariance + shiftVariance})
+		if len(t.withFlow.places) > 0 {
 			// Flow has taken out this frame's movement, the camera's included.
-			t.price(p, row, &t.flowed, expectation{k.before.position, k.before.positionVariance + flowNoise*k.size*k.size})
+			variance := tr.before.positionVariance + flowNoise*tr.size*tr.size
+			t.addCandidates(p, row, &t.withFlow, expectation{tr.before.position, variance})
 		}
 	}
-	p.chosen, p.cost = p.assigner.Assign(len(t.tracks), len(t.bodies), p.pairs, 0), 0
+	p.chosen = p.assigner.Assign(len(t.tracks), len(t.bodies), p.pairs, 0)
+	p.cost = 0
 	for _, pair := range p.chosen {
 		p.cost += p.costOf(pair)
 	}
 }
 
-func (t *Tracker) price(p *pairing, row int, among *neighbours, expected expectation) {
-	k := t.tracks[row]
-	radius := reachBodies*k.size + reachDeviations*sqrt(expected.variance)
-	if k.missed == 1 {
+// addCandidates adds the pairs of one track with the nearby detections that it fits better than a newcomer would.
+func (t *Tracker) addCandidates(p *pairing, row int, among *neighbours, expected expectation) {
+	tr := t.tracks[row]
+	radius := reachBodies*tr.size + reachDeviations*sqrt(expected.variance)
+	if tr.missed == 1 {
 		// The fastest people matter most.
 		speed := float32(suddenSpeed)
-		if k.seen == 1 {
+		if tr.seen == 1 {
 			speed = topSpeed
 		}
-		radius = max(radius, k.size*(reachBodies+speed*float32(k.unseen.Seconds())))
+		radius = max(radius, tr.size*(reachBodies+speed*float32(tr.unseen.Seconds())))
 	}
-	for _, n := range among.near(expected.position.plus(k.center), radius) {
+	for _, n := range among.near(expected.position.plus(tr.center), radius) {
 		b := &t.bodies[n.body]
-		cost, f := k.cost(b, expected)
+		cost, f := tr.cost(b, expected)
 		if b.confidence < t.config.StartConfidence {
 			cost += faintCost
 		}
 		if cost < 0 {
-			p.pairs, p.fits = append(p.pairs, Pair{row, n.body, float64(cost)}), append(p.fits, f)
+			p.pairs = append(p.pairs, Pair{row, n.body, float64(cost)})
+			p.fits = append(p.fits, f)
 		}
 	}
 }

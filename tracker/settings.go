@@ -6,7 +6,7 @@ package tracker
 // How people move.
 const (
 	acceleration  = 0.18    // growth of the velocity's variance in a second
-	wander        = 0.003   // growth of the position's variance in a second, beyond that
+	positionDrift = 0.003   // growth of the position's variance in a second, beyond that
 	drag          = 0.31    // the rate at which an unconfirmed velocity fades
 	newcomerSpeed = 0.56    // variance of a new track's velocity
 	placeNoise    = 0.00032 // variance of a measured position, however many joints tell it
@@ -32,18 +32,18 @@ const (
 	sizeChange        = 6.8    // the rate at which earlier sizes are forgotten
 	sizePrior         = 0.0019 // the spread of joints that the usual size counts for
 	halfCertainSpread = 0.19   // the spread of joints at which a size is half believed
-	usualSizeGain     = 0.1    // how fast the usual size follows the people seen
+	meanSizeGain      = 0.1    // how fast the usual size follows the people seen
 )
 
-// How a track learns its temper: the scale of its last error, and the bounds.
+// How a track adapts its noise: the scale of its last error, and the bounds.
 const (
-	agilityScale   = 2.2
-	leastAgility   = 0.18
-	mostAgility    = 13.0
-	loosenessScale = 0.31
-	leastLooseness = 0.22
-	mostLooseness  = 6.8
-	usualGain      = 0.039 // how fast the temper that newcomers start with follows the people seen
+	motionNoiseGain = 2.2
+	minMotionNoise  = 0.18
+	maxMotionNoise  = 13.0
+	poseNoiseGain   = 0.31
+	minPoseNoise    = 0.22
+	maxPoseNoise    = 6.8
+	meanNoiseGain   = 0.039 // how fast the noise that newcomers start with follows the people seen
 )
 
 // What a pairing costs, in units of log odds.
@@ -72,7 +72,7 @@ const (
 
 	doubtMargin = 3.0  // a pairing that wins by less is doubtful
 	doubtCost   = 4.0  // as is one that beats a newcomer by less, unless a lunge explains it:
-	lungeBodies = 0.08 // a surprise of this length,
+	lungeBodies = 0.08 // an innovation of this length,
 	lungeSpeed  = 2.2  // plus this speed,
 	lungeGrowth = 0.03 // with no more change of size than this
 )
@@ -90,16 +90,16 @@ const (
 const (
 	shakeMemory    = 0.37  // seconds over which shake is averaged
 	shakeWeight    = 1.3   // how much of it widens the search
-	shakeTrust     = 1.4   // how readily a shared surprise is put down to it
-	outlierDamping = 0.15  // how much a person's own large surprise is discounted
+	shakeTrust     = 1.4   // how readily a shared innovation is put down to it
+	outlierDamping = 0.15  // how much a person's own large innovation is discounted
 	panGain        = 0.33  // the share of a shift that is expected to go on
 	panMemory      = 0.062 // seconds over which that is spread
 	panDrag        = 2.9   // the rate at which a pan fades
 
-	astrayDistance = 0.023  // the squared surprise at which a person is not where expected
-	astrayShare    = 0.6    // the share of such people that suggests a jolt
-	joltReach      = 2.9    // the largest jolt looked for
-	joltAgreement  = 0.14   // the squared distance within which two people tell of the same jolt
-	joltNoise      = 0.0022 // variance of the jolt that they tell of
-	joltCost       = 6.5    // what assuming a jolt costs
+	offDistance   = 0.023  // the squared innovation at which a person is not where expected
+	offShare      = 0.6    // the share of such people that suggests a jolt
+	joltReach     = 2.9    // the largest jolt looked for
+	joltAgreement = 0.14   // the squared distance within which two people tell of the same jolt
+	joltNoise     = 0.0022 // variance of the jolt that they tell of
+	joltCost      = 6.5    // what assuming a jolt costs
 )

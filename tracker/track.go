@@ -16,19 +16,22 @@ type motion struct {
 func (m *motion) predict(dt, area float32) {
 	m.position = m.position.plus(m.velocity.times(dt))
 	push := acceleration * area * dt
-	m.positionVariance += dt*(2*m.covariance+dt*(m.velocityVariance+push/3)) + wander*area*dt
+	m.positionVariance += dt*(2*m.covariance+dt*(m.velocityVariance+push/3)) + positionDrift*area*dt
 	m.covariance += dt * (m.velocityVariance + push/2)
 	m.velocityVariance += push
 	keep := 1 / (1 + drag*dt)
-	m.velocity, m.covariance, m.velocityVariance = m.velocity.times(keep), m.covariance*keep, m.velocityVariance*keep*keep
+	m.velocity = m.velocity.times(keep)
+	m.covariance *= keep
+	m.velocityVariance = m.velocityVariance * keep * keep
 }
 
 // correct takes in a position that was measured with the given variance.
 func (m *motion) correct(measured vector, variance float32) {
-	surprise, total := measured.minus(m.position), m.positionVariance+variance
+	innovation := measured.minus(m.position)
+	total := m.positionVariance + variance
 	positionGain, velocityGain := m.positionVariance/total, m.covariance/total
-	m.position = m.position.plus(surprise.times(positionGain))
-	m.velocity = m.velocity.plus(surprise.times(velocityGain))
+	m.position = m.position.plus(innovation.times(positionGain))
+	m.velocity = m.velocity.plus(innovation.times(velocityGain))
 	m.velocityVariance -= velocityGain * m.covariance
 	m.positionVariance *= 1 - positionGain
 	m.covariance *= 1 - positionGain
@@ -45,19 +48,20 @@ type track struct {
 	box    pose.Box
 	center vector
 
-	temper
+	noiseScale
 	size, sizeWeight float32
 	lastPosition     vector
 	unseen           time.Duration
 	seen, missed     int // frames in all, and frames since the last
 }
 
-// temper is how far a person departs from what is predicted, as multiples of the variances in
-// settings.go. It is learned, because a stroller seen by a good estimator and a sprinter
+// noiseScale makes the Kalman filter adaptive: it is how far a person departs from what is predicted, as multiples
+// of the process noise in settings.go.
+// It is learned, because a stroller seen by a good estimator and a sprinter
 // seen by a poor one cannot share one tolerance.
-type temper struct {
-	agility   float32 // of the whole body
-	looseness float32 // of the joints
+type noiseScale struct {
+	motionNoise float32 // of the whole body
+	poseNoise   float32 // of the joints
 }
 
 type trackJoint struct {
@@ -66,25 +70,26 @@ type trackJoint struct {
 	weight   float32 // the inverse variance of its next measurement
 }
 
-func (k *track) start(id int64, b *body, velocity vector, usual temper) {
-	*k = track{id: id, temper: usual, size: b.size, motion: motion{position: b.center, velocity: velocity}}
-	k.positionVariance, k.velocityVariance = placeNoise*b.size*b.size, newcomerSpeed*b.size*b.size*max(1, k.agility)
-	for j := range k.joints {
-		k.joints[j] = trackJoint{vector: vector{0, anatomy[j].y * b.size}, variance: poseVariety * anatomy[j].freedom}
+func (tr *track) start(id int64, b *body, velocity vector, usual noiseScale) {
+	*tr = track{id: id, noiseScale: usual, size: b.size, motion: motion{position: b.center, velocity: velocity}}
+	tr.positionVariance = placeNoise * b.size * b.size
+	tr.velocityVariance = newcomerSpeed * b.size * b.size * max(1, tr.motionNoise)
+	for j := range tr.joints {
+		tr.joints[j] = trackJoint{vector: vector{0, anatomy[j].y * b.size}, variance: poseVariety * anatomy[j].freedom}
 	}
 	for _, p := range b.present() {
-		k.joints[p.joint] = trackJoint{vector: p.minus(b.center), variance: jointNoise}
+		tr.joints[p.joint] = trackJoint{vector: p.minus(b.center), variance: jointNoise}
 	}
-	k.remember(b, b.center)
+	tr.remember(b, b.center)
 }
 
-func (k *track) predict(dt float32) {
-	k.before = k.motion
-	k.motion.predict(dt, k.size*k.size*k.agility)
-	k.missed++
+func (tr *track) predict(dt float32) {
+	tr.before = tr.motion
+	tr.motion.predict(dt, tr.size*tr.size*tr.motionNoise)
+	tr.missed++
 	growth := dt * (poseChange + poseSpeed*dt)
-	for j := range k.joints {
-		joint, freedom := &k.joints[j], anatomy[j].freedom
+	for j := range tr.joints {
+		joint, freedom := &tr.joints[j], anatomy[j].freedom
 		joint.variance += growth * freedom
 		if limit := poseVariety * freedom; joint.variance > limit {
 			joint.variance = limit
@@ -94,25 +99,25 @@ func (k *track) predict(dt float32) {
 }
 
 // locate returns the position that lays the track's pose best over b, and that position's variance.
-func (k *track) locate(b *body) (position vector, variance float32) {
+func (tr *track) locate(b *body) (position vector, variance float32) {
 	var weights float32
 	for _, p := range b.present() {
-		joint := &k.joints[p.joint]
+		joint := &tr.joints[p.joint]
 		position = position.plus(p.minus(joint.vector).times(joint.weight))
 		weights += joint.weight
 	}
 	share := 1 / weights
-	return position.times(share), (placeNoise + placeSpread*share*k.looseness) * k.size * k.size
+	return position.times(share), (placeNoise + placeSpread*share*tr.poseNoise) * tr.size * tr.size
 }
 
 // follow continues the track with b, for which locate gave position and variance.
-func (k *track) follow(b *body, position vector, variance float32) {
-	jump := position.minus(k.position).square() / (k.positionVariance + variance)
-	k.agility = clamp(jump*k.agility*agilityScale, leastAgility, mostAgility)
-	k.correct(position, variance)
+func (tr *track) follow(b *body, position vector, variance float32) {
+	jump := position.minus(tr.position).square() / (tr.positionVariance + variance)
+	tr.motionNoise = clamp(jump*tr.motionNoise*motionNoiseGain, minMotionNoise, maxMotionNoise)
+	tr.correct(position, variance)
 	var change float32
 	for _, p := range b.present() {
-		joint := &k.joints[p.joint]
+		joint := &tr.joints[p.joint]
 		gain := joint.variance * joint.weight
 		step := p.minus(position).minus(joint.vector)
 		change += step.square() * joint.weight
@@ -120,18 +125,21 @@ func (k *track) follow(b *body, position vector, variance float32) {
 		joint.variance = gain * jointNoise
 	}
 	if b.count > 1 {
-		change /= float32(b.count-1) * k.size * k.size
-		k.looseness = clamp(change*loosenessScale, leastLooseness, mostLooseness)
+		change /= float32(b.count-1) * tr.size * tr.size
+		tr.poseNoise = clamp(change*poseNoiseGain, minPoseNoise, maxPoseNoise)
 	}
-	k.sizeWeight /= 1 + sizeChange*float32(k.unseen.Seconds())
-	k.remember(b, position)
+	tr.sizeWeight /= 1 + sizeChange*float32(tr.unseen.Seconds())
+	tr.remember(b, position)
 }
 
-func (k *track) remember(b *body, position vector) {
+func (tr *track) remember(b *body, position vector) {
 	weight := b.certainty + sizePrior
-	k.sizeWeight += weight
-	k.size += (b.size - k.size) * weight / k.sizeWeight
-	k.box, k.center = moved(b.box, position.times(-1)), b.center.minus(position)
-	k.lastPosition, k.unseen, k.missed = k.position, 0, 0
-	k.seen++
+	tr.sizeWeight += weight
+	tr.size += (b.size - tr.size) * weight / tr.sizeWeight
+	tr.box = moved(b.box, position.times(-1))
+	tr.center = b.center.minus(position)
+	tr.lastPosition = tr.position
+	tr.unseen = 0
+	tr.missed = 0
+	tr.seen++
 }

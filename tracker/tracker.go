@@ -39,18 +39,18 @@ type Tracker struct {
 	lastID    int64
 	tracks    []*track // oldest first
 	camera    camera
-	usualSize float32
-	usual     temper
+	meanSize  float32
+	meanNoise noiseScale
 
 	// Memory that each frame reuses.
-	unused        []*track
-	bodies        []body
-	plain, flowed neighbours
-	best, spare   *pairing
-	scratch       body
-	newcomers     []int
-	labels        []Label
-	ended         []int64
+	unused                []*track
+	bodies                []body
+	withoutFlow, withFlow neighbours
+	best, spare           *pairing
+	scratch               body
+	newcomers             []int
+	labels                []Label
+	ended                 []int64
 }
 
 // New returns a Tracker that has seen nobody.
@@ -69,14 +69,15 @@ func (t *Tracker) Update(at time.Duration, detections []pose.Detection) []Label 
 		return nil
 	}
 	dt := t.advance(at)
-	t.bodies, t.labels = resize(t.bodies, len(detections)), resize(t.labels, len(detections))
+	t.bodies = resize(t.bodies, len(detections))
+	t.labels = resize(t.labels, len(detections))
 	clear(t.labels)
 	for i := range detections {
-		t.bodies[i].measure(&detections[i].Skeleton, detections[i].Flow, t.usualSize)
+		t.bodies[i].measure(&detections[i].Skeleton, detections[i].Flow, t.meanSize)
 		t.bodies[i].pair = Unassigned
 	}
-	t.plain.index(t.bodies, false)
-	t.flowed.index(t.bodies, true)
+	t.withoutFlow.index(t.bodies, false)
+	t.withFlow.index(t.bodies, true)
 
 	t.pair(t.best, vector{}, shakeWeight*t.camera.shake)
 	t.considerJolt()

@@ -23,12 +23,18 @@ func TestValidateNamesFieldAndCause(t *testing.T) {
 		{pose.Frame{Number: 6, Detections: knee(pose.Joint{X: -40, Y: 9000, Confidence: 1})}, "", ""},
 		{pose.Frame{Number: 5}, "number", pose.ReasonOutOfOrder},
 		{pose.Frame{Number: -1}, "number", pose.ReasonOutOfRange},
-		{pose.Frame{Number: 6, Detections: knee(pose.Joint{Y: nan})}, "detections[1].joints[left_knee].y", pose.ReasonNonFinite},
-		{pose.Frame{Number: 6, Detections: knee(pose.Joint{Confidence: inf})}, "detections[1].joints[left_knee].confidence", pose.ReasonNonFinite},
-		{pose.Frame{Number: 6, Detections: knee(pose.Joint{X: 1e30})}, "detections[1].joints[left_knee].x", pose.ReasonOutOfRange},
-		{pose.Frame{Number: 6, Detections: []pose.Detection{{Flow: make([]pose.Vector, 2)}}}, "detections[0].flow", pose.ReasonJointCount},
-		{pose.Frame{Number: 6, Detections: []pose.Detection{{Tracked: true}, {}, {Tracked: true}}}, "detections[2].track", pose.ReasonDuplicateTrack},
-		{pose.Frame{Number: 6, Detections: make([]pose.Detection, pose.MaxDetections+1)}, "detections", pose.ReasonTooManyDetections},
+		{pose.Frame{Number: 6, Detections: knee(pose.Joint{Y: nan})}, "detections[1].joints[left_knee].y",
+			pose.ReasonNonFinite},
+		{pose.Frame{Number: 6, Detections: knee(pose.Joint{Confidence: inf})}, "detections[1].joints[left_knee].confidence",
+			pose.ReasonNonFinite},
+		{pose.Frame{Number: 6, Detections: knee(pose.Joint{X: 1e30})}, "detections[1].joints[left_knee].x",
+			pose.ReasonOutOfRange},
+		{pose.Frame{Number: 6, Detections: []pose.Detection{{Flow: make([]pose.Vector, 2)}}}, "detections[0].flow",
+			pose.ReasonJointCount},
+		{pose.Frame{Number: 6, Detections: []pose.Detection{{Tracked: true}, {}, {Tracked: true}}}, "detections[2].track",
+			pose.ReasonDuplicateTrack},
+		{pose.Frame{Number: 6, Detections: make([]pose.Detection, pose.MaxDetections+1)}, "detections",
+			pose.ReasonTooManyDetections},
 	} {
 		err := test.frame.ValidateAfter(5)
 		fault, _ := errors.AsType[*pose.FieldError](err)
@@ -48,7 +54,10 @@ func TestLayoutFromText(t *testing.T) {
 		"nose,tail":          "only 1 of the joint names",
 	} {
 		var layout pose.Layout
-		if err := layout.UnmarshalText([]byte(text)); layout.Name != want && (err == nil || !strings.Contains(err.Error(), want)) {
+		if err := layout.UnmarshalText(
+			[]byte(text),
+		); layout.Name != want &&
+			(err == nil || !strings.Contains(err.Error(), want)) {
 			t.Errorf("%q: layout %q, error %v; want %q", text, layout.Name, err, want)
 		}
 	}

@@ -65,7 +65,11 @@ func TestScenes(t *testing.T) {
 		"pan":  func(frame *pose.Frame, _ *rand.Rand) { shiftAll(frame, 400*math.Sin(float64(frame.Number)/12), 0) },
 		"jolt": func(frame *pose.Frame, _ *rand.Rand) { shiftAll(frame, 130*float64(frame.Number/10%2), 0) },
 	}
-	actors := []scene.Actor{{Act: scene.Run, From: time.Second}, {Act: scene.Fall, From: 2 * time.Second}, {Act: scene.Flail}}
+	actors := []scene.Actor{
+		{Act: scene.Run, From: time.Second},
+		{Act: scene.Fall, From: 2 * time.Second},
+		{Act: scene.Flail},
+	}
 	for name, trouble := range troubles {
 		for _, fps := range []float64{5, 12, 25, 60} {
 			var got tracker.Accuracy
@@ -81,7 +85,11 @@ func TestScenes(t *testing.T) {
 
 func TestResolutionDoesNotMatter(t *testing.T) {
 	for _, resolution := range []pose.Resolution{{Width: 214, Height: 120}, {Width: 7680, Height: 4320}} {
-		got := follow(scene.New(scene.Config{Resolution: resolution, FPS: 8, Walkers: 8}), 4, func(*pose.Frame, *rand.Rand) {})
+		got := follow(
+			scene.New(scene.Config{Resolution: resolution, FPS: 8, Walkers: 8}),
+			4,
+			func(*pose.Frame, *rand.Rand) {},
+		)
 		if got.Kept != got.Poses {
 			t.Errorf("%v: %+v", resolution, got)
 		}
@@ -90,7 +98,14 @@ func TestResolutionDoesNotMatter(t *testing.T) {
 
 func TestOcclusionIsSurvived(t *testing.T) {
 	for seed := range uint64(10) {
-		s := scene.New(scene.Config{Seed: seed, Walkers: 4, Actors: []scene.Actor{{Act: scene.Run}}, Resolution: pose.Resolution{Width: 4000, Height: 480}})
+		s := scene.New(
+			scene.Config{
+				Seed:       seed,
+				Walkers:    4,
+				Actors:     []scene.Actor{{Act: scene.Run}},
+				Resolution: pose.Resolution{Width: 4000, Height: 480},
+			},
+		)
 		got := follow(s, 3, func(frame *pose.Frame, _ *rand.Rand) {
 			if frame.Number >= 25 && frame.Number < 25+35 {
 				frame.Detections = frame.Detections[2:] // the runner and a walker, for 1.4 seconds
@@ -141,7 +156,11 @@ func TestLifeCycle(t *testing.T) {
 		{"unseen", time.Second, nil, nil, nil},
 		{"ended", 3 * time.Second, []pose.Detection{somebody()}, []tracker.Label{{Track: 2, Fresh: true}}, []int64{1}},
 	} {
-		if got := tracks.Update(step.at, step.detections); !slices.Equal(got, step.want) || !slices.Equal(tracks.Ended(), step.ended) {
+		if got := tracks.Update(
+			step.at,
+			step.detections,
+		); !slices.Equal(got, step.want) ||
+			!slices.Equal(tracks.Ended(), step.ended) {
 			t.Fatalf("%s: labels %+v and ended %v, want %+v and %v", step.name, got, tracks.Ended(), step.want, step.ended)
 		}
 	}
@@ -232,7 +251,8 @@ func TestIdentities(t *testing.T) {
 	for _, given := range [][2]int64{{7, 1}, {7, 1}, {7, 1}, {7, tracker.None}, {7, 2}, {7, 2}, {8, 1}, {8, 1}} {
 		identities.Add(given[0], given[1])
 	}
-	if got, want := identities.Accuracy(), (tracker.Accuracy{Poses: 8, Kept: 4, Switches: 1}); got != want || got.IDF1() != 0.5 {
+	if got, want := identities.Accuracy(), (tracker.Accuracy{Poses: 8, Kept: 4, Switches: 1}); got != want ||
+		got.IDF1() != 0.5 {
 		t.Errorf("got %+v with IDF1 %v, want %+v and 0.5", got, got.IDF1(), want)
 	}
 }
@@ -243,7 +263,8 @@ func TestFallKeepsItsHistory(t *testing.T) {
 			s := scene.New(scene.Config{Seed: seed, FPS: fps, Actors: []scene.Actor{{Act: scene.Fall, From: 2 * time.Second}}})
 			tracks := tracker.New(tracker.Config{})
 			for frame := range s.Frames(int(4 * fps)) {
-				if got := tracks.Update(s.Time(frame.Number), frame.Detections)[0]; frame.Number > 0 && got != (tracker.Label{Track: 1}) {
+				if got := tracks.Update(s.Time(frame.Number), frame.Detections)[0]; frame.Number > 0 &&
+					got != (tracker.Label{Track: 1}) {
 					t.Errorf("%v frames a second, seed %d, frame %d: %+v", fps, seed, frame.Number, got)
 				}
 			}
@@ -258,7 +279,10 @@ func TestEmptyFramesBetweenEstimatesChangeNothing(t *testing.T) {
 		at := s.Time(frame.Number)
 		if frame.Number%5 != 0 {
 			padded.Update(at, nil)
-		} else if got, want := padded.Update(at, frame.Detections), sparse.Update(at, frame.Detections); !slices.Equal(got, want) {
+			continue
+		}
+		got, want := padded.Update(at, frame.Detections), sparse.Update(at, frame.Detections)
+		if !slices.Equal(got, want) {
 			t.Fatalf("frame %d: got %+v, want %+v", frame.Number, got, want)
 		}
 	}

@@ -55,12 +55,16 @@ func TestLayoutsUnitsAndMissingJoints(t *testing.T) {
 	}{
 		"fractions of BODY_25": {&pb.Camera{Layout: "BODY_25", Fractions: true}, body25},
 		"names, a floor and NaN where missing": {
-			&pb.Camera{JointNames: []string{"neck", "left_wrist", "nose", "left_hip", "right_hip", "left_knee", "right_knee"}, MinConfidence: 0.3},
+			&pb.Camera{JointNames: []string{"neck", "left_wrist", "nose", "left_hip", "right_hip", "left_knee", "right_knee"},
+				MinConfidence: 0.3},
 			[]float32{1, 1, 1, 100, 25, 0.9, 5, 5, 0.2, nan, nan, 0, 1, 1, -1, 0, 0, 0, 0, 0, 0},
 		},
 	} {
 		var frame pose.Frame
-		if err := decoder(t, c.camera).Frame(&frame, &pb.Frame{Detections: []*pb.Detection{{Joints: c.joints}}}, 3); err != nil {
+		if err := decoder(
+			t,
+			c.camera,
+		).Frame(&frame, &pb.Frame{Detections: []*pb.Detection{{Joints: c.joints}}}, 3); err != nil {
 			t.Fatalf("%s: %v", name, err)
 		}
 		want := pose.Skeleton{pose.LeftWrist: {X: 100, Y: 25, Confidence: 0.9}}
@@ -103,7 +107,9 @@ func TestFaultsNameTheirField(t *testing.T) {
 // Whatever the generated decoder accepts must convert without a panic.
 func FuzzFrame(f *testing.F) {
 	frame := scene.New(scene.Config{Walkers: 2}).Frame(0)
-	seed, _ := proto.Marshal(&pb.StreamRequest{Camera: &pb.Camera{Width: 9, Height: 9, Layout: "coco17"}, Frame: wire.Frame(&frame)})
+	seed, _ := proto.Marshal(
+		&pb.StreamRequest{Camera: &pb.Camera{Width: 9, Height: 9, Layout: "coco17"}, Frame: wire.Frame(&frame)},
+	)
 	f.Add(seed)
 	f.Fuzz(func(t *testing.T, data []byte) {
 		var request pb.StreamRequest

@@ -52,7 +52,12 @@ func (c *trackCommand) Run(ctx context.Context) error {
 	return cmp.Or(err, input.Skipped())
 }
 
-func (c *trackCommand) writeTracks(ctx context.Context, out *bufio.Writer, input *posefile.Input, config tracker.Config) error {
+func (c *trackCommand) writeTracks(
+	ctx context.Context,
+	out *bufio.Writer,
+	input *posefile.Input,
+	config tracker.Config,
+) error {
 	video, err := input.One()
 	if err != nil {
 		return err

@@ -1,4 +1,5 @@
-// Package dataset sorts the videos of a folder or zip into training and testing, and gives the testing ones their labels.
+// Package dataset sorts the videos of a folder or zip into training and testing, and gives the testing ones their
+// labels.
 package dataset
 
 import (

@@ -109,8 +109,10 @@ func TestOtherLayouts(t *testing.T) {
 			"pose/test/01_0014_alphapose_tracked_person.json": person,
 			"gt/test_frame_mask/01_0014.npy":                  array(t, []float32{0, 1}),
 		}, "01/001:", "01/0014:01*"},
-		"classes": {map[string]string{"clap/a/1.csv": row, "wave/b.json": person, "a%2Fb/c.json": person}, "a/b/c: clap/a: wave/b:", ""},
-		"flat":    {map[string]string{"a.json": person, "b.json": person, "b.npy": array(t, []int32{1})}, "default/a:", "default/b:1*"},
+		"classes": {map[string]string{"clap/a/1.csv": row, "wave/b.json": person, "a%2Fb/c.json": person},
+			"a/b/c: clap/a: wave/b:", ""},
+		"flat": {map[string]string{"a.json": person, "b.json": person, "b.npy": array(t, []int32{1})}, "default/a:",
+			"default/b:1*"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			d := open(t, write(t, test.files), posefile.Options{})
@@ -147,7 +149,12 @@ func TestIgnore(t *testing.T) {
 func TestWriteKeepsTheSplitAndTheMasks(t *testing.T) {
 	from, folder := open(t, paperLayout(t), posefile.Options{}), t.TempDir()
 	must(t, from.Write(folder, func(v *posefile.Video) ([]pose.Trajectory, error) { return posefile.Group(v.Frames()) }))
-	if to := open(t, folder, posefile.Options{}); describe(to.Training) != describe(from.Training) || describe(to.Testing) != describe(from.Testing) {
+	if to := open(
+		t,
+		folder,
+		posefile.Options{},
+	); describe(to.Training) != describe(from.Training) ||
+		describe(to.Testing) != describe(from.Testing) {
 		t.Errorf("training %q, testing %q", describe(to.Training), describe(to.Testing))
 	}
 }
@@ -192,7 +199,24 @@ func TestShanghaiTechHasItsPublishedSize(t *testing.T) {
 	}
 	tracks, rows := count(t, d.Testing)
 	// One of the 151,674 rows has a wrong frame number, and video 12_0152 has only a mask.
-	if got, want := []int{len(d.Training), len(d.Testing), tuning, frames, tracks, rows}, []int{323, 102, 34, 39058, 3080, 151673}; !slices.Equal(got, want) {
+	if got, want := []int{
+		len(d.Training),
+		len(d.Testing),
+		tuning,
+		frames,
+		tracks,
+		rows,
+	}, []int{
+		323,
+		102,
+		34,
+		39058,
+		3080,
+		151673,
+	}; !slices.Equal(
+		got,
+		want,
+	) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 	if len(warnings) != 1 || !strings.Contains(warnings[0], "11/0176/0022.csv: line 22") {

@@ -46,7 +46,10 @@ func (d *Dataset) ignoreRow(cells []string) error {
 	}
 	// Spreadsheets turn 01 into 1.
 	same := func(a, b string) bool { return strings.TrimLeft(a, "0") == strings.TrimLeft(b, "0") }
-	i := slices.IndexFunc(d.Testing, func(v *Video) bool { return v.Mask != nil && same(v.Camera, camera) && same(v.Name, name) })
+	i := slices.IndexFunc(
+		d.Testing,
+		func(v *Video) bool { return v.Mask != nil && same(v.Camera, camera) && same(v.Name, name) },
+	)
 	if i < 0 {
 		return fmt.Errorf("camera %.40q has no video %.40q with a mask", camera, name)
 	}

@@ -22,7 +22,9 @@ func TestEveryTypeOfNumber(t *testing.T) {
 		"<f4": {"\x00\x00\xc0\x3f\x00\x00\x80\xbe", [2]float64{1.5, -0.25}},
 	} {
 		header := "{'descr': '" + kind + "', 'fortran_order': False, 'shape': (2,), }\n"
-		array, err := numpy.Parse([]byte(numpy.Magic + "\x01\x00" + string([]byte{byte(len(header)), 0}) + header + test.bytes))
+		array, err := numpy.Parse(
+			[]byte(numpy.Magic + "\x01\x00" + string([]byte{byte(len(header)), 0}) + header + test.bytes),
+		)
 		if err != nil {
 			t.Fatalf("%s: %v", kind, err)
 		}

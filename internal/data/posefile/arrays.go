@@ -194,7 +194,11 @@ func withJointsLast(array *numpy.Array, given *pose.Layout) (*numpy.Array, error
 			return a.Split(stride), nil
 		}
 	}
-	return nil, fmt.Errorf("%w: its shape is %v; name an unknown skeleton's joints with --layout", errNoPoseArray, array.Shape)
+	return nil, fmt.Errorf(
+		"%w: its shape is %v; name an unknown skeleton's joints with --layout",
+		errNoPoseArray,
+		array.Shape,
+	)
 }
 
 // channelsFirst tells ST-GCN's (x, y, score) x frames x joints x people from people x frames x joints x (x, y),

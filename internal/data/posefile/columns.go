@@ -38,7 +38,17 @@ type columns struct {
 	fault error
 }
 
-var noColumns = columns{frame: -1, time: -1, track: -1, source: -1, file: -1, take: -1, joint: -1, list: -1, listScores: -1}
+var noColumns = columns{
+	frame:      -1,
+	time:       -1,
+	track:      -1,
+	source:     -1,
+	file:       -1,
+	take:       -1,
+	joint:      -1,
+	list:       -1,
+	listScores: -1,
+}
 
 // The names of the columns that are no coordinates, best first, without case or punctuation.
 var (

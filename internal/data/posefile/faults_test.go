@@ -26,40 +26,54 @@ func TestMisreadingsAreRefusedAndFlagsMendThem(t *testing.T) {
 		mended     *posefile.Options
 	}{
 		{"fractions", "--resolution", ultralytics(frames, "XYc", false, true), posefile.Options{}, &sized},
-		{"small resolution", "correct --resolution", paper(frames), posefile.Options{Resolution: pose.Resolution{Width: 640, Height: 360}}, &sized},
+		{"small resolution", "correct --resolution", paper(frames),
+			posefile.Options{Resolution: pose.Resolution{Width: 640, Height: 360}}, &sized},
 		{"unknown skeleton", "19 joints match no known", alphaPose(frames, odd, jpg, number), sized,
 			with(func(o *posefile.Options) { must(t, o.Layout.UnmarshalText([]byte(strings.Join(odd, ",")))) })},
 		{"several streams", "--source", deepStreamFile(frames, 2), sized, with(func(o *posefile.Options) { o.Source = "1" })},
 		{"several clips", "--source", wideCSV(frames, coco, "xy", byName).edit(func(s string) string {
 			header, rows, _ := strings.Cut(s, "\n")
-			return header + ",file_name\n" + strings.ReplaceAll(rows, "\n", ",a.mp4\n") + strings.ReplaceAll(rows, "\n", ",b.mp4\n")
+			return header + ",file_name\n" + strings.ReplaceAll(rows, "\n", ",a.mp4\n") + strings.ReplaceAll(rows, "\n",
+				",b.mp4\n")
 		}), sized, with(func(o *posefile.Options) { o.Source = "b.mp4" })},
-		{"around zero", "--units signed", trackedPerson(frames, "STc"), sized, with(func(o *posefile.Options) { o.Units = "signed" })},
-		{"several videos", "--video", files{"a.json": trackedPerson(frames, "xyc")["01_0002_alphapose_tracked_person.json"], "b.json": `{"people":[]}`}, sized,
+		{"around zero", "--units signed", trackedPerson(frames, "STc"), sized,
+			with(func(o *posefile.Options) { o.Units = "signed" })},
+		{"several videos", "--video", files{"a.json": trackedPerson(frames, "xyc")["01_0002_alphapose_tracked_person.json"],
+			"b.json": `{"people":[]}`}, sized,
 			with(func(o *posefile.Options) { o.Video = "a" })},
 		{"3-D points", "3-D", files{"a.json": toJSON(mmPose(frames, coco, "xyz"))}, sized, nil},
 		{"3-D numbers", "3-D", trackedPerson(frames, "xyz"), sized, nil},
-		{"3-D columns", "3-D", wideCSV(frames, coco, "xyz", func(i int, _, part string) string { return fmt.Sprint(part, i) }), sized, nil},
+		{"3-D columns", "3-D",
+			wideCSV(frames, coco, "xyz", func(i int, _, part string) string { return fmt.Sprint(part, i) }), sized, nil},
 		{"a hand", "skeleton \"own\" is unknown", mmPoseWithNames(frames, strings.Fields("wrist thumb1 thumb2")), sized, nil},
-		{"other format", `no "people"`, alphaPose(frames, coco, jpg, number), *with(func(o *posefile.Options) { o.Format = "openpose" }), nil},
+		{"other format", `no "people"`, alphaPose(frames, coco, jpg, number),
+			*with(func(o *posefile.Options) { o.Format = "openpose" }), nil},
 		{"no poses", "not a pose file", files{"a.csv": "name,age\nAda,36\n"}, sized, nil},
-		{"half a joint", "only one of x and y for nose", wideCSV(frames, coco, "xy", byName).edit(func(s string) string { return strings.Replace(s, "nose_y", "note", 1) }), sized, nil},
+		{"half a joint", "only one of x and y for nose", wideCSV(frames, coco, "xy",
+			byName).edit(func(s string) string { return strings.Replace(s, "nose_y", "note", 1) }), sized, nil},
 		{"only a header", "holds no poses", wideCSV(nil, coco, "xy", byName), sized, nil},
 		{"empty", "holds no poses", files{"a.json": "[]"}, sized, nil},
-		{"cut short", "cut short", alphaPose(frames, coco, jpg, number).edit(func(s string) string { return s[:len(s)/2] }), sized, nil},
-		{"far frame", "would be empty", alphaPose(frames, coco, func(n int64) any { return jpg(n + n/10*1e8) }, number), sized, nil},
-		{"huge frame", "frame number 1e+30", alphaPose(frames, coco, func(n int64) any { return float64(n/12) * 1e30 }, number), sized, nil},
+		{"cut short", "cut short", alphaPose(frames, coco, jpg, number).edit(func(s string) string { return s[:len(s)/2] }),
+			sized, nil},
+		{"far frame", "would be empty", alphaPose(frames, coco, func(n int64) any { return jpg(n + n/10*1e8) }, number),
+			sized, nil},
+		{"huge frame", "frame number 1e+30",
+			alphaPose(frames, coco, func(n int64) any { return float64(n/12) * 1e30 }, number), sized, nil},
 		{"nesting", "nested more than", files{"a.json": `[{"image_id":` + strings.Repeat("[", 1e6)}, sized, nil},
 		{"huge value", "more than 8 MB", files{"a.json": `[{"image_id":"` + strings.Repeat("a", 20<<20)}, sized, nil},
 		{"five joints", "names 5 joints, and 6 are needed", wideCSV(frames, coco[:5], "xy", byName), sized, nil},
-		{"unknown names", "--layout", wideCSV(frames, coco, "xy", func(i int, _, part string) string { return fmt.Sprintf("%c%c_%s", 'a'+i, 'q', part) }), sized,
+		{"unknown names", "--layout", wideCSV(frames, coco, "xy",
+			func(i int, _, part string) string { return fmt.Sprintf("%c%c_%s", 'a'+i, 'q', part) }), sized,
 			with(func(o *posefile.Options) { o.Layout = pose.Layouts[0] })},
-		{"numbers", "make no skeleton", files{"a.csv": strings.Repeat(strings.Repeat("1.5,900,-3,", 17)+"4\n", 5)}, sized, nil},
+		{"numbers", "make no skeleton", files{"a.csv": strings.Repeat(strings.Repeat("1.5,900,-3,", 17)+"4\n", 5)}, sized,
+			nil},
 		{"pickle", "Python pickle", files{"a.dat": "\x80\x04\x95\x05\x00]\x94."}, sized, nil},
 		{"pickled array", "Python pickle", files{"a.npy": npyFile(1, "|O", false, []int{3}, nil)}, sized, nil},
 		{"short array", "cut short", files{"a.npy": npyFile(1, "<f4", false, []int{1 << 40, 17, 3}, nil)}, sized, nil},
-		{"3-D array", "3-D", files{"a.npy": npyFile(1, "<f4", false, []int{12, 2, 17, 3}, padded(frames, "xyz"))}, sized, nil},
-		{"videos by path", "--source", twoVideos(frames, "video_path"), sized, with(func(o *posefile.Options) { o.Source = "b" })},
+		{"3-D array", "3-D", files{"a.npy": npyFile(1, "<f4", false, []int{12, 2, 17, 3}, padded(frames, "xyz"))}, sized,
+			nil},
+		{"videos by path", "--source", twoVideos(frames, "video_path"), sized,
+			with(func(o *posefile.Options) { o.Source = "b" })},
 		{"numbers that start again", "line 24: the frame numbers start again", twoVideos(frames, "label"), sized,
 			with(func(o *posefile.Options) { o.Source = "b" })},
 		{"newer", "version 2 is newer", files{"a.jsonl": `{"skelwatch":2}`}, sized, nil},
@@ -108,7 +122,11 @@ func TestAppendedUltralyticsFramesAreRefused(t *testing.T) {
 	for _, content := range ultralytics(walk(5), "XYc", false, false) {
 		text += content
 	}
-	if _, _, err := read(files{"image0.txt": text}.path(t), sized); err == nil || !strings.Contains(err.Error(), "appended") {
+	if _, _, err := read(
+		files{"image0.txt": text}.path(t),
+		sized,
+	); err == nil ||
+		!strings.Contains(err.Error(), "appended") {
 		t.Errorf("error %v", err)
 	}
 }
@@ -119,7 +137,11 @@ func TestAZipThatClaimsTooMuchIsRefused(t *testing.T) {
 	_, err := w.CreateRaw(&zip.FileHeader{Name: "0001.csv", Method: zip.Deflate, UncompressedSize64: 1 << 40})
 	must(t, err)
 	must(t, w.Close())
-	if _, _, err := read(files{"a.zip": archive.String()}.path(t), sized); err == nil || !strings.Contains(err.Error(), "times its size") {
+	if _, _, err := read(
+		files{"a.zip": archive.String()}.path(t),
+		sized,
+	); err == nil ||
+		!strings.Contains(err.Error(), "times its size") {
 		t.Errorf("error %v", err)
 	}
 }

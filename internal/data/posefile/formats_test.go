@@ -35,18 +35,56 @@ func everyFormat(frames []pose.Frame) []sample {
 	return []sample{
 		{"tracked", "alphapose", true, alphaPose(frames, coco, jpg, number)},
 		{"untracked", "alphapose", false, alphaPose(frames, coco, jpg, func(int64) any { return []float64{0} })},
-		{"nested ids", "alphapose", false, alphaPose(frames, coco, jpg, func(int64) any { return []any{[]int{0}, []int{0}} })},
+		{
+			"nested ids",
+			"alphapose",
+			false,
+			alphaPose(frames, coco, jpg, func(int64) any { return []any{[]int{0}, []int{0}} }),
+		},
 		{"constant ids", "alphapose", false, alphaPose(frames, coco, jpg, func(int64) any { return 1 })},
-		{"backwards", "alphapose", true, alphaPose(backwards, wholeBody, func(n int64) any { return fmt.Sprintf("cam2_%d.png", n) }, number)},
-		{"PoseFlow", "alphapose", true, byImage(frames, func(d pose.Detection) object { return object{"keypoints": flat(d, coco, "xyg"), "idx": d.Track} },
-			func(list []object) any { return list })},
-		{"cmu", "alphapose", false, byImage(frames, func(d pose.Detection) object { return object{"joints": flat(d, coco18, "xyg")} },
-			func(list []object) any { return object{"bodies": list} })},
-		{"in lists", "tracked-person", true, trackedPerson(frames, "xyg").edit(strings.NewReplacer(`{"7":`, `{"7":[`, "\n,\"10\":", `],"10":[`, "\n}", "]}").Replace)},
-		{"an estimator's keypoints", "skelwatch", true, lines(frames, "detections", "keypoints", "track_id").edit(strings.NewReplacer("0,0,0,", "0,0,0.4,").Replace)},
+		{
+			"backwards",
+			"alphapose",
+			true,
+			alphaPose(backwards, wholeBody, func(n int64) any { return fmt.Sprintf("cam2_%d.png", n) }, number),
+		},
+		{
+			"PoseFlow",
+			"alphapose",
+			true,
+			byImage(frames, func(d pose.Detection) object { return object{"keypoints": flat(d, coco, "xyg"), "idx": d.Track} },
+				func(list []object) any { return list }),
+		},
+		{
+			"cmu",
+			"alphapose",
+			false,
+			byImage(frames, func(d pose.Detection) object { return object{"joints": flat(d, coco18, "xyg")} },
+				func(list []object) any { return object{"bodies": list} }),
+		},
+		{
+			"in lists",
+			"tracked-person",
+			true,
+			trackedPerson(
+				frames,
+				"xyg",
+			).edit(strings.NewReplacer(`{"7":`, `{"7":[`, "\n,\"10\":", `],"10":[`, "\n}", "]}").Replace),
+		},
+		{
+			"an estimator's keypoints",
+			"skelwatch",
+			true,
+			lines(frames, "detections", "keypoints", "track_id").edit(strings.NewReplacer("0,0,0,", "0,0,0.4,").Replace),
+		},
 		{"results", "coco", false, alphaPose(frames, coco, number, nil)},
 		{"plain", "tracked-person", true, trackedPerson(frames, "xyg")},
-		{"NaN", "tracked-person", true, trackedPerson(frames, "xyg").edit(func(s string) string { return strings.ReplaceAll(s, ",0.75,", ",NaN,") })},
+		{
+			"NaN",
+			"tracked-person",
+			true,
+			trackedPerson(frames, "xyg").edit(func(s string) string { return strings.ReplaceAll(s, ",0.75,", ",NaN,") }),
+		},
 		{"body25", "openpose", false, openPose(frames, body25, "xyc")},
 		{"fractions", "openpose", false, openPose(frames, coco18, "XYc")},
 		{"signed", "openpose", false, openPose(frames, body25, "STc")},
@@ -63,14 +101,29 @@ func everyFormat(frames []pose.Frame) []sample {
 		{"lines", "skelwatch", true, lines(frames, "detections", "joints", "track")},
 		{"MoveNet", "csv", true, wideCSV(frames, coco, "YXg", byName)},
 		{"MediaPipe names", "csv", true, wideCSV(frames, mediaPipe, "XYzg", byName)},
-		{"MediaPipe from 1", "csv", true, wideCSV(frames, mediaPipe, "XYzg", func(i int, _, part string) string { return fmt.Sprint(part[:1], i+1) })},
-		{"numbered", "csv", true, wideCSV(frames, body25, "xyc", func(i int, _, part string) string { return fmt.Sprintf("kp%d_%s", i, part) })},
+		{
+			"MediaPipe from 1",
+			"csv",
+			true,
+			wideCSV(frames, mediaPipe, "XYzg", func(i int, _, part string) string { return fmt.Sprint(part[:1], i+1) }),
+		},
+		{
+			"numbered",
+			"csv",
+			true,
+			wideCSV(frames, body25, "xyc", func(i int, _, part string) string { return fmt.Sprintf("kp%d_%s", i, part) }),
+		},
 		{"long by name", "csv", true, longCSV(frames, false)},
 		{"long by number", "csv", true, longCSV(frames, true)},
 		{"folder", "paper", true, paper(frames)},
 		{"BODY_25B", "openpose", false, openPose(frames, body25B, "xyc")},
 		{"trt_pose", "alphapose", true, alphaPose(frames, trtPose, jpg, number)},
-		{"trt_pose numbered", "csv", true, wideCSV(frames, trtPose, "xyc", func(i int, _, part string) string { return fmt.Sprint(part, i) })},
+		{
+			"trt_pose numbered",
+			"csv",
+			true,
+			wideCSV(frames, trtPose, "xyc", func(i int, _, part string) string { return fmt.Sprint(part, i) }),
+		},
 		{"sep-json", "openpose", false, separateJSON(frames)},
 		{"COCO", "coco-annotations", true, annotations(frames, coco, true)},
 		{"PoseTrack", "coco-annotations", true, annotations(frames, slices.Concat([]string{"head_top"}, coco18), false)},
@@ -100,7 +153,8 @@ func TestOneSceneReadsAlikeInEveryFormat(t *testing.T) {
 			must(t, err)
 			found, err := input.Videos[0].Inspect()
 			must(t, err)
-			if found.Format != s.format || found.Frames != 12 || found.EmptyFrames != 1 || found.Detections != 22 || len(found.Problems) > 0 {
+			if found.Format != s.format || found.Frames != 12 || found.EmptyFrames != 1 || found.Detections != 22 ||
+				len(found.Problems) > 0 {
 				t.Errorf("inspection:\n%v", found)
 			}
 			if ids, err := input.Videos[0].HasIDs(); ids != s.ids || err != nil {
@@ -126,8 +180,9 @@ func TestFramesWithoutNumbersCountFromZero(t *testing.T) {
 		"a line a frame": {"cam7.jsonl": text},
 		"nested arrays":  {"cam7.json": toJSON(array)},
 		"clock":          alphaPose(frames, coco, func(n int64) any { return start.Add(time.Duration(n)*time.Second).Format("20060102_150405") + ".jpg" }, number),
-		"epoch":          alphaPose(frames, coco, func(n int64) any { return strconv.FormatFloat(1772366395+float64(n)/4, 'f', -1, 64) + ".jpg" }, number),
-		"milliseconds":   alphaPose(frames, coco, func(n int64) any { return jpg(1772366395000 + 40*n) }, number),
+		"epoch": alphaPose(frames, coco,
+			func(n int64) any { return strconv.FormatFloat(1772366395+float64(n)/4, 'f', -1, 64) + ".jpg" }, number),
+		"milliseconds": alphaPose(frames, coco, func(n int64) any { return jpg(1772366395000 + 40*n) }, number),
 	} {
 		t.Run(name, func(t *testing.T) { expect(t, f.path(t), sized, frames, true, "") })
 	}
@@ -209,8 +264,10 @@ func TestWrittenFilesReadBack(t *testing.T) {
 }
 
 func TestVersionOneStillOpens(t *testing.T) {
-	text := `{"skelwatch":1,"camera":"gate","resolution":"640x480","fps":10,"layout":"nose,l_hip,r_hip,l_knee,r_knee,l_ankle"}
-{"frame":3,"time":"2026-03-01T12:00:00Z","detections":[{"track":0,"joints":[5,6,0.05, 1,2,0, 3,4,1, 0,0,0, 0,0,0, 0,0,0]}]}`
+	text := `{"skelwatch":1,"camera":"gate","resolution":"640x480","fps":10,` +
+		`"layout":"nose,l_hip,r_hip,l_knee,r_knee,l_ankle"}
+{"frame":3,"time":"2026-03-01T12:00:00Z",` +
+		`"detections":[{"track":0,"joints":[5,6,0.05, 1,2,0, 3,4,1, 0,0,0, 0,0,0, 0,0,0]}]}`
 	got, _, err := read(files{"v1.jsonl": text}.path(t), posefile.Options{})
 	must(t, err)
 	want := pose.Skeleton{pose.Nose: {X: 5, Y: 6, Confidence: 0.05}, pose.RightHip: {X: 3, Y: 4, Confidence: 1}}
@@ -249,7 +306,8 @@ func TestStandardInputIsLive(t *testing.T) {
 			must(t, sink.Close())
 		}
 	}
-	if seen != 6 || len(warnings) != 2 || !strings.Contains(warnings[0], "line 3: not valid JSON") || !strings.Contains(warnings[1], "line 4: frame 1 is out of order") {
+	if seen != 6 || len(warnings) != 2 || !strings.Contains(warnings[0], "line 3: not valid JSON") ||
+		!strings.Contains(warnings[1], "line 4: frame 1 is out of order") {
 		t.Errorf("%d frames, warnings %q", seen, warnings)
 	}
 }

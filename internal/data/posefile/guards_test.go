@@ -42,14 +42,19 @@ func TestPeopleWhoLieAreRead(t *testing.T) {
 }
 
 func TestPeopleWhoWalkAboutTurnedAreRefused(t *testing.T) {
-	for want, tilt := range map[string]float64{"--axes yx": -math.Pi / 2, "heads to the right": math.Pi / 2, "upside down": math.Pi} {
+	tilts := map[string]float64{"--axes yx": -math.Pi / 2, "heads to the right": math.Pi / 2, "upside down": math.Pi}
+	for want, tilt := range tilts {
 		path := wideCSV(acted(func(t float64) (x, y, _ float64) {
 			return 400 - 110*t*math.Cos(tilt), 130 + 110*t*math.Abs(math.Sin(tilt)), tilt
 		}), coco, "xy", byName).path(t)
 		if _, _, err := read(path, sized); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("error %v, want one with %q", err, want)
 		}
-		if _, warnings, err := read(path, posefile.Options{Resolution: resolution, Axes: "xy"}); err != nil || warnings == "" {
+		if _, warnings, err := read(
+			path,
+			posefile.Options{Resolution: resolution, Axes: "xy"},
+		); err != nil ||
+			warnings == "" {
 			t.Errorf("with the axes declared: error %v, warnings %q", err, warnings)
 		}
 	}

@@ -133,7 +133,13 @@ func expect(t *testing.T, name string, options posefile.Options, want []pose.Fra
 	}
 	for i, frame := range got {
 		if frame.Number != want[i].Number || len(frame.Detections) != len(want[i].Detections) {
-			t.Fatalf("frame %d with %d people, want frame %d with %d", frame.Number, len(frame.Detections), want[i].Number, len(want[i].Detections))
+			t.Fatalf(
+				"frame %d with %d people, want frame %d with %d",
+				frame.Number,
+				len(frame.Detections),
+				want[i].Number,
+				len(want[i].Detections),
+			)
 		}
 		for k, d := range frame.Detections {
 			w := want[i].Detections[k]
@@ -142,7 +148,8 @@ func expect(t *testing.T, name string, options posefile.Options, want []pose.Fra
 			}
 			for n, j := range d.Skeleton {
 				// Fractions of the image are rounded to float32 on the way.
-				if math.Hypot(float64(j.X-w.Skeleton[n].X), float64(j.Y-w.Skeleton[n].Y)) > 1e-3 || j.Present() != w.Skeleton[n].Present() {
+				if math.Hypot(float64(j.X-w.Skeleton[n].X), float64(j.Y-w.Skeleton[n].Y)) > 1e-3 ||
+					j.Present() != w.Skeleton[n].Present() {
 					t.Fatalf("frame %d, person %d, %s: %v, want %v", frame.Number, k, pose.JointNames[n], j, w.Skeleton[n])
 				}
 			}

@@ -237,7 +237,9 @@ func seriesName(file *File) string {
 var (
 	cameraAndVideo = regexp.MustCompile(`^(\d+)_(\d+)$`)
 	// plainFolder matches folders that are part of a layout, and so are no camera.
-	plainFolder = regexp.MustCompile(`(?i)^(\.|train(ing)?|test(ing)?|poses?|trajectories|labels|predictions|json|sep-json)$`)
+	plainFolder = regexp.MustCompile(
+		`(?i)^(\.|train(ing)?|test(ing)?|poses?|trajectories|labels|predictions|json|sep-json)$`,
+	)
 )
 
 // addVideo names a video after its files or, when name is empty, after their folder.

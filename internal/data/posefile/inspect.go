@@ -43,44 +43,26 @@ type Inspection struct {
 // Inspect reads the whole video. It reports what Frames would refuse, as far as the video can be read at all.
 func (v *Video) Inspect() (*Inspection, error) {
 	found := &Inspection{Video: v.Path, Format: v.kind.name, Resolution: v.Resolution, FPS: v.FPS, Problems: []string{}}
-	var extent pose.Box
-	var missing [pose.Joints]int64
-	tracks, anyJoint := map[int64]bool{}, false
+	counts := tally{tracks: map[int64]bool{}}
 	r := newReader(v, func(frame pose.Frame) bool {
-		if found.Frames++; found.Frames == 1 {
-			found.FirstFrame = frame.Number
-		}
-		if len(frame.Detections) == 0 {
-			found.EmptyFrames++
-		}
-		found.LastFrame, found.MostPeople = frame.Number, max(found.MostPeople, len(frame.Detections))
-		for i := range frame.Detections {
-			d := &frame.Detections[i]
-			if found.Detections++; d.Tracked {
-				tracks[d.Track] = true
-			}
-			if box, present := d.Skeleton.Extent(); present > 0 {
-				extent, anyJoint = widen(extent, box, !anyJoint), true
-			}
-			for k, j := range &d.Skeleton {
-				if !j.Present() {
-					missing[k]++
-				}
-			}
-		}
+		found.count(&frame, &counts)
 		return true
 	})
 	r.lenient = true
 	if err := r.read(); err != nil {
 		return nil, videoError{err}
 	}
-	found.Layout, found.Units, found.Tracks, found.FaultyRows = pose.Layouts[0].Name, r.survey.units, len(tracks), r.faulty
+	found.Layout = pose.Layouts[0].Name
+	found.Units = r.survey.units
+	found.Tracks = len(counts.tracks)
+	found.FaultyRows = r.faulty
 	if r.layout != nil {
 		found.Layout = r.layout.Name
 	}
-	found.X, found.Y = [2]float32{extent.Left, extent.Right}, [2]float32{extent.Top, extent.Bottom}
+	found.X = [2]float32{counts.extent.Left, counts.extent.Right}
+	found.Y = [2]float32{counts.extent.Top, counts.extent.Bottom}
 	found.MissingByJoint = map[string]float64{}
-	for k, n := range missing {
+	for k, n := range counts.missing {
 		share := float64(n) / float64(max(found.Detections, 1))
 		found.MissingByJoint[pose.JointNames[k]] = share
 		found.Missing += share / pose.Joints
@@ -96,6 +78,42 @@ func (v *Video) Inspect() (*Inspection, error) {
 	return found, nil
 }
 
+// tally is what an inspection counts on the way.
+type tally struct {
+	extent   pose.Box
+	anyJoint bool
+	missing  [pose.Joints]int64
+	tracks   map[int64]bool
+}
+
+func (n *Inspection) count(frame *pose.Frame, counts *tally) {
+	if n.Frames == 0 {
+		n.FirstFrame = frame.Number
+	}
+	n.Frames++
+	if len(frame.Detections) == 0 {
+		n.EmptyFrames++
+	}
+	n.LastFrame = frame.Number
+	n.MostPeople = max(n.MostPeople, len(frame.Detections))
+	for i := range frame.Detections {
+		d := &frame.Detections[i]
+		n.Detections++
+		if d.Tracked {
+			counts.tracks[d.Track] = true
+		}
+		if box, present := d.Skeleton.Extent(); present > 0 {
+			counts.extent = widen(counts.extent, box, !counts.anyJoint)
+			counts.anyJoint = true
+		}
+		for k, j := range &d.Skeleton {
+			if !j.Present() {
+				counts.missing[k]++
+			}
+		}
+	}
+}
+
 // String sets the inspection out for people.
 func (n *Inspection) String() string {
 	var text strings.Builder
@@ -105,7 +123,15 @@ func (n *Inspection) String() string {
 	line("video", "%s", n.Video)
 	line("format", "%s", n.Format)
 	line("layout", "%s", n.Layout)
-	line("frames", "%d, numbered %d to %d, %d of them empty; %g a second", n.Frames, n.FirstFrame, n.LastFrame, n.EmptyFrames, n.FPS)
+	line(
+		"frames",
+		"%d, numbered %d to %d, %d of them empty; %g a second",
+		n.Frames,
+		n.FirstFrame,
+		n.LastFrame,
+		n.EmptyFrames,
+		n.FPS,
+	)
 	ids := "no track ids"
 	if n.Tracks > 0 {
 		ids = fmt.Sprintf("track ids: %d", n.Tracks)
@@ -117,7 +143,10 @@ func (n *Inspection) String() string {
 			units = "pixels, from " + units
 		}
 		line("coordinates", "x %.5g to %.5g, y %.5g to %.5g (%s)", n.X[0], n.X[1], n.Y[0], n.Y[1], units)
-		worst := slices.MaxFunc(pose.JointNames[:], func(a, b string) int { return cmp.Compare(n.MissingByJoint[a], n.MissingByJoint[b]) })
+		worst := slices.MaxFunc(
+			pose.JointNames[:],
+			func(a, b string) int { return cmp.Compare(n.MissingByJoint[a], n.MissingByJoint[b]) },
+		)
 		if n.Missing == 0 {
 			line("missing joints", "none")
 		} else {

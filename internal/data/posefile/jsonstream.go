@@ -144,7 +144,11 @@ func (s *jsonStream) value() (*fastjson.Value, error) {
 			case quoted:
 			case c == '[' || c == '{':
 				if depth++; depth > maxDepth {
-					return nil, fmt.Errorf("byte %d: the JSON is nested more than %d deep, which is the limit", s.dropped+int64(s.at+n), maxDepth)
+					return nil, fmt.Errorf(
+						"byte %d: the JSON is nested more than %d deep, which is the limit",
+						s.dropped+int64(s.at+n),
+						maxDepth,
+					)
 				}
 			default:
 				depth--

@@ -48,7 +48,8 @@ func compareNames(a, b string) int {
 
 var (
 	// A number after an underscore is a frame of a video that is named by its time, and so is no fraction of a second.
-	clockName = regexp.MustCompile(`((19|20)\d\d\D?(0[1-9]|1[0-2])\D?(0[1-9]|[1-3]\d)\D{0,4}[0-2]\d\D?[0-5]\d\D?[0-5]\d|\d\d[-:.]\d\d[-:.]\d\d)(\.?\d{1,9})?$`)
+	clockName = regexp.MustCompile(`((19|20)\d\d\D?(0[1-9]|1[0-2])\D?(0[1-9]|[1-3]\d)\D{0,4}[0-2]\d\D?[0-5]\d\D?[0-5]\d` +
+		`|\d\d[-:.]\d\d[-:.]\d\d)(\.?\d{1,9})?$`)
 	epochName = regexp.MustCompile(`(?:^|\D)1\d{9}(?:\d{3}|\d{6}|\d{9}|(\.\d{1,9}))?$`)
 )
 
@@ -63,7 +64,8 @@ func nameLabel(name string) label {
 	digits := numbered[len(prefix):]
 	number, _ := strconv.ParseInt(digits, 10, 64) // An overflow gives the largest number, which is refused later.
 	// Few names need the patterns, which take as long as reading a small file.
-	if number < 1e9 && (len(digits) < 6 || len(digits) > 9 || len(prefix) < len("yyyymmdd")) && strings.TrimRight(prefix, "-:.") == prefix {
+	if number < 1e9 && (len(digits) < 6 || len(digits) > 9 || len(prefix) < len("yyyymmdd")) &&
+		strings.TrimRight(prefix, "-:.") == prefix {
 		return label{prefix: prefix, number: number}
 	}
 	if m := epochName.FindStringSubmatch(numbered); m != nil {

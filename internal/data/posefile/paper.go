@@ -38,9 +38,14 @@ func (r *reader) parsePaper(text io.Reader) error {
 			return nil
 		}
 		if stray {
-			return r.row("line", waiting.line, fmt.Errorf("frame number %v is out of place after frame %d", waiting.frame, previous))
+			return r.row(
+				"line",
+				waiting.line,
+				fmt.Errorf("frame number %v is out of place after frame %d", waiting.frame, previous),
+			)
 		}
-		previous, rising = waiting.frame.number, previous >= 0 && waiting.frame.number > previous
+		rising = previous >= 0 && waiting.frame.number > previous
+		previous = waiting.frame.number
 		err := r.frame(waiting.frame)
 		if err == nil {
 			err = r.person(&waiting.detection)
@@ -48,21 +53,19 @@ func (r *reader) parsePaper(text io.Reader) error {
 		return r.row("line", waiting.line, err)
 	}
 	for t.Next() {
+		if t.Separator == 0 && t.isAbovePaperRows() {
+			continue
+		}
 		if t.Separator == 0 {
-			// pandas heads unnamed columns with their numbers.
-			counting := len(t.Cells) == paperColumns && t.Cells[1] == "1" && t.Cells[2] == "2" && t.Cells[paperColumns-1] == "34"
-			if t.Line <= maxTitleRows && (counting || !t.Numeric() || t.Filled() < 3 && len(t.Cells) < paperColumns) {
-				continue
-			}
 			t.LockSeparator()
 		}
-		next.line, next.detection.Track, next.detection.Tracked = t.Line, track, true
+		next.line = t.Line
+		next.detection.Track, next.detection.Tracked = track, true
 		err := t.readPaperRow(&next)
 		if err != nil {
 			err = r.row("line", t.Line, err)
 		} else {
-			here, after := waiting.frame.number, next.frame.number
-			err = commit(previous >= 0 && after > previous && after-previous <= 3 && (here < previous-1 || here > after+1))
+			err = commit(isStray(previous, waiting.frame.number, next.frame.number))
 			waiting = next
 		}
 		if err != nil {
@@ -76,6 +79,17 @@ func (r *reader) parsePaper(text io.Reader) error {
 		return r.haltf("no row is a frame number and 17 joints, as the paper's trajectories have")
 	}
 	return commit(rising && waiting.frame.number < previous-1)
+}
+
+// isAbovePaperRows reports whether the row is a title or a header.
+func (t *rows) isAbovePaperRows() bool {
+	short := t.Filled() < 3 && len(t.Cells) < paperColumns
+	return t.Line <= maxTitleRows && (t.countsColumns() || !t.Numeric() || short)
+}
+
+// isStray reports whether a frame number lies well outside those of its neighbours, which follow each other closely.
+func isStray(before, number, after int64) bool {
+	return before >= 0 && after > before && after-before <= 3 && (number < before-1 || number > after+1)
 }
 
 func (t *rows) readPaperRow(row *paperRow) (err error) {

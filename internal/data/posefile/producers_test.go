@@ -11,17 +11,27 @@ import (
 // The estimators' joints in their own order and spelling, written out apart from pose.Layouts.
 var (
 	coco   = pose.JointNames[:]
-	coco18 = strings.Fields("Nose Neck RShoulder RElbow RWrist LShoulder LElbow LWrist RHip RKnee RAnkle LHip LKnee LAnkle REye LEye REar LEar")
-	body25 = strings.Fields(`Nose Neck RShoulder RElbow RWrist LShoulder LElbow LWrist MidHip RHip RKnee RAnkle LHip LKnee LAnkle
-		REye LEye REar LEar LBigToe LSmallToe LHeel RBigToe RSmallToe RHeel`)
-	mediaPipe = strings.Fields(`NOSE LEFT_EYE_INNER LEFT_EYE LEFT_EYE_OUTER RIGHT_EYE_INNER RIGHT_EYE RIGHT_EYE_OUTER LEFT_EAR RIGHT_EAR
-		MOUTH_LEFT MOUTH_RIGHT LEFT_SHOULDER RIGHT_SHOULDER LEFT_ELBOW RIGHT_ELBOW LEFT_WRIST RIGHT_WRIST LEFT_PINKY RIGHT_PINKY
+	coco18 = strings.Fields(
+		"Nose Neck RShoulder RElbow RWrist LShoulder LElbow LWrist RHip RKnee RAnkle LHip LKnee LAnkle REye LEye REar LEar",
+	)
+	body25 = strings.Fields(
+		`Nose Neck RShoulder RElbow RWrist LShoulder LElbow LWrist MidHip RHip RKnee RAnkle LHip LKnee LAnkle
+		REye LEye REar LEar LBigToe LSmallToe LHeel RBigToe RSmallToe RHeel`,
+	)
+	mediaPipe = strings.Fields(
+		`NOSE LEFT_EYE_INNER LEFT_EYE LEFT_EYE_OUTER RIGHT_EYE_INNER RIGHT_EYE RIGHT_EYE_OUTER LEFT_EAR RIGHT_EAR
+		MOUTH_LEFT MOUTH_RIGHT LEFT_SHOULDER RIGHT_SHOULDER LEFT_ELBOW RIGHT_ELBOW LEFT_WRIST RIGHT_WRIST
+		LEFT_PINKY RIGHT_PINKY
 		LEFT_INDEX RIGHT_INDEX LEFT_THUMB RIGHT_THUMB LEFT_HIP RIGHT_HIP LEFT_KNEE RIGHT_KNEE LEFT_ANKLE RIGHT_ANKLE
-		LEFT_HEEL RIGHT_HEEL LEFT_FOOT_INDEX RIGHT_FOOT_INDEX`)
-	deepStream = strings.Fields(`pelvis left_hip right_hip torso left_knee right_knee neck left_ankle right_ankle left_big_toe right_big_toe
-		left_small_toe right_small_toe left_heel right_heel nose left_eye right_eye left_ear right_ear left_shoulder right_shoulder
+		LEFT_HEEL RIGHT_HEEL LEFT_FOOT_INDEX RIGHT_FOOT_INDEX`,
+	)
+	deepStream = strings.Fields(
+		`pelvis left_hip right_hip torso left_knee right_knee neck left_ankle right_ankle left_big_toe right_big_toe
+		left_small_toe right_small_toe left_heel right_heel nose left_eye right_eye left_ear right_ear
+		left_shoulder right_shoulder
 		left_elbow right_elbow left_wrist right_wrist left_pinky_knuckle right_pinky_knuckle left_middle_tip right_middle_tip
-		left_index_knuckle right_index_knuckle left_thumb_tip right_thumb_tip`)
+		left_index_knuckle right_index_knuckle left_thumb_tip right_thumb_tip`,
+	)
 	wholeBody = slices.Concat(coco, make([]string, 116))
 )
 
@@ -87,15 +97,19 @@ func trackedPerson(frames []pose.Frame, parts string) files {
 			tracks[fmt.Sprint(d.Track)][fmt.Sprint(frame.Number)] = object{"keypoints": flat(d, coco, parts), "scores": nil}
 		}
 	}
-	return files{"01_0002_alphapose_tracked_person.json": `{"7":` + jsonLine(tracks["7"]) + `,"10":` + jsonLine(tracks["10"]) + "}"}
+	return files{
+		"01_0002_alphapose_tracked_person.json": `{"7":` + jsonLine(tracks["7"]) + `,"10":` + jsonLine(tracks["10"]) + "}",
+	}
 }
 
 func openPose(frames []pose.Frame, names []string, parts string) files {
 	out := files{}
 	for _, frame := range frames {
-		out[fmt.Sprintf("clip_%012d_keypoints.json", frame.Number)] = jsonLine(object{"version": 1.3, "people": people(frame, func(d pose.Detection) object {
-			return object{"person_id": []int{-1}, "pose_keypoints_2d": flat(d, names, parts), "pose_keypoints_3d": []int{}}
-		})})
+		out[fmt.Sprintf("clip_%012d_keypoints.json", frame.Number)] = jsonLine(
+			object{"version": 1.3, "people": people(frame, func(d pose.Detection) object {
+				return object{"person_id": []int{-1}, "pose_keypoints_2d": flat(d, names, parts), "pose_keypoints_3d": []int{}}
+			})},
+		)
 	}
 	return out
 }
@@ -160,9 +174,12 @@ func deepStreamFile(frames []pose.Frame, streams int) files {
 	for _, frame := range frames {
 		var batches []object
 		for stream := range streams {
-			batches = append(batches, object{"batch_id": stream, "frame_num": frame.Number, "objects": people(frame, func(d pose.Detection) object {
-				return object{"object_id": d.Track, "pose25d": flat(d, deepStream, "xyzc"), "pose3d": flat(d, deepStream, "zzzc")}
-			})})
+			batches = append(
+				batches,
+				object{"batch_id": stream, "frame_num": frame.Number, "objects": people(frame, func(d pose.Detection) object {
+					return object{"object_id": d.Track, "pose25d": flat(d, deepStream, "xyzc"), "pose3d": flat(d, deepStream, "zzzc")}
+				})},
+			)
 		}
 		list = append(list, object{"num_frames_in_batch": streams, "batches": batches})
 	}

@@ -15,7 +15,11 @@ import (
 // timedTable has a walk at 5 frames a second, with each row's time as spell writes it.
 func timedTable(column string, withFrames, withIDs bool, spell func(time.Time) any) files {
 	start := time.Date(2026, 5, 1, 9, 59, 58, 4e8, time.UTC)
-	header := []any{column, map[bool]string{true: "frame", false: "a"}[withFrames], map[bool]string{true: "id", false: "b"}[withIDs]}
+	header := []any{
+		column,
+		map[bool]string{true: "frame", false: "a"}[withFrames],
+		map[bool]string{true: "id", false: "b"}[withIDs],
+	}
 	for _, name := range coco {
 		header = append(header, name+"_x", name+"_y")
 	}
@@ -36,10 +40,12 @@ func TestATimeColumnGivesThePace(t *testing.T) {
 		column string
 		spell  func(time.Time) any
 	}{
-		"seconds":              {"time", func(at time.Time) any { return float64(at.UnixMilli()%1e6) / 1000 }},
-		"milliseconds":         {"timestamp", func(at time.Time) any { return at.UnixMilli() % 1e6 }},
-		"named milliseconds":   {"Time (ms)", func(at time.Time) any { return at.UnixMilli() % 1e6 }},
-		"since 1970":           {"timestamp", func(at time.Time) any { return fmt.Sprintf("%.3f", float64(at.UnixMilli())/1e3) }},
+		"seconds":            {"time", func(at time.Time) any { return float64(at.UnixMilli()%1e6) / 1000 }},
+		"milliseconds":       {"timestamp", func(at time.Time) any { return at.UnixMilli() % 1e6 }},
+		"named milliseconds": {"Time (ms)", func(at time.Time) any { return at.UnixMilli() % 1e6 }},
+		"since 1970": {"timestamp", func(at time.Time) any {
+			return fmt.Sprintf("%.3f", float64(at.UnixMilli())/1e3)
+		}},
 		"nanoseconds":          {"ts", func(at time.Time) any { return at.UnixNano() }},
 		"ISO":                  {"datetime", layout(time.RFC3339Nano)},
 		"time of day":          {"time", layout("3:04:05.000 PM")},
@@ -126,7 +132,10 @@ func TestConvertedFilesKeepTimesAndNames(t *testing.T) {
 	converted := only(t, files{"a.jsonl": text.String()}.path(t), sized)
 	for frame, err := range converted.Frames() {
 		must(t, err)
-		if name := converted.TrackName(frame.Detections[0].Track); name != "anna" || !frame.Time.Equal(want[frame.Number].Time) {
+		if name := converted.TrackName(
+			frame.Detections[0].Track,
+		); name != "anna" ||
+			!frame.Time.Equal(want[frame.Number].Time) {
 			t.Fatalf("frame %d: name %q, time %v", frame.Number, name, frame.Time)
 		}
 	}

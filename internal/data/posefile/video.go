@@ -107,7 +107,11 @@ func Group(frames iter.Seq2[pose.Frame, error]) ([]pose.Trajectory, error) {
 	}
 	trajectories := make([]pose.Trajectory, len(rows))
 	for i, track := range slices.Sorted(maps.Keys(rows)) {
-		t := pose.Trajectory{Track: track, Frames: make([]int64, len(rows[track])), Skeletons: make([]pose.Skeleton, len(rows[track]))}
+		t := pose.Trajectory{
+			Track:     track,
+			Frames:    make([]int64, len(rows[track])),
+			Skeletons: make([]pose.Skeleton, len(rows[track])),
+		}
 		for j, row := range rows[track] {
 			t.Frames[j], t.Skeletons[j] = row.frame, *row.skeleton
 		}
@@ -137,7 +141,11 @@ func (v *Video) RequireResolution() error {
 			return videoError{err}
 		}
 		if s.units == pixels && s.joints > 0 {
-			hint = fmt.Sprintf(" (its joints reach x = %.0f and y = %.0f)", math.Ceil(float64(s.extent.Right)), math.Ceil(float64(s.extent.Bottom)))
+			hint = fmt.Sprintf(
+				" (its joints reach x = %.0f and y = %.0f)",
+				math.Ceil(float64(s.extent.Right)),
+				math.Ceil(float64(s.extent.Bottom)),
+			)
 		}
 		for _, problem := range s.refusals {
 			if !errors.Is(problem, errNoResolution) {

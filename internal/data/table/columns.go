@@ -25,7 +25,10 @@ func Columns(text io.Reader, names []string, visit func(cells []string, headed b
 	var t Rows
 	for t.Reset(Decode(text)); t.Next(); {
 		for i, name := range names {
-			header[i] = slices.IndexFunc(t.Cells, func(cell string) bool { return strings.EqualFold(strings.TrimSpace(cell), name) })
+			header[i] = slices.IndexFunc(
+				t.Cells,
+				func(cell string) bool { return strings.EqualFold(strings.TrimSpace(cell), name) },
+			)
 			cells[i] = t.Cell(columns[i])
 		}
 		if !slices.Contains(header, -1) {

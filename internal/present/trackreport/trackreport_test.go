@@ -52,7 +52,10 @@ func TestJSON(t *testing.T) {
 {"frame":6,"people":[{"track":&,"detection":0},{"track":%,"detection":1}]}
 `
 	// Either walker may be track 1.
-	wants := []string{strings.NewReplacer("%", "1", "&", "2").Replace(first), strings.NewReplacer("%", "2", "&", "1").Replace(first)}
+	wants := []string{
+		strings.NewReplacer("%", "1", "&", "2").Replace(first),
+		strings.NewReplacer("%", "2", "&", "1").Replace(first),
+	}
 	if err != nil || !slices.Contains(wants, got.String()) {
 		t.Errorf("got %s and %v, want %s", &got, err, wants[0])
 	}
@@ -64,7 +67,14 @@ func TestMOTCountsFromOne(t *testing.T) {
 	frame.Detections[1].Skeleton[pose.LeftAnkle] = pose.Joint{X: 30, Y: 90, Confidence: 0.5}
 	labels := []tracker.Label{{Track: tracker.None}, {Track: 7}}
 	var got strings.Builder
-	if err, want := MOT(&got, 0)(frame, labels), "1,7,11.00,1.00,20.00,90.00,0.75,-1,-1,-1\n"; err != nil || got.String() != want {
+	if err, want := MOT(
+		&got,
+		0,
+	)(
+		frame,
+		labels,
+	), "1,7,11.00,1.00,20.00,90.00,0.75,-1,-1,-1\n"; err != nil ||
+		got.String() != want {
 		t.Errorf("got %q and %v, want %q", &got, err, want)
 	}
 	if MOT(&got, 1)(frame, labels) == nil {
@@ -98,13 +108,23 @@ func TestPoseTrack(t *testing.T) {
 		idf1     float64
 		switches int
 	}{{"clean", 25, 0.993, 3}, {"hard", 8, 0.968, 38}} {
-		videos := slices.DeleteFunc(open(t, path, posefile.Options{FPS: c.fps}), func(v *posefile.Video) bool { return v.Camera != c.folder })
+		videos := slices.DeleteFunc(
+			open(t, path, posefile.Options{FPS: c.fps}),
+			func(v *posefile.Video) bool { return v.Camera != c.folder },
+		)
 		got, err := Summarize(t.Context(), videos, tracker.Config{}, true)
 		if err != nil {
 			t.Fatal(err)
 		}
 		if len(videos) != 30 || got.IDF1 < c.idf1 || got.Switches > c.switches {
-			t.Errorf("%s, %d videos: %+v, want IDF1 %v and at most %d switches", c.folder, len(videos), got.Counts, c.idf1, c.switches)
+			t.Errorf(
+				"%s, %d videos: %+v, want IDF1 %v and at most %d switches",
+				c.folder,
+				len(videos),
+				got.Counts,
+				c.idf1,
+				c.switches,
+			)
 		}
 	}
 }

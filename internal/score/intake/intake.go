@@ -10,7 +10,8 @@ import (
 	"github.com/skelwatch/skelwatch/tracker"
 )
 
-// NoSlot is the Slot of a detection that cannot be scored: a duplicate, or a skeleton without joints.
+// NoSlot is the Slot of a detection that cannot be scored: a duplicate, a skeleton without joints,
+// or anybody while the clock is settling.
 const NoSlot = -1
 
 // Config describes a camera. The caller has validated it.
@@ -116,13 +117,10 @@ func (in *Intake) Admit(sent *pose.Frame) (*Frame, error) {
 		in.config.Retrack = true
 		problems.set(&unstableIDs, true)
 	}
-	settling := in.clock.Settling()
 	for i := range in.frame.People {
 		if person := &in.frame.People[i]; person.Slot != NoSlot {
 			state := &in.slots.states[person.Slot]
 			person.Static = in.static.observe(&state.stillness, &frame.Detections[i].Skeleton, now)
-			// A speed measured by a guessed clock could make a walker a runner.
-			person.Fresh = person.Fresh || settling
 		}
 	}
 	return &in.frame, nil

@@ -25,11 +25,15 @@ type slotTable struct {
 // assignSlots finds each person's slot. People who have one go first, so that no newcomer takes it.
 func (in *Intake) assignSlots() {
 	slots, people, now := &in.slots, in.frame.People, in.frame.At
-	maxGap := in.pace.maxGap()
+	// A speed measured by a guessed clock could make a walker a runner, so nobody is followed until it has settled.
+	maxGap, settling := in.pace.maxGap(), in.clock.Settling()
 	for slot, key := range slots.keys {
-		if key != vacant && now-slots.states[slot].seenAt > maxGap {
+		if key != vacant && (settling || now-slots.states[slot].seenAt > maxGap) {
 			in.release(slot)
 		}
+	}
+	if settling {
+		return
 	}
 	for i, key := range in.keys {
 		if key == vacant {

@@ -67,7 +67,7 @@ func TestWholeSecondsDoNotMakeAWalkerRun(t *testing.T) {
 	}
 	followed := 0
 	for _, frame := range admitAll(t, camera, frames).frames {
-		if frame.People[0].Fresh {
+		if person := frame.People[0]; person.Fresh || person.Slot == intake.NoSlot {
 			continue
 		}
 		if followed++; frame.Elapsed != 200*time.Millisecond {

@@ -4,12 +4,13 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"time"
 
 	"github.com/skelwatch/skelwatch/internal/data/dataset"
 	"github.com/skelwatch/skelwatch/internal/event"
-	"github.com/skelwatch/skelwatch/internal/learn/train"
+	"github.com/skelwatch/skelwatch/internal/learn/acttrain"
 	"github.com/skelwatch/skelwatch/internal/learn/trial"
 	"github.com/skelwatch/skelwatch/internal/score/pipeline"
 	"github.com/skelwatch/skelwatch/model"
@@ -41,8 +42,11 @@ func (f trialFlags) print(outcomes []trial.Outcome, err error) error {
 }
 
 type alarmsOnVideos struct {
-	Folds  int    `default:"3" help:"Parts to deal the normal videos into. Each costs one training."`
-	Ignore string `placeholder:"CSV" help:"Frames whose anomaly shows no person, as for eval."`
+	Folds      int      `default:"3" help:"Parts to deal the normal videos into. Each costs a training of both networks."`
+	Ignore     string   `placeholder:"CSV" help:"Frames whose anomaly shows no person, as for eval."`
+	ActSteps   int      `default:"3000" help:"Batches that each fold's act network learns from."`
+	Acts       []string `placeholder:"DATA" sep:"none" help:"Labelled videos that it also learns from, as for acts fit. They must state their resolution."`
+	ActsNormal []string `placeholder:"DATA" sep:"none" help:"The same for videos that are all normal."`
 	trialFlags
 	trainingFlags
 }
@@ -53,9 +57,17 @@ func (c *alarmsOnVideos) Run(ctx context.Context) error {
 		return err
 	}
 	s.Retrack = c.Videos.Retrack
-	fit := func(ctx context.Context, videos, _ []*dataset.Video) (*model.Model, error) {
-		logLine("fitting a model to %d videos", len(videos))
-		return train.FromScratch(ctx, videos, s, nil)
+	if c.ActSteps < 1 {
+		return fmt.Errorf("--act-steps %d: want 1 or more", c.ActSteps)
+	}
+	recipe := trial.Recipe{Movement: s, Acts: acttrain.DefaultSettings}
+	recipe.Acts.Steps = c.ActSteps
+	if recipe.Labelled, err = (acttrain.Inputs{Data: c.Acts, Normal: c.ActsNormal}).Load(ctx); err != nil {
+		return err
+	}
+	fit := func(ctx context.Context, videos, leftOut []*dataset.Video) (*model.Model, error) {
+		logLine("fitting both networks to %d videos", len(videos))
+		return recipe.Fit(ctx, videos, leftOut)
 	}
 	return c.Videos.with(func(set *dataset.Dataset) error {
 		if err := prepareLabelled(set, c.Videos.Camera, c.Ignore); err != nil {

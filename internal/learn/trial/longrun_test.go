@@ -9,9 +9,12 @@ import (
 	"github.com/skelwatch/skelwatch/internal/data/dataset"
 	"github.com/skelwatch/skelwatch/internal/data/posefile"
 	"github.com/skelwatch/skelwatch/internal/event"
+	"github.com/skelwatch/skelwatch/internal/learn/acttrain"
+	"github.com/skelwatch/skelwatch/internal/learn/train"
 	"github.com/skelwatch/skelwatch/internal/score/pipeline"
 	"github.com/skelwatch/skelwatch/internal/sim/scene"
 	"github.com/skelwatch/skelwatch/model"
+	"github.com/skelwatch/skelwatch/model/acts"
 	"github.com/skelwatch/skelwatch/pose"
 )
 
@@ -67,5 +70,37 @@ func TestALongRunTellsCatchesFromFalseAlarms(t *testing.T) {
 	seconds := int(run.Hours*3600 + 0.5)
 	if run.Incidents != 2 || run.Caught != 1 || run.FalseAlarms != 2 || run.FalseInLabelled != 1 || seconds != 44 {
 		t.Errorf("got %+v, want 1 of 2 caught, and 2 false alarms in 44 seconds, one in a labelled video", run.CameraRun)
+	}
+}
+
+func TestAFoldHasNetworksOfItsOwn(t *testing.T) {
+	root := t.TempDir()
+	for i := range 4 {
+		writeVideo(t, filepath.Join(root, "yard", fmt.Sprint(i)), scene.Walk)
+	}
+	set, err := dataset.Open(root, posefile.Options{Resolution: pose.Resolution{Width: 856, Height: 480}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer set.Close()
+	settings, err := train.Preset("default")
+	if err != nil {
+		t.Fatal(err)
+	}
+	settings.Epochs = 10
+	recipe := Recipe{Movement: settings, Acts: acttrain.Settings{Steps: 1, Rate: 0.001}}
+	m, err := recipe.Fit(t.Context(), set.Training[1:], set.Training[:1])
+	if err != nil {
+		t.Fatal(err)
+	}
+	own, errOwn := acts.FromModel(m)
+	embedded, errEmbedded := acts.FromModel(model.Default())
+	if errOwn != nil || errEmbedded != nil || own.ID() == embedded.ID() {
+		t.Errorf("the fold borrows the embedded act network (%v, %v)", errOwn, errEmbedded)
+	}
+
+	others := []*acttrain.Video{{Origin: acttrain.Origin{Name: "0"}}, {Origin: acttrain.Origin{Name: "1"}}}
+	if kept := without(others, set.Training[:1]); len(kept) != 1 || kept[0].Name != "1" {
+		t.Errorf("another view of the video that is left out is learned from: %v", kept)
 	}
 }

@@ -19,8 +19,13 @@ export function Zones({ camera, onSaved }) {
   const [draft, setDraft] = useState();
   const [busy, attempt] = useAttempt();
   const shapes = shapesOf(settings);
-  const edit = (shape) => setDraft({ points: [], ...shape, editing: true, seen: settings });
+  const hasEdited = useRef(false);
   const change = (fields) => setDraft((before) => ({ ...before, ...fields }));
+
+  function edit(shape) {
+    hasEdited.current = true;
+    setDraft({ points: [], ...shape, editing: true, seen: settings });
+  }
 
   // replace puts a message, or nothing, in the place of the draft's stored one.
   async function replace(list, message) {
@@ -65,7 +70,7 @@ export function Zones({ camera, onSaved }) {
       ${draft
         ? html`<${ShapeForm} shape=${draft} busy=${busy} onChange=${change} onSave=${save} onRemove=${remove}
             onCancel=${() => setDraft()} />`
-        : html`<${ShapeList} shapes=${shapes} onEdit=${edit} />`}
+        : html`<${ShapeList} shapes=${shapes} onEdit=${edit} takeFocus=${hasEdited.current} />`}
     </div>`;
 }
 
@@ -84,11 +89,12 @@ function replaced(settings, shape, list, message) {
   return { ...lists, [list]: lists[list].toSpliced(place < 0 ? Infinity : place, 0, message) };
 }
 
-function ShapeList({ shapes, onEdit }) {
+function ShapeList({ shapes, onEdit, takeFocus }) {
   const buttons = useRef();
   // The form that had the focus has just gone.
   useLayoutEffect(() => {
-    if (document.activeElement === document.body) buttons.current?.firstElementChild.focus({ preventScroll: true });
+    if (!takeFocus || document.activeElement !== document.body) return;
+    buttons.current?.firstElementChild.focus({ preventScroll: true });
   }, []);
   return html`
     <${Panel} title="Zones and lines">

@@ -53,7 +53,7 @@ func TestEveryScreenIsAccessibleAndFitsAPhone(t *testing.T) {
 		{"event", "event/" + fall[0].Id, "What was it?", ""},
 		{"settings", "settings/Courtyard", "lying allowed", ""},
 		{"zone", "settings/Courtyard", "lying allowed", "Edit Lawn"},
-		{"kinds", "settings/Courtyard", "lying allowed", "Line crossed"},
+		{"kinds", "settings/Courtyard", "Kinds of event", "Line crossed"},
 		{"missing", "camera/none", "There is no camera", ""},
 	} {
 		b.run(script("location.hash = $_", "#/"+screen.route))

@@ -10,19 +10,32 @@ const (
 	Fight            // exchanging blows with somebody within reach
 	Run
 	Ride // gliding without steps, as on a bicycle, a scooter or a skateboard
-	// Count is the number of acts.
+	// Count is the number of built-in acts. Those that a site has taught follow them.
 	Count
 )
 
 var names = [Count]string{"fall", "lying", "fight", "run", "ride"}
 
-// String is the act's name in replies and files.
+// String is a built-in act's name in replies and files.
 func (a Act) String() string { return names[a] }
 
-// Probabilities holds one probability for each Act. Acts do not exclude each other.
-type Probabilities [Count]float32
+// Probabilities holds one probability for each built-in Act, and then one for each TaughtAct.
+// Acts do not exclude each other.
+type Probabilities [Count + MaxTaught]float32
 
-// Likeliest returns the act with the highest probability.
+// Highest returns the highest probability of any act, built in or taught.
+func (p *Probabilities) Highest() float32 {
+	// It compares, because the max builtin pays for NaN handling.
+	var highest float32
+	for _, probability := range p {
+		if probability > highest {
+			highest = probability
+		}
+	}
+	return highest
+}
+
+// Likeliest returns the built-in act with the highest probability.
 func (p *Probabilities) Likeliest() (Act, float32) {
 	best := Fall
 	for act := range Count {

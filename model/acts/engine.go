@@ -26,11 +26,12 @@ var memories = [Count]float64{Fall: 0.1, Lying: 0.3, Fight: 0.5, Run: 0.2, Ride:
 
 var rowRetentions = retentions(1)
 
-// retentions is the share of each average that is left after so many rows.
-func retentions(rows int) (kept [Count]float32) {
+// retentions is the share of each average that is left after so many rows. The last is for taught acts.
+func retentions(rows int) (kept [Count + 1]float32) {
 	for act, memory := range memories {
 		kept[act] = float32(math.Exp(-float64(rows) / (memory * FPS)))
 	}
+	kept[Count] = float32(math.Exp(-float64(rows) / (taughtMemory * FPS)))
 	return kept
 }
 
@@ -43,7 +44,7 @@ type Track struct {
 	// rows counts the rows added, and averagedRows those that the averages cover.
 	rows, averagedRows int
 	// averages are of the logits plus logitLimit, so that zero is their start.
-	averages [Count]float32
+	averages [Count + MaxTaught]float32
 	// waiting counts the rows that wait for Run, and newest is the index of the last one's reading.
 	waiting, newest int
 }
@@ -52,6 +53,7 @@ type Track struct {
 type reading struct {
 	summary  [summarySize]float32
 	logits   [Logits]float32
+	taught   [MaxTaught]float32
 	figure   figure
 	velocity pose.Vector
 	rows     int
@@ -81,6 +83,8 @@ type Engine struct {
 
 	calibration   [Count]Platt
 	person, pairs *nn.Runner
+	// taught is the number of taught acts.
+	taught int
 
 	// rounds[i] holds the rows that have i earlier ones of their track waiting. Each round is one batch.
 	rounds    [][]step
@@ -95,17 +99,32 @@ type Engine struct {
 // NewEngine returns an engine on the current kernels.
 func (n *Network) NewEngine() *Engine {
 	g := nn.NewGraph()
-	features, state, pair := g.Input(FeatureSize), g.Input(StateSize), g.Input(PairFeatureSize)
-	next, summary, logits := newPersonLayers(&layout{graph: g, values: n.Person}).step(g, features, state)
+	pair := g.Input(PairFeatureSize)
 	fight := newPairLayers(&layout{graph: g, values: n.Pair}).judge(g, pair)
 	return &Engine{
 		calibration: n.Calibration,
-		person: g.NewRunner(nn.Program{
-			Fields:  map[*nn.Node]int{features: 0, state: FeatureSize},
-			Outputs: []*nn.Node{next, summary, logits},
-		}),
-		pairs: g.NewRunner(nn.Program{Fields: map[*nn.Node]int{pair: 0}, Outputs: []*nn.Node{fight}}),
+		taught:      len(n.Taught),
+		person:      n.newPersonRunner(),
+		pairs:       g.NewRunner(nn.Program{Fields: map[*nn.Node]int{pair: 0}, Outputs: []*nn.Node{fight}}),
 	}
+}
+
+// Where the logits are in a row's outputs, after the state and the summary.
+const (
+	logitsAt = StateSize + summarySize
+	taughtAt = logitsAt + Logits
+)
+
+// newPersonRunner returns a runner of records that hold a row's features and the state before it.
+func (n *Network) newPersonRunner() *nn.Runner {
+	g := nn.NewGraph()
+	features, state := g.Input(FeatureSize), g.Input(StateSize)
+	next, summary, logits := newPersonLayers(&layout{graph: g, values: n.Person}).step(g, features, state)
+	outputs := []*nn.Node{next, summary, logits}
+	if len(n.Taught) > 0 {
+		outputs = append(outputs, newHeadLayers(&layout{graph: g, values: n.Head}).apply(g, features, next))
+	}
+	return g.NewRunner(nn.Program{Fields: map[*nn.Node]int{features: 0, state: FeatureSize}, Outputs: outputs})
 }
 
 // Add queues a person's next row, at FPS. The skeleton may be in any camera's pixels, and is not kept.
@@ -182,7 +201,10 @@ func (e *Engine) runSteps(steps []step) {
 		t, r, outputs := steps[i].track, &e.readings[steps[i].reading], values[i*stride:]
 		copy(t.state[:], outputs)
 		copy(r.summary[:], outputs[StateSize:])
-		copy(r.logits[:], outputs[StateSize+summarySize:])
+		copy(r.logits[:], outputs[logitsAt:])
+		if e.taught > 0 {
+			copy(r.taught[:], outputs[taughtAt:])
+		}
 		t.waiting--
 		if t.waiting == 0 {
 			t.latest = *r
@@ -206,10 +228,18 @@ func (e *Engine) answer(s *sighting) {
 	logits := [Count]float32(r.logits[:Count])
 	logits[Fight] = s.fight
 	for act, logit := range logits {
-		target := clip(logit, logitLimit) + logitLimit
-		t.averages[act] = flushToZero(target + kept[act]*(t.averages[act]-target))
-		averaged := t.averages[act] - logitLimit
+		averaged := t.average(Act(act), logit, kept[act])
 		s.result.Logits[act] = averaged
 		s.result.Probabilities[act] = nn.Sigmoid(e.calibration[act].Slope*averaged + e.calibration[act].Offset)
 	}
+	for i, logit := range r.taught[:e.taught] {
+		s.result.Probabilities[TaughtAct(i)] = nn.Sigmoid(t.average(TaughtAct(i), logit, kept[Count]))
+	}
+}
+
+// average adds a logit to an act's exponential moving average, and returns that.
+func (t *Track) average(act Act, logit, kept float32) float32 {
+	target := clip(logit, logitLimit) + logitLimit
+	t.averages[act] = flushToZero(target + kept*(t.averages[act]-target))
+	return t.averages[act] - logitLimit
 }

@@ -27,6 +27,9 @@ const (
 type Network struct {
 	// Person and Pair are the weights of the network for one person and of that for two.
 	Person, Pair []float32
+	// Taught names the acts that a site has taught, and Head is the weights that recognise them.
+	Taught []string
+	Head   []float32
 	// Calibration turns each act's averaged logit into that of its probability.
 	Calibration [Count]Platt
 	// Record says how it was trained, as JSON.
@@ -44,6 +47,8 @@ type stored struct {
 	Format      int              `json:"format"`
 	Person      []byte           `json:"person"`
 	Pair        []byte           `json:"pair"`
+	Taught      []string         `json:"taught,omitempty"`
+	Head        []byte           `json:"head,omitempty"`
 	Calibration map[string]Platt `json:"calibration"`
 	Record      json.RawMessage  `json:"record,omitempty"`
 }
@@ -66,13 +71,14 @@ func (n *Network) Clone() *Network {
 	clone := *n
 	clone.Person = slices.Clone(n.Person)
 	clone.Pair = slices.Clone(n.Pair)
+	clone.Head = slices.Clone(n.Head)
 	return &clone
 }
 
 // ID names the network by a hash of its weights.
 func (n *Network) ID() string {
 	const idBytes = 6
-	sum := sha256.Sum256(encodeWeights(slices.Concat(n.Person, n.Pair)))
+	sum := sha256.Sum256(encodeWeights(slices.Concat(n.Person, n.Pair, n.Head)))
 	return hex.EncodeToString(sum[:idBytes])
 }
 
@@ -91,16 +97,31 @@ func FromModel(m *model.Model) (*Network, error) {
 
 var embedded = sync.OnceValues(func() (*Network, error) { return parse(model.Default().Sections[Section]) })
 
-// AddTo stores the network in a checkpoint, in place of any that it has.
-func (n *Network) AddTo(m *model.Model) error {
+// MarshalJSON gives the network as a checkpoint stores it.
+func (n *Network) MarshalJSON() ([]byte, error) {
 	s := stored{
 		Format: format, Person: encodeWeights(n.Person), Pair: encodeWeights(n.Pair),
 		Calibration: map[string]Platt{}, Record: n.Record,
+		Taught: n.Taught, Head: encodeWeights(n.Head),
 	}
 	for act := range Count {
 		s.Calibration[act.String()] = n.Calibration[act]
 	}
-	data, err := json.Marshal(s)
+	return json.Marshal(s)
+}
+
+// UnmarshalJSON reads and checks what MarshalJSON wrote.
+func (n *Network) UnmarshalJSON(data []byte) error {
+	parsed, err := parse(data)
+	if err == nil {
+		*n = *parsed
+	}
+	return err
+}
+
+// AddTo stores the network in a checkpoint, in place of any that it has.
+func (n *Network) AddTo(m *model.Model) error {
+	data, err := n.MarshalJSON()
 	if err == nil {
 		_, err = parse(data)
 	}
@@ -129,6 +150,9 @@ func parse(data []byte) (*Network, error) {
 	}
 	if n.Pair, err = decodeWeights(s.Pair, pair.used); err != nil {
 		return nil, fmt.Errorf("pair: %w", err)
+	}
+	if err := n.parseTaught(&s); err != nil {
+		return nil, fmt.Errorf("taught acts: %w", err)
 	}
 	for act := range Count {
 		platt := s.Calibration[act.String()]

@@ -102,6 +102,9 @@ func Parse(content []byte) (*Array, error) {
 	return a, nil
 }
 
+// Empty returns an array that has a shape and no values, so At must not be called on it.
+func Empty(shape []int) *Array { return &Array{Shape: shape, strides: make([]int, len(shape))} }
+
 // Len is the number of values.
 func (a *Array) Len() int {
 	count := 1

@@ -67,13 +67,19 @@ func arrayKind(file *File, head []byte, options *Options) (kind, error) {
 	switch {
 	case slices.Contains(shape, 0):
 		return k, errEmpty
-	case len(shape) < 2 || file.InMaskFolder():
+	case len(shape) < 2 || file.InMaskFolder() || len(shape) == 2 && !mayHoldJoints(shape, options.layout()):
 		return k, fmt.Errorf("%w: its shape is %v", errNoPoseArray, shape)
 	}
 	onePerson := len(shape) == 2
 	fewRows := len(shape) == 3 && shape[0] <= fewPeople
 	k.mayBeOneFrame = (onePerson || fewRows) && shape[len(shape)-1] <= maxJointValues
 	return k, nil
+}
+
+// mayHoldJoints reports whether an array of two axes can be one skeleton, or a flat one for each frame.
+func mayHoldJoints(shape []int, given *pose.Layout) bool {
+	_, err := withJointsLast(numpy.Empty(shape), given)
+	return err == nil
 }
 
 func pickleAdvice(err error) error {
@@ -223,7 +229,7 @@ func channelsFirst(a *numpy.Array) bool {
 // arrange brings the axes of the joints, and of scores if that fits them, into the order of a poseArray.
 func (p *poseArray) arrange(joints, scores *numpy.Array, given *pose.Layout) (err error) {
 	if joints.Len() == 0 {
-		p.joints = &numpy.Array{Shape: []int{0, 0, pose.Joints, 2}}
+		p.joints = numpy.Empty([]int{0, 0, pose.Joints, 2})
 		return nil
 	}
 	if joints, err = withJointsLast(joints, given); err != nil {

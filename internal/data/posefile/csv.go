@@ -225,7 +225,11 @@ func (t *csvTable) comesAgain(place rowPlace, skeleton *pose.Skeleton) bool {
 
 func (t *csvTable) label() (label, error) {
 	if t.columns.frame < 0 {
-		if cell := t.rows.Cell(t.time); t.time < 0 || cell != t.lastTime {
+		cell := t.rows.Cell(t.time)
+		if t.current != nil && t.current.timed && cell != "" && !strings.ContainsAny(cell, "0123456789") {
+			return label{}, fmt.Errorf("%.40q is not a time", cell) // such as a row of totals
+		}
+		if t.time < 0 || cell != t.lastTime {
 			t.counted++
 			t.lastTime = cell
 			t.counting = t.counting[:0]

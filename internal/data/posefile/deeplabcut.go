@@ -5,14 +5,14 @@ import (
 	"strings"
 )
 
-// deepLabCutShape reads DeepLabCut's header: rows that start with scorer, perhaps individuals, bodyparts and coords.
-// It returns nil if the next rows are not those.
-func (t *rows) deepLabCutShape() *tableShape {
+// deepLabCutShape reads DeepLabCut's header: rows that the index column calls scorer, perhaps individuals,
+// bodyparts and coords. It returns nil if the next rows are not those.
+func (t *rows) deepLabCutShape(index int) *tableShape {
 	const headerRows = 4
 	levels := map[string][]string{}
 	for range headerRows {
 		if levels["coords"] == nil && t.Next() {
-			levels[strings.ToLower(t.Cell(0))] = slices.Clone(t.Cells)
+			levels[strings.ToLower(t.Cell(index))] = slices.Clone(t.Cells)
 		}
 	}
 	parts, axes, owners := levels["bodyparts"], levels["coords"], levels["individuals"]
@@ -22,26 +22,32 @@ func (t *rows) deepLabCutShape() *tableShape {
 	if owners == nil {
 		owners = make([]string, len(axes))
 	}
-	// Labelled data has the image's path in the first three columns.
-	first := 1 + slices.IndexFunc(axes[1:], func(axis string) bool { return strings.TrimSpace(axis) != "" })
 	shape := t.shapeBelow(noColumns)
-	shape.frame = first - 1
+	// Labelled data has the image's path in three columns, of which the last two have no heading.
+	shape.frame = index
+	for shape.frame+1 < len(axes) && strings.TrimSpace(axes[shape.frame+1]) == "" {
+		shape.frame++
+	}
 	var names []string
-	for _, owner := range owners[first:] {
+	for i, owner := range owners {
 		// DeepLabCut gives the points that are nobody's to an individual called single.
-		if owner != "single" && !slices.Contains(names, owner) && len(names) < maxPeopleAxis {
+		isPoint := i != index && strings.TrimSpace(axes[i]) != ""
+		if isPoint && owner != "single" && !slices.Contains(names, owner) && len(names) < maxPeopleAxis {
 			names = append(names, owner)
 		}
 	}
 	for _, name := range names {
 		header := make([]string, len(axes))
-		for i := first; i < len(axes); i++ {
+		for i := range axes {
 			if owners[i] == name {
 				header[i] = parts[i] + " " + axes[i]
 			}
 		}
 		found, _ := findColumns(header)
 		shape.individuals = append(shape.individuals, individual{strings.TrimSpace(name), found})
+	}
+	if len(names) == 0 {
+		return nil
 	}
 	return shape
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/skelwatch/skelwatch/internal/data/posefile"
 	"github.com/skelwatch/skelwatch/pose"
@@ -76,6 +77,8 @@ func TestMisreadingsAreRefusedAndFlagsMendThem(t *testing.T) {
 			with(func(o *posefile.Options) { o.Source = "b" })},
 		{"numbers that start again", "line 24: the frame numbers start again", twoVideos(frames, "label"), sized,
 			with(func(o *posefile.Options) { o.Source = "b" })},
+		{"two header rows", "make the header one row", deepLabCut(frames).edit(strings.NewReplacer("scorer", "").Replace),
+			sized, nil},
 		{"newer", "version 2 is newer", files{"a.jsonl": `{"skelwatch":2}`}, sized, nil},
 	} {
 		t.Run(test.name, func(t *testing.T) {
@@ -143,5 +146,18 @@ func TestAZipThatClaimsTooMuchIsRefused(t *testing.T) {
 	); err == nil ||
 		!strings.Contains(err.Error(), "times its size") {
 		t.Errorf("error %v", err)
+	}
+}
+
+func TestARowOfTotalsIsNamedAndLeftOut(t *testing.T) {
+	timed := timedTable("time", false, true, func(at time.Time) any { return at.UnixMilli() })
+	for _, f := range []files{timed, headerless(walk(40), coco, "xy", ",", jpg)} {
+		frames, warnings, err := read(f.edit(func(text string) string {
+			_, numbers, _ := strings.Cut(text[strings.LastIndex(strings.TrimSpace(text), "\n")+1:], ",")
+			return text + "Total," + numbers
+		}).path(t), sized)
+		if must(t, err); len(frames) != 40 || !strings.Contains(warnings, `"Total" is not`) {
+			t.Errorf("%d frames, warnings %q", len(frames), warnings)
+		}
 	}
 }

@@ -179,7 +179,9 @@ func TestFramesWithoutNumbersCountFromZero(t *testing.T) {
 	for name, f := range map[string]files{
 		"a line a frame": {"cam7.jsonl": text},
 		"nested arrays":  {"cam7.json": toJSON(array)},
-		"clock":          alphaPose(frames, coco, func(n int64) any { return start.Add(time.Duration(n)*time.Second).Format("20060102_150405") + ".jpg" }, number),
+		"clock": alphaPose(frames, coco, func(n int64) any {
+			return start.Add(time.Duration(n)*time.Second).Format("20060102_150405") + ".jpg"
+		}, number),
 		"epoch": alphaPose(frames, coco,
 			func(n int64) any { return strconv.FormatFloat(1772366395+float64(n)/4, 'f', -1, 64) + ".jpg" }, number),
 		"milliseconds": alphaPose(frames, coco, func(n int64) any { return jpg(1772366395000 + 40*n) }, number),

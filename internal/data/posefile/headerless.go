@@ -27,6 +27,9 @@ func (t *rows) headerlessShape(given *pose.Layout) *tableShape {
 	shape := &tableShape{columns: noColumns, separator: t.Separator}
 	var rows sample
 	for len(rows) < sampleRows && t.Next() {
+		if t.cellIndex("x") >= 0 { // The rows so far were part of a header.
+			return nil
+		}
 		if len(rows) == 0 && t.countsColumns() {
 			continue
 		}
@@ -151,10 +154,10 @@ func (s sample) nameLeading(c *columns, leading int, mayBeTimes bool) bool {
 	return true
 }
 
-// describe counts a column's different values, and says whether any is a fraction and whether all have digits.
+// describe counts a column's different values, and says whether any is a fraction and whether most have digits.
 func (s sample) describe(column int) (values int, fractional, numbered bool) {
 	seen := map[string]bool{}
-	numbered = true
+	withDigits := 0
 	for _, cells := range s {
 		if column >= len(cells) {
 			continue
@@ -163,7 +166,9 @@ func (s sample) describe(column int) (values int, fractional, numbered bool) {
 		seen[cell] = true
 		number, err := table.ParseNumber(cell)
 		fractional = fractional || err == nil && !math.IsNaN(number) && number != math.Trunc(number)
-		numbered = numbered && strings.ContainsAny(cell, "0123456789")
+		if strings.ContainsAny(cell, "0123456789") {
+			withDigits++
+		}
 	}
-	return len(seen), fractional, numbered
+	return len(seen), fractional, 2*withDigits > len(s)
 }

@@ -84,6 +84,10 @@ func tableKind(head []byte, whole bool, name string, layout *pose.Layout, onlyCS
 		}
 		shape := t.headedShape(head)
 		switch {
+		case shape == nil && t.cellIndex("x") >= 0 && t.cellIndex("y") >= 0 && t.Filled() >= 2*pose.MinNamedJoints:
+			// The rows below must not be taken for a table without a header, whose columns are in a set order.
+			return kind{}, fmt.Errorf("%w: line %d has x and y without their joints: make the header one row, "+
+				"such as nose_x,nose_y", errUnknownFormat, t.Line)
 		case shape == nil:
 		case !onlyCSV && shape.individuals == nil && shape.inPaperOrder() && trackFileName.MatchString(stem(name)):
 			return kind{format: paperFormat}, nil
@@ -105,8 +109,8 @@ func (t *rows) rowsFrom(head []byte) *rows {
 
 // headedShape reads the current row as a header, or as the first of DeepLabCut's. It returns nil if it is neither.
 func (t *rows) headedShape(head []byte) *tableShape {
-	if strings.EqualFold(t.Cell(0), "scorer") {
-		if shape := t.rowsFrom(head).deepLabCutShape(); shape != nil {
+	if index := t.cellIndex("scorer"); index >= 0 {
+		if shape := t.rowsFrom(head).deepLabCutShape(index); shape != nil {
 			return shape
 		}
 	}
@@ -115,6 +119,11 @@ func (t *rows) headedShape(head []byte) *tableShape {
 		return nil
 	}
 	return t.shapeBelow(found)
+}
+
+// cellIndex is the first column of the row that holds a word, in any letter case, or -1.
+func (t *rows) cellIndex(word string) int {
+	return slices.IndexFunc(t.Cells, func(cell string) bool { return strings.EqualFold(strings.TrimSpace(cell), word) })
 }
 
 // shapeBelow is the shape of the rows under the current one, which is their header.

@@ -193,6 +193,7 @@ func (c *clip) keep(frame *intake.Frame, measurements []measurement) {
 		Time:           frame.At,
 		WarmingUp:      c.measurer.method.warmingUp(),
 		Model:          j.scorer.id,
+		Taught:         j.scorer.taught,
 		People:         people,
 		Problems:       c.intake.Problems(),
 		WithholdAlarms: c.intake.WithholdAlarms(),

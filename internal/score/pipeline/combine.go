@@ -75,17 +75,20 @@ const (
 	actHold = 3 * time.Second
 )
 
-// recognised returns the likeliest act, and whether it is more likely than not.
+// recognised returns the likeliest built-in act, and whether it is more likely than not.
 func recognised(probabilities *acts.Probabilities) (acts.Act, bool) {
 	act, probability := probabilities.Likeliest()
 	return act, probability >= 0.5
 }
 
+// isActing reports whether any act, built in or taught, is more likely than not.
+func isActing(probabilities *acts.Probabilities) bool { return probabilities.Highest() >= 0.5 }
+
 // actTimes is when one person was recognised to act, in order.
 type actTimes []time.Duration
 
 func (a *actTimes) note(at time.Duration, probabilities *acts.Probabilities) {
-	if _, acting := recognised(probabilities); acting {
+	if isActing(probabilities) {
 		*a = append(*a, at)
 	}
 }

@@ -138,7 +138,7 @@ func (m *defaultMethod) observe(measured *measurement) *livePerson {
 	if measured.started {
 		*p = livePerson{}
 	}
-	if _, acting := recognised(&measured.Acts); acting {
+	if isActing(&measured.Acts) {
 		p.normalFrom = measured.at + actHold
 	}
 	if !measured.scorable {

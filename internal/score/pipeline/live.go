@@ -58,6 +58,7 @@ func (c *liveCamera) score() {
 	r, frame, in := &c.result, &c.stream.frame, c.stream.intake
 	r.Frame = frame.Number
 	r.Time = frame.At
+	r.Taught = c.scorer.taught
 	r.Admitted = &frame.Frame
 	r.WithholdAlarms = in.WithholdAlarms()
 	r.WarmingUp = c.measurer.method.warmingUp()

@@ -22,6 +22,8 @@ type Result struct {
 	WarmingUp bool
 	// Model is the id of the model that answered.
 	Model string
+	// Taught names the model's taught acts, in their order in Person.Acts. The slice never changes.
+	Taught []string
 	// People has one entry for each detection, in the frame's order.
 	People []Person
 	// Admitted is the frame as it was scored, with what could be mended in it mended. Only a stream sets it.

@@ -15,6 +15,7 @@ import (
 type Scorer struct {
 	model        *model.Model
 	id, actsID   string
+	taught       []string
 	calibrations *calibration.Set
 	gains        smoothingGains
 	// prediction and plain go by network.Schedule.
@@ -40,6 +41,7 @@ func New(m *model.Model) (*Scorer, error) {
 		model:        m,
 		id:           m.ID(),
 		actsID:       actNetwork.ID(),
+		taught:       actNetwork.Taught,
 		calibrations: calibrations,
 		gains:        newSmoothingGains(m),
 		acts:         network.Acts(actNetwork),
@@ -56,6 +58,9 @@ func (s *Scorer) Model() *model.Model { return s.model }
 
 // ID returns the model's id, without hashing it again. Calibrations belong to it, and not to the act network.
 func (s *Scorer) ID() string { return s.id }
+
+// Taught names the acts that a site has taught the model.
+func (s *Scorer) Taught() []string { return s.taught }
 
 // NewCalibration returns the calibration that the named camera starts from.
 func (s *Scorer) NewCalibration(camera string) *calibration.Camera {

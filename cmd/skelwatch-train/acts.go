@@ -18,7 +18,7 @@ type actsCommands struct {
 
 type actsFitCommand struct {
 	Inputs   acttrain.Inputs   `embed:""`
-	Mocap    []string          `placeholder:"DATA" sep:"none" help:"Motion captures without falls, which are filmed from random angles: float16 .npy files of frames x 17 x 3 metres."`
+	Mocap    []string          `placeholder:"DATA" sep:"none" help:"Motion captures without falls, which are filmed from random angles: .npy files of frames x 17 x 3 metres, y up, 30 frames a second."`
 	Model    string            `placeholder:"FILE" help:"The checkpoint to put it in (default: the embedded one)."`
 	Out      string            `required:"" placeholder:"FILE" help:"Checkpoint to write."`
 	Settings acttrain.Settings `embed:""`
@@ -38,6 +38,8 @@ func (c *actsFitCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	var skipped error
+	c.Inputs.Skipped = &skipped
 	videos, err := c.load(ctx)
 	if err != nil {
 		return err
@@ -60,7 +62,7 @@ func (c *actsFitCommand) Run(ctx context.Context) error {
 	if err := network.AddTo(m); err != nil {
 		return err
 	}
-	return m.Save(c.Out)
+	return errors.Join(m.Save(c.Out), skipped)
 }
 
 func (c *actsFitCommand) load(ctx context.Context) ([]*acttrain.Video, error) {

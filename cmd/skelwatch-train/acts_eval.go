@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"sync/atomic"
 
 	"github.com/skelwatch/skelwatch/internal/data/dataset"
 	"github.com/skelwatch/skelwatch/internal/learn/acteval"
@@ -46,8 +47,12 @@ func (c *actsEvalCommand) Run(ctx context.Context) error {
 			return err
 		}
 	}
+	var skipped error
+	var learned atomic.Int64
+	c.Inputs.Skipped = &skipped
 	outcomes, err := acttrain.Each(ctx, c.Inputs, videosToMeasure, func(v acttrain.Labelled) (*acteval.Outcome, error) {
 		if record.LearnedFrom(v.Origin) {
+			learned.Add(1)
 			return nil, nil
 		}
 		return acteval.Watch(ctx, scorer, c.Camera, v)
@@ -55,16 +60,14 @@ func (c *actsEvalCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	all := len(outcomes)
-	outcomes = slices.DeleteFunc(outcomes, func(o *acteval.Outcome) bool { return o == nil })
-	if len(outcomes) < all {
-		logLine("left out %d videos that the network learned from", all-len(outcomes))
+	if learned.Load() > 0 {
+		logLine("left out %d videos that the network learned from", learned.Load())
 	}
 	if len(outcomes) == 0 {
 		return errors.New("there is no video to measure")
 	}
 	report := acteval.NewReport(outcomes, times)
-	return printAs(c.JSON, report, report.WriteText)
+	return errors.Join(printAs(c.JSON, report, report.WriteText), skipped)
 }
 
 // videosToMeasure takes a data set's test videos if it has any that are labelled as a whole, and else all the others.

@@ -2,7 +2,9 @@ package acttrain
 
 import (
 	"archive/zip"
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -24,6 +26,9 @@ type Inputs struct {
 	Normal []string         `placeholder:"DATA" sep:"none" help:"Videos that are all normal, whatever their folders are called."`
 	Rules  []Rule           `name:"label" placeholder:"LABEL=REGEXP" sep:"none" help:"Give this label to the videos whose path matches."`
 	Poses  posefile.Options `embed:""`
+
+	// Skipped, if set, collects the errors of videos that cannot be read, and the others are done all the same.
+	Skipped *error `kong:"-"`
 }
 
 // Rule overrides the label of the videos whose path, with the input's name before it, matches a pattern.
@@ -49,10 +54,11 @@ type Labelled struct {
 	File *posefile.Video
 }
 
-// Each calls visit for the videos that choose takes from each input, several at a time, and returns the results in order.
+// Each calls visit for the videos that choose takes from each input, several at a time.
+// It returns the results that are not nil, in order.
 func Each[T any](
-	ctx context.Context, in Inputs, choose func(*dataset.Dataset) []*dataset.Video, visit func(Labelled) (T, error),
-) (results []T, err error) {
+	ctx context.Context, in Inputs, choose func(*dataset.Dataset) []*dataset.Video, visit func(Labelled) (*T, error),
+) (results []*T, err error) {
 	for i, name := range slices.Concat(in.Data, in.Normal) {
 		set, err := dataset.Open(name, in.Poses)
 		if err != nil {
@@ -60,23 +66,32 @@ func Each[T any](
 		}
 		defer set.Close()
 		videos := choose(set)
-		found := make([]T, len(videos))
+		found := make([]*T, len(videos))
 		group, ctx := errgroup.WithContext(ctx)
 		group.SetLimit(runtime.GOMAXPROCS(0))
 		for j, video := range videos {
 			group.Go(func() (err error) {
-				if err = ctx.Err(); err == nil {
-					found[j], err = visit(in.label(sourceName(name), video.Video, i >= len(in.Data)))
+				if ctx.Err() != nil {
+					return ctx.Err()
 				}
-				return err
+				found[j], err = visit(in.label(sourceName(name), video.Video, i >= len(in.Data)))
+				return video.Skip(err)
 			})
 		}
-		if err := group.Wait(); err != nil {
+		if err := cmp.Or(group.Wait(), in.noteSkipped(set.Skipped())); err != nil {
 			return nil, err
 		}
 		results = append(results, found...)
 	}
-	return results, nil
+	return slices.DeleteFunc(results, func(result *T) bool { return result == nil }), nil
+}
+
+func (in Inputs) noteSkipped(skipped error) error {
+	if in.Skipped == nil {
+		return skipped
+	}
+	*in.Skipped = errors.Join(*in.Skipped, skipped)
+	return nil
 }
 
 func sourceName(input string) string { return strings.TrimSuffix(filepath.Base(input), ".zip") }

@@ -1,19 +1,14 @@
 package acttrain
 
 import (
-	"encoding/binary"
 	"fmt"
-	"io"
 	"io/fs"
 	"math"
 	"math/rand/v2"
 	"path"
 	"slices"
-	"strings"
 
-	"codeberg.org/sbinet/npyio"
-	"codeberg.org/sbinet/npyio/npy/float16"
-
+	"github.com/skelwatch/skelwatch/internal/data/numpy"
 	"github.com/skelwatch/skelwatch/model/acts"
 	"github.com/skelwatch/skelwatch/pose"
 )
@@ -84,31 +79,25 @@ func shiftTrack(track *pose.Trajectory, right float32, rows int) {
 }
 
 func readCapture(files fs.FS, name string) (metres []float32, err error) {
-	file, err := files.Open(name)
+	content, err := fs.ReadFile(files, name)
 	if err != nil {
 		return nil, err
 	}
-	defer file.Close()
-	reader, err := npyio.NewReader(file)
+	array, err := numpy.Parse(content)
 	if err != nil {
 		return nil, err
 	}
-	array := reader.Header.Descr
-	if len(array.Shape) != 3 || array.Shape[0] == 0 || !slices.Equal(array.Shape[1:], []int{pose.Joints, 3}) {
+	if array.Len() == 0 || len(array.Shape) != 3 || !slices.Equal(array.Shape[1:], []int{pose.Joints, 3}) {
 		return nil, fmt.Errorf("the array's shape is %v: want frames x %d x 3", array.Shape, pose.Joints)
 	}
-	if array.Fortran || strings.Trim(array.Type, "'") != "<f2" {
-		return nil, fmt.Errorf("the array's type is %s: want float16 in C order", array.Type)
-	}
-	data, err := io.ReadAll(file)
-	if err != nil {
-		return nil, err
-	}
-	if len(data) != 2*array.Shape[0]*pose.Joints*3 {
-		return nil, io.ErrUnexpectedEOF
-	}
-	for bits := range slices.Chunk(data, 2) {
-		metres = append(metres, float16.Float16Frombits(binary.LittleEndian.Uint16(bits)).Float32())
+	const farthest = 100
+	for i := range array.Len() {
+		frame := i / (3 * pose.Joints)
+		value := array.At(frame, i/3%pose.Joints, i%3)
+		if !(math.Abs(value) <= farthest) {
+			return nil, fmt.Errorf("frame %d has the coordinate %v: want metres, up to %d", frame, value, farthest)
+		}
+		metres = append(metres, float32(value))
 	}
 	return metres, nil
 }

@@ -7,8 +7,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/skelwatch/skelwatch/internal/learn/acttrain"
 	"github.com/skelwatch/skelwatch/internal/score/pipeline"
 	"github.com/skelwatch/skelwatch/model"
+	"github.com/skelwatch/skelwatch/model/acts"
 	"github.com/skelwatch/skelwatch/pose"
 )
 
@@ -22,6 +24,29 @@ type Description struct {
 	Sections   []string        `json:"sections"`
 	Cameras    []string        `json:"calibrated_cameras"`
 	Training   *Record         `json:"training"`
+	Acts       ActNetwork      `json:"acts"`
+}
+
+// ActNetwork describes the act network that a checkpoint has, or borrows from the embedded model.
+type ActNetwork struct {
+	ID       string            `json:"id"`
+	Borrowed bool              `json:"borrowed"`
+	Weights  int               `json:"weights"`
+	Settings acttrain.Settings `json:"settings"`
+	// Videos counts those that it learned from, by source and label.
+	Videos map[string]map[acttrain.Label]int `json:"videos"`
+}
+
+func describeActs(m *model.Model) (ActNetwork, error) {
+	network, err := acts.FromModel(m)
+	if err != nil {
+		return ActNetwork{}, err
+	}
+	record, err := acttrain.RecordOf(network)
+	return ActNetwork{
+		ID: network.ID(), Borrowed: m.Sections[acts.Section] == nil, Weights: len(network.Person) + len(network.Pair),
+		Settings: record.Settings, Videos: record.Videos,
+	}, err
 }
 
 // Describe sums up a model.
@@ -34,8 +59,13 @@ func Describe(m *model.Model) (*Description, error) {
 	if err != nil {
 		return nil, err
 	}
+	actNetwork, err := describeActs(m)
+	if err != nil {
+		return nil, err
+	}
 	return &Description{
-		ID: m.ID(), Shape: m.Shape, Weights: len(m.Weights), Resolution: m.Resolution, FPS: m.FPS, Training: record,
+		Acts: actNetwork,
+		ID:   m.ID(), Shape: m.Shape, Weights: len(m.Weights), Resolution: m.Resolution, FPS: m.FPS, Training: record,
 		Sections: slices.Sorted(maps.Keys(m.Sections)), Cameras: slices.Sorted(maps.Keys(calibrations.Cameras)),
 	}, nil
 }
@@ -67,6 +97,14 @@ func (d *Description) WriteText(w io.Writer) error {
 			"lambda %v, as published %v, retrack %v",
 			t.Batch, t.Epochs, t.Patience, t.Rate, t.Anneal, t.Stride, t.HeldOut, t.Lambda, t.AsPublished, t.Retrack)
 		line("result", "epoch %d of %d, validation loss %.5f", r.BestEpoch, len(r.History)-1, r.ValidationLoss)
+	}
+	a := d.Acts
+	line("acts", "%s, %d weights, %d steps, seed %d, borrowed: %v", a.ID, a.Weights, a.Settings.Steps, a.Settings.Seed,
+		a.Borrowed)
+	for _, source := range slices.Sorted(maps.Keys(a.Videos)) {
+		for _, label := range slices.Sorted(maps.Keys(a.Videos[source])) {
+			line("", "%q: %d videos labelled %s", source, a.Videos[source][label], label)
+		}
 	}
 	_, err := io.WriteString(w, text.String())
 	return err

@@ -220,7 +220,11 @@ func TestNonsenseRaisesNoAlarmAndHasOneCauseInAFileAndAStream(t *testing.T) {
 	s := servertest.Start(t, server.Settings{})
 	for name, a := range map[string]awkwardInput{
 		"y before x": {joint: swapAxes, problem: "sideways"},
-		"y up":       {joint: func(_ int, v []float32) { v[1] = 480 - v[1] }, problem: "upside_down"},
+		"y before x, in fractions": {
+			joint: func(_ int, v []float32) { v[0], v[1] = v[1]/480, v[0]/856 }, problem: "sideways",
+			declare: func(c *pb.Camera) { c.Fractions = true },
+		},
+		"y up": {joint: func(_ int, v []float32) { v[1] = 480 - v[1] }, problem: "upside_down"},
 		"z for the confidence": {
 			joint: func(index int, v []float32) { v[2] = float32(index-10) / 25 }, problem: "bad_confidence",
 		},

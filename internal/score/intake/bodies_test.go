@@ -89,9 +89,12 @@ func TestNonsenseWithholdsAlarmsWithinASecond(t *testing.T) {
 		code   intake.Code
 	}{
 		"y before x": {edited(clean, transposed), intake.Sideways},
-		"turned":     {edited(clean, moved(func(x, y float32) (float32, float32) { return 960 - y, x })), intake.Sideways},
-		"y up":       {edited(clean, moved(func(x, y float32) (float32, float32) { return x, 960 - y })), intake.UpsideDown},
-		"layout":     {scrambled, intake.ImplausibleBodies},
+		"y before x, in fractions of 16:9": {
+			edited(clean, moved(func(x, y float32) (float32, float32) { return y * 16 / 9, x * 9 / 16 })), intake.Sideways,
+		},
+		"turned": {edited(clean, moved(func(x, y float32) (float32, float32) { return 960 - y, x })), intake.Sideways},
+		"y up":   {edited(clean, moved(func(x, y float32) (float32, float32) { return x, 960 - y })), intake.UpsideDown},
+		"layout": {scrambled, intake.ImplausibleBodies},
 		"depth": {edited(clean, func(index int, j pose.Joint) pose.Joint {
 			j.Confidence = standing[index].Y/200 + 0.25
 			return j

@@ -50,7 +50,13 @@ func film(fps, seconds float64, show func(t float64) []pose.Detection) []pose.Fr
 	return frames
 }
 
-func walker(t float64) []pose.Detection { return []pose.Detection{figure(1, 100+70*t, 500, 0)} }
+func walker(t float64) []pose.Detection {
+	person := figure(1, 100+70*t, 500, 0)
+	swing := float32(15 * math.Sin(2*math.Pi*t))
+	person.Skeleton[pose.LeftAnkle].X += swing
+	person.Skeleton[pose.RightAnkle].X -= swing
+	return []pose.Detection{person}
+}
 
 // edited returns a copy of the frames in which change has been given each joint.
 func edited(frames []pose.Frame, change func(index int, j pose.Joint) pose.Joint) []pose.Frame {

@@ -29,9 +29,13 @@ const (
 
 	// Proof would come after the first false alarm. So on a camera that has hardly shown anybody upright, it is
 	// enough for a while that a whole body has moved at a steady walking pace for steadyLooks. A fall speeds up.
-	hardlyAny    = 0.05
-	steadyLooks  = 4
-	slowestWalk  = 0.3 // a second
+	hardlyAny   = 0.05
+	steadyLooks = 4
+	// Speeds are a second. Swapped fractions of a 16:9 image make a walker seem three times slower than they are.
+	// Turning over in bed is as slow, so below plainWalk the feet must also swing, by minSwing of the travel.
+	slowestWalk  = 0.13
+	plainWalk    = 0.3
+	minSwing     = 0.5
 	fastestWalk  = 3
 	maxLag       = 0.2
 	steadyRatio  = 1.7
@@ -51,6 +55,8 @@ type turnedBody struct {
 	// In that time its knees have fallen behind its shoulders by lag, of a travel of steadyTravel.
 	steady                        int
 	firstSpeed, lag, steadyTravel float32
+	// stride is the distance across from one foot to the other, and swing how much it has changed in that time.
+	stride, swing float32
 }
 
 // orientationSurvey tells a turned image from people who lie.
@@ -134,7 +140,12 @@ func stretchedOut(skeleton *pose.Skeleton, turn orientation, shoulders, hips pos
 	kneesAlong, kneesAcross := turn.axes(knees)
 	straight := abs(hipsAcross-shouldersAcross) < slope*(hipsAlong-shouldersAlong) &&
 		abs(kneesAcross-hipsAcross) < slope*(kneesAlong-hipsAlong)
+	var stride float32
+	if left, right := skeleton[pose.LeftAnkle], skeleton[pose.RightAnkle]; left.Present() && right.Present() {
+		_, stride = turn.axes(pose.Vector{X: left.X - right.X, Y: left.Y - right.Y})
+	}
 	return turnedBody{
+		stride:      stride,
 		orientation: turn, height: (kneesAlong - shouldersAlong) / kneeSpan, along: shouldersAlong,
 		shoulders: shouldersAcross, knees: kneesAcross, startShoulders: shouldersAcross, startKnees: kneesAcross,
 	}, hasKnees && straight
@@ -164,10 +175,16 @@ func (o *orientationSurvey) follow(body *turnedBody, earlier []turnedBody, secon
 	}
 
 	body.continuePace(before, seconds)
-	if body.steady >= steadyLooks && abs(body.lag) < maxLag*abs(body.steadyTravel) {
+	if body.walks() {
 		o.suspected = body.orientation
 		o.suspectedAt = o.lookedAt
 	}
+}
+
+func (b *turnedBody) walks() bool {
+	travel := abs(b.steadyTravel)
+	return b.steady >= steadyLooks && abs(b.lag) < maxLag*travel &&
+		(abs(b.firstSpeed) >= plainWalk || b.swing > minSwing*travel)
 }
 
 // continuePace counts the looks for which the body has kept one speed, if that is a walker's.
@@ -181,11 +198,13 @@ func (b *turnedBody) continuePace(before *turnedBody, seconds float32) {
 	b.firstSpeed = speed
 	b.steadyTravel = step
 	b.lag = step - (b.knees - before.knees)
+	b.swing = abs(b.stride - before.stride)
 	if ratio := before.firstSpeed / speed; ratio < steadyRatio && ratio > 1/steadyRatio {
 		b.steady += before.steady
 		b.firstSpeed = before.firstSpeed
 		b.steadyTravel += before.steadyTravel
 		b.lag += before.lag
+		b.swing += before.swing
 	}
 }
 

@@ -1768,9 +1768,11 @@ type ExportRecordingsRequest struct {
 	// Only what was stored at or after this time.
 	Since *timestamppb.Timestamp `protobuf:"bytes,2,opt,name=since,proto3" json:"since,omitempty"`
 	// Only what was stored before this time.
-	Until         *timestamppb.Timestamp `protobuf:"bytes,3,opt,name=until,proto3" json:"until,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Until *timestamppb.Timestamp `protobuf:"bytes,3,opt,name=until,proto3" json:"until,omitempty"`
+	// Leave out the events that are marked as false alarms too, like all others.
+	WithoutFalseAlarms bool `protobuf:"varint,4,opt,name=without_false_alarms,json=withoutFalseAlarms,proto3" json:"without_false_alarms,omitempty"`
+	unknownFields      protoimpl.UnknownFields
+	sizeCache          protoimpl.SizeCache
 }
 
 func (x *ExportRecordingsRequest) Reset() {
@@ -1822,6 +1824,13 @@ func (x *ExportRecordingsRequest) GetUntil() *timestamppb.Timestamp {
 		return x.Until
 	}
 	return nil
+}
+
+func (x *ExportRecordingsRequest) GetWithoutFalseAlarms() bool {
+	if x != nil {
+		return x.WithoutFalseAlarms
+	}
+	return false
 }
 
 // A piece of a zip file.
@@ -2021,11 +2030,12 @@ const file_skelwatch_v1_cameras_proto_rawDesc = "" +
 	"\x13ResetCameraResponse\"-\n" +
 	"\x13DeleteCameraRequest\x12\x16\n" +
 	"\x06camera\x18\x01 \x01(\tR\x06camera\"\x16\n" +
-	"\x14DeleteCameraResponse\"\x95\x01\n" +
+	"\x14DeleteCameraResponse\"\xc7\x01\n" +
 	"\x17ExportRecordingsRequest\x12\x16\n" +
 	"\x06camera\x18\x01 \x01(\tR\x06camera\x120\n" +
 	"\x05since\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x05since\x120\n" +
-	"\x05until\x18\x03 \x01(\v2\x1a.google.protobuf.TimestampR\x05until\"D\n" +
+	"\x05until\x18\x03 \x01(\v2\x1a.google.protobuf.TimestampR\x05until\x120\n" +
+	"\x14without_false_alarms\x18\x04 \x01(\bR\x12withoutFalseAlarms\"D\n" +
 	"\x18ExportRecordingsResponse\x12\x12\n" +
 	"\x04data\x18\x01 \x01(\fR\x04data\x12\x14\n" +
 	"\x05notes\x18\x02 \x03(\tR\x05notes*U\n" +

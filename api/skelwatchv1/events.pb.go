@@ -130,7 +130,7 @@ type Event struct {
 	// The skeletons. Only GetEvent and a stream's replies set it.
 	Clip *Clip `protobuf:"bytes,21,opt,name=clip,proto3" json:"clip,omitempty"`
 	// What raised it: "unusual", "fall", "down", "fight", "intrusion", "loitering", "crowd" or "crossing".
-	// Expect other names too.
+	// An act that the site has taught raises "taught:" and its name. Expect other names too.
 	Kind string `protobuf:"bytes,22,opt,name=kind,proto3" json:"kind,omitempty"`
 	// One line for a person to read.
 	Summary string `protobuf:"bytes,23,opt,name=summary,proto3" json:"summary,omitempty"`
@@ -976,7 +976,9 @@ type ListEventsRequest struct {
 	// Only the events of this incident.
 	Incident string `protobuf:"bytes,10,opt,name=incident,proto3" json:"incident,omitempty"`
 	// Only events that have Event.alarm set.
-	Alarms        bool `protobuf:"varint,11,opt,name=alarms,proto3" json:"alarms,omitempty"`
+	Alarms bool `protobuf:"varint,11,opt,name=alarms,proto3" json:"alarms,omitempty"`
+	// Only events that have a mark.
+	Marked        bool `protobuf:"varint,12,opt,name=marked,proto3" json:"marked,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1084,6 +1086,13 @@ func (x *ListEventsRequest) GetIncident() string {
 func (x *ListEventsRequest) GetAlarms() bool {
 	if x != nil {
 		return x.Alarms
+	}
+	return false
+}
+
+func (x *ListEventsRequest) GetMarked() bool {
+	if x != nil {
+		return x.Marked
 	}
 	return false
 }
@@ -1816,7 +1825,7 @@ const file_skelwatch_v1_events_proto_rawDesc = "" +
 	"\x06cursor\x18\x02 \x01(\tR\x06cursor\"X\n" +
 	"\x13WatchEventsResponse\x12)\n" +
 	"\x05event\x18\x01 \x01(\v2\x13.skelwatch.v1.EventR\x05event\x12\x16\n" +
-	"\x06cursor\x18\x02 \x01(\tR\x06cursor\"\xed\x02\n" +
+	"\x06cursor\x18\x02 \x01(\tR\x06cursor\"\x85\x03\n" +
 	"\x11ListEventsRequest\x12\x16\n" +
 	"\x06camera\x18\x01 \x01(\tR\x06camera\x120\n" +
 	"\x05since\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x05since\x120\n" +
@@ -1830,7 +1839,8 @@ const file_skelwatch_v1_events_proto_rawDesc = "" +
 	"\x04open\x18\t \x01(\bR\x04open\x12\x1a\n" +
 	"\bincident\x18\n" +
 	" \x01(\tR\bincident\x12\x16\n" +
-	"\x06alarms\x18\v \x01(\bR\x06alarms\"\x7f\n" +
+	"\x06alarms\x18\v \x01(\bR\x06alarms\x12\x16\n" +
+	"\x06marked\x18\f \x01(\bR\x06marked\"\x7f\n" +
 	"\x12ListEventsResponse\x12+\n" +
 	"\x06events\x18\x01 \x03(\v2\x13.skelwatch.v1.EventR\x06events\x12&\n" +
 	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\x12\x14\n" +

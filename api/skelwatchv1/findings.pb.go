@@ -155,7 +155,9 @@ type Acts struct {
 	// Running.
 	Run float32 `protobuf:"fixed32,4,opt,name=run,proto3" json:"run,omitempty"`
 	// Gliding without steps, as on a bicycle, a scooter or a skateboard.
-	Ride          float32 `protobuf:"fixed32,5,opt,name=ride,proto3" json:"ride,omitempty"`
+	Ride float32 `protobuf:"fixed32,5,opt,name=ride,proto3" json:"ride,omitempty"`
+	// The acts that this site has taught the model with `skelwatch-train adapt`.
+	Taught        []*TaughtAct `protobuf:"bytes,6,rep,name=taught,proto3" json:"taught,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -225,6 +227,68 @@ func (x *Acts) GetRide() float32 {
 	return 0
 }
 
+func (x *Acts) GetTaught() []*TaughtAct {
+	if x != nil {
+		return x.Taught
+	}
+	return nil
+}
+
+// An act that a site has taught. It raises events of the kind "taught:" and its name.
+type TaughtAct struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The label that its examples were marked with, in lower case and with hyphens between words.
+	Name string `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	// From 0 to 1.
+	Probability   float32 `protobuf:"fixed32,2,opt,name=probability,proto3" json:"probability,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *TaughtAct) Reset() {
+	*x = TaughtAct{}
+	mi := &file_skelwatch_v1_findings_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *TaughtAct) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*TaughtAct) ProtoMessage() {}
+
+func (x *TaughtAct) ProtoReflect() protoreflect.Message {
+	mi := &file_skelwatch_v1_findings_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use TaughtAct.ProtoReflect.Descriptor instead.
+func (*TaughtAct) Descriptor() ([]byte, []int) {
+	return file_skelwatch_v1_findings_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *TaughtAct) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *TaughtAct) GetProbability() float32 {
+	if x != nil {
+		return x.Probability
+	}
+	return 0
+}
+
 // One part of a score.
 type Factor struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -238,7 +302,7 @@ type Factor struct {
 
 func (x *Factor) Reset() {
 	*x = Factor{}
-	mi := &file_skelwatch_v1_findings_proto_msgTypes[2]
+	mi := &file_skelwatch_v1_findings_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -250,7 +314,7 @@ func (x *Factor) String() string {
 func (*Factor) ProtoMessage() {}
 
 func (x *Factor) ProtoReflect() protoreflect.Message {
-	mi := &file_skelwatch_v1_findings_proto_msgTypes[2]
+	mi := &file_skelwatch_v1_findings_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -263,7 +327,7 @@ func (x *Factor) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Factor.ProtoReflect.Descriptor instead.
 func (*Factor) Descriptor() ([]byte, []int) {
-	return file_skelwatch_v1_findings_proto_rawDescGZIP(), []int{2}
+	return file_skelwatch_v1_findings_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *Factor) GetName() string {
@@ -293,7 +357,7 @@ type Classification struct {
 
 func (x *Classification) Reset() {
 	*x = Classification{}
-	mi := &file_skelwatch_v1_findings_proto_msgTypes[3]
+	mi := &file_skelwatch_v1_findings_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -305,7 +369,7 @@ func (x *Classification) String() string {
 func (*Classification) ProtoMessage() {}
 
 func (x *Classification) ProtoReflect() protoreflect.Message {
-	mi := &file_skelwatch_v1_findings_proto_msgTypes[3]
+	mi := &file_skelwatch_v1_findings_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -318,7 +382,7 @@ func (x *Classification) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Classification.ProtoReflect.Descriptor instead.
 func (*Classification) Descriptor() ([]byte, []int) {
-	return file_skelwatch_v1_findings_proto_rawDescGZIP(), []int{3}
+	return file_skelwatch_v1_findings_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Classification) GetLabel() string {
@@ -348,7 +412,7 @@ type ClassProbability struct {
 
 func (x *ClassProbability) Reset() {
 	*x = ClassProbability{}
-	mi := &file_skelwatch_v1_findings_proto_msgTypes[4]
+	mi := &file_skelwatch_v1_findings_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -360,7 +424,7 @@ func (x *ClassProbability) String() string {
 func (*ClassProbability) ProtoMessage() {}
 
 func (x *ClassProbability) ProtoReflect() protoreflect.Message {
-	mi := &file_skelwatch_v1_findings_proto_msgTypes[4]
+	mi := &file_skelwatch_v1_findings_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -373,7 +437,7 @@ func (x *ClassProbability) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ClassProbability.ProtoReflect.Descriptor instead.
 func (*ClassProbability) Descriptor() ([]byte, []int) {
-	return file_skelwatch_v1_findings_proto_rawDescGZIP(), []int{4}
+	return file_skelwatch_v1_findings_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *ClassProbability) GetName() string {
@@ -404,13 +468,17 @@ const file_skelwatch_v1_findings_proto_rawDesc = "" +
 	"\rpredicted_box\x18\x06 \x01(\v2\x11.skelwatch.v1.BoxR\fpredictedBox\x129\n" +
 	"\rscore_factors\x18\a \x03(\v2\x14.skelwatch.v1.FactorR\fscoreFactors\x12\x10\n" +
 	"\x03act\x18\b \x01(\tR\x03act\x12'\n" +
-	"\x0fact_probability\x18\t \x01(\x02R\x0eactProbability\"l\n" +
+	"\x0fact_probability\x18\t \x01(\x02R\x0eactProbability\"\x9d\x01\n" +
 	"\x04Acts\x12\x12\n" +
 	"\x04fall\x18\x01 \x01(\x02R\x04fall\x12\x14\n" +
 	"\x05lying\x18\x02 \x01(\x02R\x05lying\x12\x14\n" +
 	"\x05fight\x18\x03 \x01(\x02R\x05fight\x12\x10\n" +
 	"\x03run\x18\x04 \x01(\x02R\x03run\x12\x12\n" +
-	"\x04ride\x18\x05 \x01(\x02R\x04ride\"2\n" +
+	"\x04ride\x18\x05 \x01(\x02R\x04ride\x12/\n" +
+	"\x06taught\x18\x06 \x03(\v2\x17.skelwatch.v1.TaughtActR\x06taught\"A\n" +
+	"\tTaughtAct\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12 \n" +
+	"\vprobability\x18\x02 \x01(\x02R\vprobability\"2\n" +
 	"\x06Factor\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n" +
 	"\x05share\x18\x02 \x01(\x02R\x05share\"X\n" +
@@ -433,26 +501,28 @@ func file_skelwatch_v1_findings_proto_rawDescGZIP() []byte {
 	return file_skelwatch_v1_findings_proto_rawDescData
 }
 
-var file_skelwatch_v1_findings_proto_msgTypes = make([]protoimpl.MessageInfo, 5)
+var file_skelwatch_v1_findings_proto_msgTypes = make([]protoimpl.MessageInfo, 6)
 var file_skelwatch_v1_findings_proto_goTypes = []any{
 	(*Explanation)(nil),      // 0: skelwatch.v1.Explanation
 	(*Acts)(nil),             // 1: skelwatch.v1.Acts
-	(*Factor)(nil),           // 2: skelwatch.v1.Factor
-	(*Classification)(nil),   // 3: skelwatch.v1.Classification
-	(*ClassProbability)(nil), // 4: skelwatch.v1.ClassProbability
-	(*Box)(nil),              // 5: skelwatch.v1.Box
+	(*TaughtAct)(nil),        // 2: skelwatch.v1.TaughtAct
+	(*Factor)(nil),           // 3: skelwatch.v1.Factor
+	(*Classification)(nil),   // 4: skelwatch.v1.Classification
+	(*ClassProbability)(nil), // 5: skelwatch.v1.ClassProbability
+	(*Box)(nil),              // 6: skelwatch.v1.Box
 }
 var file_skelwatch_v1_findings_proto_depIdxs = []int32{
-	2, // 0: skelwatch.v1.Explanation.factors:type_name -> skelwatch.v1.Factor
-	5, // 1: skelwatch.v1.Explanation.reconstructed_box:type_name -> skelwatch.v1.Box
-	5, // 2: skelwatch.v1.Explanation.predicted_box:type_name -> skelwatch.v1.Box
-	2, // 3: skelwatch.v1.Explanation.score_factors:type_name -> skelwatch.v1.Factor
-	4, // 4: skelwatch.v1.Classification.top:type_name -> skelwatch.v1.ClassProbability
-	5, // [5:5] is the sub-list for method output_type
-	5, // [5:5] is the sub-list for method input_type
-	5, // [5:5] is the sub-list for extension type_name
-	5, // [5:5] is the sub-list for extension extendee
-	0, // [0:5] is the sub-list for field type_name
+	3, // 0: skelwatch.v1.Explanation.factors:type_name -> skelwatch.v1.Factor
+	6, // 1: skelwatch.v1.Explanation.reconstructed_box:type_name -> skelwatch.v1.Box
+	6, // 2: skelwatch.v1.Explanation.predicted_box:type_name -> skelwatch.v1.Box
+	3, // 3: skelwatch.v1.Explanation.score_factors:type_name -> skelwatch.v1.Factor
+	2, // 4: skelwatch.v1.Acts.taught:type_name -> skelwatch.v1.TaughtAct
+	5, // 5: skelwatch.v1.Classification.top:type_name -> skelwatch.v1.ClassProbability
+	6, // [6:6] is the sub-list for method output_type
+	6, // [6:6] is the sub-list for method input_type
+	6, // [6:6] is the sub-list for extension type_name
+	6, // [6:6] is the sub-list for extension extendee
+	0, // [0:6] is the sub-list for field type_name
 }
 
 func init() { file_skelwatch_v1_findings_proto_init() }
@@ -467,7 +537,7 @@ func file_skelwatch_v1_findings_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_skelwatch_v1_findings_proto_rawDesc), len(file_skelwatch_v1_findings_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   5,
+			NumMessages:   6,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

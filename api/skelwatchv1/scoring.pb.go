@@ -1218,6 +1218,89 @@ func (x *TrajectoryScores) GetActs() []*Acts {
 	return nil
 }
 
+// Asks for the checkpoint in use.
+type ExportModelRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ExportModelRequest) Reset() {
+	*x = ExportModelRequest{}
+	mi := &file_skelwatch_v1_scoring_proto_msgTypes[15]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ExportModelRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ExportModelRequest) ProtoMessage() {}
+
+func (x *ExportModelRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_skelwatch_v1_scoring_proto_msgTypes[15]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ExportModelRequest.ProtoReflect.Descriptor instead.
+func (*ExportModelRequest) Descriptor() ([]byte, []int) {
+	return file_skelwatch_v1_scoring_proto_rawDescGZIP(), []int{15}
+}
+
+// A piece of a safetensors file.
+type ExportModelResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The file's next bytes.
+	Data          []byte `protobuf:"bytes,1,opt,name=data,proto3" json:"data,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ExportModelResponse) Reset() {
+	*x = ExportModelResponse{}
+	mi := &file_skelwatch_v1_scoring_proto_msgTypes[16]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ExportModelResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ExportModelResponse) ProtoMessage() {}
+
+func (x *ExportModelResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_skelwatch_v1_scoring_proto_msgTypes[16]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ExportModelResponse.ProtoReflect.Descriptor instead.
+func (*ExportModelResponse) Descriptor() ([]byte, []int) {
+	return file_skelwatch_v1_scoring_proto_rawDescGZIP(), []int{16}
+}
+
+func (x *ExportModelResponse) GetData() []byte {
+	if x != nil {
+		return x.Data
+	}
+	return nil
+}
+
 // Asks for the model in use.
 type GetModelRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -1227,7 +1310,7 @@ type GetModelRequest struct {
 
 func (x *GetModelRequest) Reset() {
 	*x = GetModelRequest{}
-	mi := &file_skelwatch_v1_scoring_proto_msgTypes[15]
+	mi := &file_skelwatch_v1_scoring_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1239,7 +1322,7 @@ func (x *GetModelRequest) String() string {
 func (*GetModelRequest) ProtoMessage() {}
 
 func (x *GetModelRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_skelwatch_v1_scoring_proto_msgTypes[15]
+	mi := &file_skelwatch_v1_scoring_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1252,7 +1335,7 @@ func (x *GetModelRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetModelRequest.ProtoReflect.Descriptor instead.
 func (*GetModelRequest) Descriptor() ([]byte, []int) {
-	return file_skelwatch_v1_scoring_proto_rawDescGZIP(), []int{15}
+	return file_skelwatch_v1_scoring_proto_rawDescGZIP(), []int{17}
 }
 
 // The model in use, and what the server takes.
@@ -1284,7 +1367,7 @@ type GetModelResponse struct {
 	ServerVersion string `protobuf:"bytes,12,opt,name=server_version,json=serverVersion,proto3" json:"server_version,omitempty"`
 	// The names that Camera.layout takes.
 	Layouts []string `protobuf:"bytes,13,rep,name=layouts,proto3" json:"layouts,omitempty"`
-	// The kinds of event that the server raises.
+	// The kinds of event that the server raises, with those of the model's taught acts last.
 	EventKinds    []string `protobuf:"bytes,14,rep,name=event_kinds,json=eventKinds,proto3" json:"event_kinds,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -1292,7 +1375,7 @@ type GetModelResponse struct {
 
 func (x *GetModelResponse) Reset() {
 	*x = GetModelResponse{}
-	mi := &file_skelwatch_v1_scoring_proto_msgTypes[16]
+	mi := &file_skelwatch_v1_scoring_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1304,7 +1387,7 @@ func (x *GetModelResponse) String() string {
 func (*GetModelResponse) ProtoMessage() {}
 
 func (x *GetModelResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_skelwatch_v1_scoring_proto_msgTypes[16]
+	mi := &file_skelwatch_v1_scoring_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1317,7 +1400,7 @@ func (x *GetModelResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetModelResponse.ProtoReflect.Descriptor instead.
 func (*GetModelResponse) Descriptor() ([]byte, []int) {
-	return file_skelwatch_v1_scoring_proto_rawDescGZIP(), []int{16}
+	return file_skelwatch_v1_scoring_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *GetModelResponse) GetId() string {
@@ -1510,7 +1593,10 @@ const file_skelwatch_v1_scoring_proto_rawDesc = "" +
 	"\x05track\x18\x01 \x01(\x03R\x05track\x12\x16\n" +
 	"\x06frames\x18\x02 \x03(\x03R\x06frames\x12\x16\n" +
 	"\x06scores\x18\x03 \x03(\x02R\x06scores\x12&\n" +
-	"\x04acts\x18\x04 \x03(\v2\x12.skelwatch.v1.ActsR\x04acts\"\x11\n" +
+	"\x04acts\x18\x04 \x03(\v2\x12.skelwatch.v1.ActsR\x04acts\"\x14\n" +
+	"\x12ExportModelRequest\")\n" +
+	"\x13ExportModelResponse\x12\x12\n" +
+	"\x04data\x18\x01 \x01(\fR\x04data\"\x11\n" +
 	"\x0fGetModelRequest\"\xa9\x03\n" +
 	"\x10GetModelResponse\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x16\n" +
@@ -1539,13 +1625,14 @@ const file_skelwatch_v1_scoring_proto_rawDesc = "" +
 	"\x18REFUSAL_REASON_BAD_VALUE\x10\x02\x12\x1f\n" +
 	"\x1bREFUSAL_REASON_OUT_OF_ORDER\x10\x03\x12\"\n" +
 	"\x1eREFUSAL_REASON_DUPLICATE_TRACK\x10\x04\x12\"\n" +
-	"\x1eREFUSAL_REASON_TOO_MANY_PEOPLE\x10\x052\xb6\x03\n" +
+	"\x1eREFUSAL_REASON_TOO_MANY_PEOPLE\x10\x052\x8c\x04\n" +
 	"\x0eScoringService\x12G\n" +
 	"\x06Stream\x12\x1b.skelwatch.v1.StreamRequest\x1a\x1c.skelwatch.v1.StreamResponse(\x010\x01\x12\\\n" +
 	"\rStreamCameras\x12\".skelwatch.v1.StreamCamerasRequest\x1a#.skelwatch.v1.StreamCamerasResponse(\x010\x01\x12L\n" +
 	"\tScoreClip\x12\x1e.skelwatch.v1.ScoreClipRequest\x1a\x1f.skelwatch.v1.ScoreClipResponse\x12d\n" +
 	"\x11ScoreTrajectories\x12&.skelwatch.v1.ScoreTrajectoriesRequest\x1a'.skelwatch.v1.ScoreTrajectoriesResponse\x12I\n" +
-	"\bGetModel\x12\x1d.skelwatch.v1.GetModelRequest\x1a\x1e.skelwatch.v1.GetModelResponseB0Z.github.com/skelwatch/skelwatch/api/skelwatchv1b\x06proto3"
+	"\bGetModel\x12\x1d.skelwatch.v1.GetModelRequest\x1a\x1e.skelwatch.v1.GetModelResponse\x12T\n" +
+	"\vExportModel\x12 .skelwatch.v1.ExportModelRequest\x1a!.skelwatch.v1.ExportModelResponse0\x01B0Z.github.com/skelwatch/skelwatch/api/skelwatchv1b\x06proto3"
 
 var (
 	file_skelwatch_v1_scoring_proto_rawDescOnce sync.Once
@@ -1560,7 +1647,7 @@ func file_skelwatch_v1_scoring_proto_rawDescGZIP() []byte {
 }
 
 var file_skelwatch_v1_scoring_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_skelwatch_v1_scoring_proto_msgTypes = make([]protoimpl.MessageInfo, 17)
+var file_skelwatch_v1_scoring_proto_msgTypes = make([]protoimpl.MessageInfo, 19)
 var file_skelwatch_v1_scoring_proto_goTypes = []any{
 	(ScoreKind)(0),                    // 0: skelwatch.v1.ScoreKind
 	(RefusalReason)(0),                // 1: skelwatch.v1.RefusalReason
@@ -1579,58 +1666,62 @@ var file_skelwatch_v1_scoring_proto_goTypes = []any{
 	(*ScoreTrajectoriesRequest)(nil),  // 14: skelwatch.v1.ScoreTrajectoriesRequest
 	(*ScoreTrajectoriesResponse)(nil), // 15: skelwatch.v1.ScoreTrajectoriesResponse
 	(*TrajectoryScores)(nil),          // 16: skelwatch.v1.TrajectoryScores
-	(*GetModelRequest)(nil),           // 17: skelwatch.v1.GetModelRequest
-	(*GetModelResponse)(nil),          // 18: skelwatch.v1.GetModelResponse
-	(*Camera)(nil),                    // 19: skelwatch.v1.Camera
-	(*Frame)(nil),                     // 20: skelwatch.v1.Frame
-	(*Event)(nil),                     // 21: skelwatch.v1.Event
-	(*InputProblem)(nil),              // 22: skelwatch.v1.InputProblem
-	(*Explanation)(nil),               // 23: skelwatch.v1.Explanation
-	(*Acts)(nil),                      // 24: skelwatch.v1.Acts
-	(*Trajectory)(nil),                // 25: skelwatch.v1.Trajectory
-	(*timestamppb.Timestamp)(nil),     // 26: google.protobuf.Timestamp
+	(*ExportModelRequest)(nil),        // 17: skelwatch.v1.ExportModelRequest
+	(*ExportModelResponse)(nil),       // 18: skelwatch.v1.ExportModelResponse
+	(*GetModelRequest)(nil),           // 19: skelwatch.v1.GetModelRequest
+	(*GetModelResponse)(nil),          // 20: skelwatch.v1.GetModelResponse
+	(*Camera)(nil),                    // 21: skelwatch.v1.Camera
+	(*Frame)(nil),                     // 22: skelwatch.v1.Frame
+	(*Event)(nil),                     // 23: skelwatch.v1.Event
+	(*InputProblem)(nil),              // 24: skelwatch.v1.InputProblem
+	(*Explanation)(nil),               // 25: skelwatch.v1.Explanation
+	(*Acts)(nil),                      // 26: skelwatch.v1.Acts
+	(*Trajectory)(nil),                // 27: skelwatch.v1.Trajectory
+	(*timestamppb.Timestamp)(nil),     // 28: google.protobuf.Timestamp
 }
 var file_skelwatch_v1_scoring_proto_depIdxs = []int32{
-	19, // 0: skelwatch.v1.StreamRequest.camera:type_name -> skelwatch.v1.Camera
-	20, // 1: skelwatch.v1.StreamRequest.frame:type_name -> skelwatch.v1.Frame
+	21, // 0: skelwatch.v1.StreamRequest.camera:type_name -> skelwatch.v1.Camera
+	22, // 1: skelwatch.v1.StreamRequest.frame:type_name -> skelwatch.v1.Frame
 	0,  // 2: skelwatch.v1.StreamRequest.score_kind:type_name -> skelwatch.v1.ScoreKind
 	9,  // 3: skelwatch.v1.StreamResponse.detections:type_name -> skelwatch.v1.DetectionScore
 	10, // 4: skelwatch.v1.StreamResponse.refusal:type_name -> skelwatch.v1.Refusal
-	21, // 5: skelwatch.v1.StreamResponse.events:type_name -> skelwatch.v1.Event
-	22, // 6: skelwatch.v1.StreamResponse.problems:type_name -> skelwatch.v1.InputProblem
+	23, // 5: skelwatch.v1.StreamResponse.events:type_name -> skelwatch.v1.Event
+	24, // 6: skelwatch.v1.StreamResponse.problems:type_name -> skelwatch.v1.InputProblem
 	5,  // 7: skelwatch.v1.StreamCamerasRequest.channels:type_name -> skelwatch.v1.ChannelRequest
 	2,  // 8: skelwatch.v1.ChannelRequest.request:type_name -> skelwatch.v1.StreamRequest
 	7,  // 9: skelwatch.v1.StreamCamerasResponse.channels:type_name -> skelwatch.v1.ChannelResponse
 	3,  // 10: skelwatch.v1.ChannelResponse.response:type_name -> skelwatch.v1.StreamResponse
 	8,  // 11: skelwatch.v1.ChannelResponse.error:type_name -> skelwatch.v1.ChannelError
-	23, // 12: skelwatch.v1.DetectionScore.explanation:type_name -> skelwatch.v1.Explanation
-	24, // 13: skelwatch.v1.DetectionScore.acts:type_name -> skelwatch.v1.Acts
+	25, // 12: skelwatch.v1.DetectionScore.explanation:type_name -> skelwatch.v1.Explanation
+	26, // 13: skelwatch.v1.DetectionScore.acts:type_name -> skelwatch.v1.Acts
 	1,  // 14: skelwatch.v1.Refusal.reason:type_name -> skelwatch.v1.RefusalReason
-	19, // 15: skelwatch.v1.ScoreClipRequest.camera:type_name -> skelwatch.v1.Camera
-	20, // 16: skelwatch.v1.ScoreClipRequest.frames:type_name -> skelwatch.v1.Frame
+	21, // 15: skelwatch.v1.ScoreClipRequest.camera:type_name -> skelwatch.v1.Camera
+	22, // 16: skelwatch.v1.ScoreClipRequest.frames:type_name -> skelwatch.v1.Frame
 	0,  // 17: skelwatch.v1.ScoreClipRequest.score_kind:type_name -> skelwatch.v1.ScoreKind
 	13, // 18: skelwatch.v1.ScoreClipResponse.frames:type_name -> skelwatch.v1.FrameScore
-	22, // 19: skelwatch.v1.ScoreClipResponse.problems:type_name -> skelwatch.v1.InputProblem
+	24, // 19: skelwatch.v1.ScoreClipResponse.problems:type_name -> skelwatch.v1.InputProblem
 	9,  // 20: skelwatch.v1.FrameScore.detections:type_name -> skelwatch.v1.DetectionScore
-	19, // 21: skelwatch.v1.ScoreTrajectoriesRequest.camera:type_name -> skelwatch.v1.Camera
-	25, // 22: skelwatch.v1.ScoreTrajectoriesRequest.trajectories:type_name -> skelwatch.v1.Trajectory
+	21, // 21: skelwatch.v1.ScoreTrajectoriesRequest.camera:type_name -> skelwatch.v1.Camera
+	27, // 22: skelwatch.v1.ScoreTrajectoriesRequest.trajectories:type_name -> skelwatch.v1.Trajectory
 	0,  // 23: skelwatch.v1.ScoreTrajectoriesRequest.score_kind:type_name -> skelwatch.v1.ScoreKind
 	16, // 24: skelwatch.v1.ScoreTrajectoriesResponse.trajectories:type_name -> skelwatch.v1.TrajectoryScores
-	22, // 25: skelwatch.v1.ScoreTrajectoriesResponse.problems:type_name -> skelwatch.v1.InputProblem
-	24, // 26: skelwatch.v1.TrajectoryScores.acts:type_name -> skelwatch.v1.Acts
-	26, // 27: skelwatch.v1.GetModelResponse.load_time:type_name -> google.protobuf.Timestamp
+	24, // 25: skelwatch.v1.ScoreTrajectoriesResponse.problems:type_name -> skelwatch.v1.InputProblem
+	26, // 26: skelwatch.v1.TrajectoryScores.acts:type_name -> skelwatch.v1.Acts
+	28, // 27: skelwatch.v1.GetModelResponse.load_time:type_name -> google.protobuf.Timestamp
 	2,  // 28: skelwatch.v1.ScoringService.Stream:input_type -> skelwatch.v1.StreamRequest
 	4,  // 29: skelwatch.v1.ScoringService.StreamCameras:input_type -> skelwatch.v1.StreamCamerasRequest
 	11, // 30: skelwatch.v1.ScoringService.ScoreClip:input_type -> skelwatch.v1.ScoreClipRequest
 	14, // 31: skelwatch.v1.ScoringService.ScoreTrajectories:input_type -> skelwatch.v1.ScoreTrajectoriesRequest
-	17, // 32: skelwatch.v1.ScoringService.GetModel:input_type -> skelwatch.v1.GetModelRequest
-	3,  // 33: skelwatch.v1.ScoringService.Stream:output_type -> skelwatch.v1.StreamResponse
-	6,  // 34: skelwatch.v1.ScoringService.StreamCameras:output_type -> skelwatch.v1.StreamCamerasResponse
-	12, // 35: skelwatch.v1.ScoringService.ScoreClip:output_type -> skelwatch.v1.ScoreClipResponse
-	15, // 36: skelwatch.v1.ScoringService.ScoreTrajectories:output_type -> skelwatch.v1.ScoreTrajectoriesResponse
-	18, // 37: skelwatch.v1.ScoringService.GetModel:output_type -> skelwatch.v1.GetModelResponse
-	33, // [33:38] is the sub-list for method output_type
-	28, // [28:33] is the sub-list for method input_type
+	19, // 32: skelwatch.v1.ScoringService.GetModel:input_type -> skelwatch.v1.GetModelRequest
+	17, // 33: skelwatch.v1.ScoringService.ExportModel:input_type -> skelwatch.v1.ExportModelRequest
+	3,  // 34: skelwatch.v1.ScoringService.Stream:output_type -> skelwatch.v1.StreamResponse
+	6,  // 35: skelwatch.v1.ScoringService.StreamCameras:output_type -> skelwatch.v1.StreamCamerasResponse
+	12, // 36: skelwatch.v1.ScoringService.ScoreClip:output_type -> skelwatch.v1.ScoreClipResponse
+	15, // 37: skelwatch.v1.ScoringService.ScoreTrajectories:output_type -> skelwatch.v1.ScoreTrajectoriesResponse
+	20, // 38: skelwatch.v1.ScoringService.GetModel:output_type -> skelwatch.v1.GetModelResponse
+	18, // 39: skelwatch.v1.ScoringService.ExportModel:output_type -> skelwatch.v1.ExportModelResponse
+	34, // [34:40] is the sub-list for method output_type
+	28, // [28:34] is the sub-list for method input_type
 	28, // [28:28] is the sub-list for extension type_name
 	28, // [28:28] is the sub-list for extension extendee
 	0,  // [0:28] is the sub-list for field type_name
@@ -1653,7 +1744,7 @@ func file_skelwatch_v1_scoring_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_skelwatch_v1_scoring_proto_rawDesc), len(file_skelwatch_v1_scoring_proto_rawDesc)),
 			NumEnums:      2,
-			NumMessages:   17,
+			NumMessages:   19,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -26,6 +26,7 @@ const (
 	ScoringService_ScoreClip_FullMethodName         = "/skelwatch.v1.ScoringService/ScoreClip"
 	ScoringService_ScoreTrajectories_FullMethodName = "/skelwatch.v1.ScoringService/ScoreTrajectories"
 	ScoringService_GetModel_FullMethodName          = "/skelwatch.v1.ScoringService/GetModel"
+	ScoringService_ExportModel_FullMethodName       = "/skelwatch.v1.ScoringService/ExportModel"
 )
 
 // ScoringServiceClient is the client API for ScoringService service.
@@ -65,6 +66,8 @@ type ScoringServiceClient interface {
 	ScoreTrajectories(ctx context.Context, in *ScoreTrajectoriesRequest, opts ...grpc.CallOption) (*ScoreTrajectoriesResponse, error)
 	// Describes the model that new streams and calls get.
 	GetModel(ctx context.Context, in *GetModelRequest, opts ...grpc.CallOption) (*GetModelResponse, error)
+	// Sends the checkpoint in use, for `skelwatch-train adapt`.
+	ExportModel(ctx context.Context, in *ExportModelRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[ExportModelResponse], error)
 }
 
 type scoringServiceClient struct {
@@ -131,6 +134,25 @@ func (c *scoringServiceClient) GetModel(ctx context.Context, in *GetModelRequest
 	return out, nil
 }
 
+func (c *scoringServiceClient) ExportModel(ctx context.Context, in *ExportModelRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[ExportModelResponse], error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	stream, err := c.cc.NewStream(ctx, &ScoringService_ServiceDesc.Streams[2], ScoringService_ExportModel_FullMethodName, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	x := &grpc.GenericClientStream[ExportModelRequest, ExportModelResponse]{ClientStream: stream}
+	if err := x.ClientStream.SendMsg(in); err != nil {
+		return nil, err
+	}
+	if err := x.ClientStream.CloseSend(); err != nil {
+		return nil, err
+	}
+	return x, nil
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type ScoringService_ExportModelClient = grpc.ServerStreamingClient[ExportModelResponse]
+
 // ScoringServiceServer is the server API for ScoringService service.
 // All implementations must embed UnimplementedScoringServiceServer
 // for forward compatibility.
@@ -168,6 +190,8 @@ type ScoringServiceServer interface {
 	ScoreTrajectories(context.Context, *ScoreTrajectoriesRequest) (*ScoreTrajectoriesResponse, error)
 	// Describes the model that new streams and calls get.
 	GetModel(context.Context, *GetModelRequest) (*GetModelResponse, error)
+	// Sends the checkpoint in use, for `skelwatch-train adapt`.
+	ExportModel(*ExportModelRequest, grpc.ServerStreamingServer[ExportModelResponse]) error
 	mustEmbedUnimplementedScoringServiceServer()
 }
 
@@ -192,6 +216,9 @@ func (UnimplementedScoringServiceServer) ScoreTrajectories(context.Context, *Sco
 }
 func (UnimplementedScoringServiceServer) GetModel(context.Context, *GetModelRequest) (*GetModelResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method GetModel not implemented")
+}
+func (UnimplementedScoringServiceServer) ExportModel(*ExportModelRequest, grpc.ServerStreamingServer[ExportModelResponse]) error {
+	return status.Error(codes.Unimplemented, "method ExportModel not implemented")
 }
 func (UnimplementedScoringServiceServer) mustEmbedUnimplementedScoringServiceServer() {}
 func (UnimplementedScoringServiceServer) testEmbeddedByValue()                        {}
@@ -282,6 +309,17 @@ func _ScoringService_GetModel_Handler(srv interface{}, ctx context.Context, dec 
 	return interceptor(ctx, in, info, handler)
 }
 
+func _ScoringService_ExportModel_Handler(srv interface{}, stream grpc.ServerStream) error {
+	m := new(ExportModelRequest)
+	if err := stream.RecvMsg(m); err != nil {
+		return err
+	}
+	return srv.(ScoringServiceServer).ExportModel(m, &grpc.GenericServerStream[ExportModelRequest, ExportModelResponse]{ServerStream: stream})
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type ScoringService_ExportModelServer = grpc.ServerStreamingServer[ExportModelResponse]
+
 // ScoringService_ServiceDesc is the grpc.ServiceDesc for ScoringService service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
@@ -314,6 +352,11 @@ var ScoringService_ServiceDesc = grpc.ServiceDesc{
 			Handler:       _ScoringService_StreamCameras_Handler,
 			ServerStreams: true,
 			ClientStreams: true,
+		},
+		{
+			StreamName:    "ExportModel",
+			Handler:       _ScoringService_ExportModel_Handler,
+			ServerStreams: true,
 		},
 	},
 	Metadata: "skelwatch/v1/scoring.proto",

@@ -42,6 +42,7 @@ type requirement struct {
 // methods has the requirement of every RPC in the package skelwatch.v1.
 var methods = map[string]requirement{
 	"ScoringService/GetModel":          {anyOf: anyRight},
+	"ScoringService/ExportModel":       {anyOf: Admin, allCameras: true},
 	"ScoringService/Stream":            {anyOf: Stream},
 	"ScoringService/StreamCameras":     {anyOf: Stream},
 	"ScoringService/ScoreClip":         {anyOf: Stream},

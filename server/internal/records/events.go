@@ -67,6 +67,7 @@ func (s *eventService) ListEvents(ctx context.Context, request *pb.ListEventsReq
 	filter := query(ctx, request.GetCamera(), request.GetSince(), request.GetUntil())
 	filter.Kinds = request.GetKinds()
 	filter.Incident = request.GetIncident()
+	filter.Marked = request.GetMarked()
 	filter.Unmarked = request.GetUnmarked()
 	filter.Unacknowledged = request.GetUnacknowledged()
 	filter.Alarms = request.GetAlarms()

@@ -74,14 +74,18 @@ func (s *cameraService) ExportRecordings(
 	if err != nil {
 		return storeStatus(ctx, err)
 	}
-	incidents := newIncidentFilter(s.store)
+	incidents := newIncidentFilter(s.store, request.GetWithoutFalseAlarms())
 	for _, recording := range recordings {
 		if err := out.addVideo((*pb.Clip).GetCamera, recording.ID, incidents.normalClips(ctx, recording)); err != nil {
 			return storeStatus(ctx, err)
 		}
 	}
 	marked, unreviewed := incidents.counts()
-	out.noteCount("Events left out because they are marked as real: %d.", marked)
+	if request.GetWithoutFalseAlarms() {
+		out.noteCount("Events left out because they are marked: %d.", marked)
+	} else {
+		out.noteCount("Events left out because they are marked as real: %d.", marked)
+	}
 	out.noteCount("Events left out because nobody has marked them: %d. Mark the false alarms to keep them.", unreviewed)
 	return out.finish("no recorded people match: is the camera set to record, and has it streamed since?")
 }

@@ -47,6 +47,8 @@ func incidentClip(event *pb.Event, clip *pb.Clip) *pb.Clip {
 // learn it as normal. Everybody in those frames goes, because a fall often breaks the track of the person who falls.
 type incidentFilter struct {
 	store *store.Store
+	// cutFalseAlarms takes those out too, for a caller that tests on some of them.
+	cutFalseAlarms bool
 	// camera is the one whose incidents are loaded. Recordings come camera by camera.
 	camera    string
 	incidents []incident
@@ -62,8 +64,8 @@ type incident struct {
 	first, last int64
 }
 
-func newIncidentFilter(s *store.Store) *incidentFilter {
-	return &incidentFilter{store: s, leftOut: map[string]bool{}}
+func newIncidentFilter(s *store.Store, cutFalseAlarms bool) *incidentFilter {
+	return &incidentFilter{store: s, cutFalseAlarms: cutFalseAlarms, leftOut: map[string]bool{}}
 }
 
 func (f *incidentFilter) load(ctx context.Context, camera string) error {
@@ -73,7 +75,7 @@ func (f *incidentFilter) load(ctx context.Context, camera string) error {
 	f.camera = camera
 	f.incidents = nil
 	return f.store.VisitEvents(ctx, store.Query{Camera: camera}, func(event *pb.Event) error {
-		if event.GetMark().GetFalseAlarm() {
+		if event.GetMark().GetFalseAlarm() && !f.cutFalseAlarms {
 			return nil
 		}
 		found := incident{

@@ -296,14 +296,16 @@ class DeleteCameraResponse(_message.Message):
     def __init__(self) -> None: ...
 
 class ExportRecordingsRequest(_message.Message):
-    __slots__ = ("camera", "since", "until")
+    __slots__ = ("camera", "since", "until", "without_false_alarms")
     CAMERA_FIELD_NUMBER: _ClassVar[int]
     SINCE_FIELD_NUMBER: _ClassVar[int]
     UNTIL_FIELD_NUMBER: _ClassVar[int]
+    WITHOUT_FALSE_ALARMS_FIELD_NUMBER: _ClassVar[int]
     camera: str
     since: _timestamp_pb2.Timestamp
     until: _timestamp_pb2.Timestamp
-    def __init__(self, camera: _Optional[str] = ..., since: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., until: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ...) -> None: ...
+    without_false_alarms: bool
+    def __init__(self, camera: _Optional[str] = ..., since: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., until: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., without_false_alarms: bool = ...) -> None: ...
 
 class ExportRecordingsResponse(_message.Message):
     __slots__ = ("data", "notes")

@@ -16,7 +16,7 @@ from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__
 from skelwatch.v1 import findings_pb2 as skelwatch_dot_v1_dot_findings__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19skelwatch/v1/events.proto\x12\x0cskelwatch.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1bskelwatch/v1/findings.proto\"\xec\x07\n\x05\x45vent\x12\n\n\x02id\x18\x01 \x01(\t\x12\x10\n\x08revision\x18\x02 \x01(\x05\x12\'\n\x05phase\x18\x03 \x01(\x0e\x32\x18.skelwatch.v1.EventPhase\x12\x0e\n\x06\x63\x61mera\x18\x04 \x01(\t\x12\r\n\x05track\x18\x05 \x01(\x03\x12\x0e\n\x06tracks\x18\x06 \x03(\x03\x12\x13\n\x0bstart_frame\x18\x07 \x01(\x03\x12\x12\n\npeak_frame\x18\x08 \x01(\x03\x12\x11\n\tend_frame\x18\t \x01(\x03\x12.\n\nstart_time\x18\n \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12-\n\tpeak_time\x18\x0b \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12,\n\x08\x65nd_time\x18\x0c \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x12\n\npeak_score\x18\r \x01(\x02\x12\r\n\x05level\x18\x0e \x01(\x02\x12\r\n\x05model\x18\x0f \x01(\t\x12.\n\x0b\x65xplanation\x18\x10 \x01(\x0b\x32\x19.skelwatch.v1.Explanation\x12\x34\n\x0e\x63lassification\x18\x11 \x01(\x0b\x32\x1c.skelwatch.v1.Classification\x12\x13\n\x0binterrupted\x18\x12 \x01(\x08\x12\x12\n\nwarming_up\x18\x13 \x01(\x08\x12 \n\x04mark\x18\x14 \x01(\x0b\x32\x12.skelwatch.v1.Mark\x12 \n\x04\x63lip\x18\x15 \x01(\x0b\x32\x12.skelwatch.v1.Clip\x12\x0c\n\x04kind\x18\x16 \x01(\t\x12\x0f\n\x07summary\x18\x17 \x01(\t\x12\x0b\n\x03\x61\x63t\x18\x18 \x01(\t\x12\x0c\n\x04zone\x18\x19 \x01(\t\x12\x10\n\x08incident\x18\x1a \x01(\t\x12\x35\n\x11server_start_time\x18\x1b \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x33\n\x0fserver_end_time\x18\x1c \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0e\n\x06\x63losed\x18\x1d \x01(\x08\x12\x13\n\x0b\x63\x61mera_name\x18\x1e \x01(\t\x12\'\n\x05links\x18\x1f \x01(\x0b\x32\x18.skelwatch.v1.EventLinks\x12\x36\n\x0f\x61\x63knowledgement\x18  \x01(\x0b\x32\x1d.skelwatch.v1.Acknowledgement\x12\x14\n\x0cmark_version\x18! \x01(\x03\x12\x0c\n\x04test\x18\" \x01(\x08\x12\x17\n\x0f\x61\x63t_probability\x18# \x01(\x02\x12\r\n\x05\x61larm\x18$ \x01(\x08\x12\x15\n\rearlier_kinds\x18% \x03(\t\"<\n\nEventLinks\x12\x0c\n\x04page\x18\x01 \x01(\t\x12\x0f\n\x07\x66ootage\x18\x02 \x01(\t\x12\x0f\n\x07picture\x18\x03 \x01(\t\"G\n\x0f\x41\x63knowledgement\x12(\n\x04time\x18\x01 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\n\n\x02\x62y\x18\x02 \x01(\t\"k\n\x04\x43lip\x12\r\n\x05width\x18\x01 \x01(\x05\x12\x0e\n\x06height\x18\x02 \x01(\x05\x12\x0b\n\x03\x66ps\x18\x03 \x01(\x01\x12\'\n\x06\x66rames\x18\x04 \x03(\x0b\x32\x17.skelwatch.v1.ClipFrame\x12\x0e\n\x06\x63\x61mera\x18\x05 \x01(\t\"V\n\tClipFrame\x12\x0e\n\x06number\x18\x01 \x01(\x03\x12\x0f\n\x07seconds\x18\x02 \x01(\x01\x12(\n\x06people\x18\x03 \x03(\x0b\x32\x18.skelwatch.v1.ClipPerson\"I\n\nClipPerson\x12\r\n\x05track\x18\x01 \x01(\x03\x12\x0e\n\x06joints\x18\x02 \x03(\x02\x12\x12\n\x05score\x18\x03 \x01(\x02H\x00\x88\x01\x01\x42\x08\n\x06_score\"*\n\x04Mark\x12\x13\n\x0b\x66\x61lse_alarm\x18\x01 \x01(\x08\x12\r\n\x05label\x18\x02 \x01(\t\"4\n\x12WatchEventsRequest\x12\x0e\n\x06\x63\x61mera\x18\x01 \x01(\t\x12\x0e\n\x06\x63ursor\x18\x02 \x01(\t\"I\n\x13WatchEventsResponse\x12\"\n\x05\x65vent\x18\x01 \x01(\x0b\x32\x13.skelwatch.v1.Event\x12\x0e\n\x06\x63ursor\x18\x02 \x01(\t\"\x89\x02\n\x11ListEventsRequest\x12\x0e\n\x06\x63\x61mera\x18\x01 \x01(\t\x12)\n\x05since\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12)\n\x05until\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x11\n\tpage_size\x18\x04 \x01(\x05\x12\x12\n\npage_token\x18\x05 \x01(\t\x12\r\n\x05kinds\x18\x06 \x03(\t\x12\x10\n\x08unmarked\x18\x07 \x01(\x08\x12\x16\n\x0eunacknowledged\x18\x08 \x01(\x08\x12\x0c\n\x04open\x18\t \x01(\x08\x12\x10\n\x08incident\x18\n \x01(\t\x12\x0e\n\x06\x61larms\x18\x0b \x01(\x08\"a\n\x12ListEventsResponse\x12#\n\x06\x65vents\x18\x01 \x03(\x0b\x32\x13.skelwatch.v1.Event\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\x12\r\n\x05total\x18\x03 \x01(\x05\"\x1d\n\x0fGetEventRequest\x12\n\n\x02id\x18\x01 \x01(\t\"6\n\x10GetEventResponse\x12\"\n\x05\x65vent\x18\x01 \x01(\x0b\x32\x13.skelwatch.v1.Event\"l\n\x10MarkEventRequest\x12\n\n\x02id\x18\x01 \x01(\t\x12 \n\x04mark\x18\x02 \x01(\x0b\x32\x12.skelwatch.v1.Mark\x12\x19\n\x0cmark_version\x18\x03 \x01(\x03H\x00\x88\x01\x01\x42\x0f\n\r_mark_version\")\n\x11MarkEventResponse\x12\x14\n\x0cmark_version\x18\x01 \x01(\x03\"3\n\x18\x41\x63knowledgeEventsRequest\x12\x0b\n\x03ids\x18\x01 \x03(\t\x12\n\n\x02\x62y\x18\x02 \x01(\t\"\x1b\n\x19\x41\x63knowledgeEventsResponse\"+\n\x11\x43loseEventRequest\x12\n\n\x02id\x18\x01 \x01(\t\x12\n\n\x02\x62y\x18\x02 \x01(\t\"\x14\n\x12\x43loseEventResponse\"\x13\n\x11ListLabelsRequest\"$\n\x12ListLabelsResponse\x12\x0e\n\x06labels\x18\x01 \x03(\t\"7\n\x13\x45xportEventsRequest\x12\x0e\n\x06\x63\x61mera\x18\x01 \x01(\t\x12\x10\n\x08\x62y_class\x18\x02 \x01(\x08\"3\n\x14\x45xportEventsResponse\x12\x0c\n\x04\x64\x61ta\x18\x01 \x01(\x0c\x12\r\n\x05notes\x18\x02 \x03(\t*m\n\nEventPhase\x12\x1b\n\x17\x45VENT_PHASE_UNSPECIFIED\x10\x00\x12\x15\n\x11\x45VENT_PHASE_START\x10\x01\x12\x16\n\x12\x45VENT_PHASE_UPDATE\x10\x02\x12\x13\n\x0f\x45VENT_PHASE_END\x10\x03\x32\xaf\x05\n\x0c\x45ventService\x12T\n\x0bWatchEvents\x12 .skelwatch.v1.WatchEventsRequest\x1a!.skelwatch.v1.WatchEventsResponse0\x01\x12O\n\nListEvents\x12\x1f.skelwatch.v1.ListEventsRequest\x1a .skelwatch.v1.ListEventsResponse\x12I\n\x08GetEvent\x12\x1d.skelwatch.v1.GetEventRequest\x1a\x1e.skelwatch.v1.GetEventResponse\x12L\n\tMarkEvent\x12\x1e.skelwatch.v1.MarkEventRequest\x1a\x1f.skelwatch.v1.MarkEventResponse\x12\x64\n\x11\x41\x63knowledgeEvents\x12&.skelwatch.v1.AcknowledgeEventsRequest\x1a\'.skelwatch.v1.AcknowledgeEventsResponse\x12O\n\nCloseEvent\x12\x1f.skelwatch.v1.CloseEventRequest\x1a .skelwatch.v1.CloseEventResponse\x12O\n\nListLabels\x12\x1f.skelwatch.v1.ListLabelsRequest\x1a .skelwatch.v1.ListLabelsResponse\x12W\n\x0c\x45xportEvents\x12!.skelwatch.v1.ExportEventsRequest\x1a\".skelwatch.v1.ExportEventsResponse0\x01\x42\x30Z.github.com/skelwatch/skelwatch/api/skelwatchv1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19skelwatch/v1/events.proto\x12\x0cskelwatch.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1bskelwatch/v1/findings.proto\"\xec\x07\n\x05\x45vent\x12\n\n\x02id\x18\x01 \x01(\t\x12\x10\n\x08revision\x18\x02 \x01(\x05\x12\'\n\x05phase\x18\x03 \x01(\x0e\x32\x18.skelwatch.v1.EventPhase\x12\x0e\n\x06\x63\x61mera\x18\x04 \x01(\t\x12\r\n\x05track\x18\x05 \x01(\x03\x12\x0e\n\x06tracks\x18\x06 \x03(\x03\x12\x13\n\x0bstart_frame\x18\x07 \x01(\x03\x12\x12\n\npeak_frame\x18\x08 \x01(\x03\x12\x11\n\tend_frame\x18\t \x01(\x03\x12.\n\nstart_time\x18\n \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12-\n\tpeak_time\x18\x0b \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12,\n\x08\x65nd_time\x18\x0c \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x12\n\npeak_score\x18\r \x01(\x02\x12\r\n\x05level\x18\x0e \x01(\x02\x12\r\n\x05model\x18\x0f \x01(\t\x12.\n\x0b\x65xplanation\x18\x10 \x01(\x0b\x32\x19.skelwatch.v1.Explanation\x12\x34\n\x0e\x63lassification\x18\x11 \x01(\x0b\x32\x1c.skelwatch.v1.Classification\x12\x13\n\x0binterrupted\x18\x12 \x01(\x08\x12\x12\n\nwarming_up\x18\x13 \x01(\x08\x12 \n\x04mark\x18\x14 \x01(\x0b\x32\x12.skelwatch.v1.Mark\x12 \n\x04\x63lip\x18\x15 \x01(\x0b\x32\x12.skelwatch.v1.Clip\x12\x0c\n\x04kind\x18\x16 \x01(\t\x12\x0f\n\x07summary\x18\x17 \x01(\t\x12\x0b\n\x03\x61\x63t\x18\x18 \x01(\t\x12\x0c\n\x04zone\x18\x19 \x01(\t\x12\x10\n\x08incident\x18\x1a \x01(\t\x12\x35\n\x11server_start_time\x18\x1b \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x33\n\x0fserver_end_time\x18\x1c \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0e\n\x06\x63losed\x18\x1d \x01(\x08\x12\x13\n\x0b\x63\x61mera_name\x18\x1e \x01(\t\x12\'\n\x05links\x18\x1f \x01(\x0b\x32\x18.skelwatch.v1.EventLinks\x12\x36\n\x0f\x61\x63knowledgement\x18  \x01(\x0b\x32\x1d.skelwatch.v1.Acknowledgement\x12\x14\n\x0cmark_version\x18! \x01(\x03\x12\x0c\n\x04test\x18\" \x01(\x08\x12\x17\n\x0f\x61\x63t_probability\x18# \x01(\x02\x12\r\n\x05\x61larm\x18$ \x01(\x08\x12\x15\n\rearlier_kinds\x18% \x03(\t\"<\n\nEventLinks\x12\x0c\n\x04page\x18\x01 \x01(\t\x12\x0f\n\x07\x66ootage\x18\x02 \x01(\t\x12\x0f\n\x07picture\x18\x03 \x01(\t\"G\n\x0f\x41\x63knowledgement\x12(\n\x04time\x18\x01 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\n\n\x02\x62y\x18\x02 \x01(\t\"k\n\x04\x43lip\x12\r\n\x05width\x18\x01 \x01(\x05\x12\x0e\n\x06height\x18\x02 \x01(\x05\x12\x0b\n\x03\x66ps\x18\x03 \x01(\x01\x12\'\n\x06\x66rames\x18\x04 \x03(\x0b\x32\x17.skelwatch.v1.ClipFrame\x12\x0e\n\x06\x63\x61mera\x18\x05 \x01(\t\"V\n\tClipFrame\x12\x0e\n\x06number\x18\x01 \x01(\x03\x12\x0f\n\x07seconds\x18\x02 \x01(\x01\x12(\n\x06people\x18\x03 \x03(\x0b\x32\x18.skelwatch.v1.ClipPerson\"I\n\nClipPerson\x12\r\n\x05track\x18\x01 \x01(\x03\x12\x0e\n\x06joints\x18\x02 \x03(\x02\x12\x12\n\x05score\x18\x03 \x01(\x02H\x00\x88\x01\x01\x42\x08\n\x06_score\"*\n\x04Mark\x12\x13\n\x0b\x66\x61lse_alarm\x18\x01 \x01(\x08\x12\r\n\x05label\x18\x02 \x01(\t\"4\n\x12WatchEventsRequest\x12\x0e\n\x06\x63\x61mera\x18\x01 \x01(\t\x12\x0e\n\x06\x63ursor\x18\x02 \x01(\t\"I\n\x13WatchEventsResponse\x12\"\n\x05\x65vent\x18\x01 \x01(\x0b\x32\x13.skelwatch.v1.Event\x12\x0e\n\x06\x63ursor\x18\x02 \x01(\t\"\x99\x02\n\x11ListEventsRequest\x12\x0e\n\x06\x63\x61mera\x18\x01 \x01(\t\x12)\n\x05since\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12)\n\x05until\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x11\n\tpage_size\x18\x04 \x01(\x05\x12\x12\n\npage_token\x18\x05 \x01(\t\x12\r\n\x05kinds\x18\x06 \x03(\t\x12\x10\n\x08unmarked\x18\x07 \x01(\x08\x12\x16\n\x0eunacknowledged\x18\x08 \x01(\x08\x12\x0c\n\x04open\x18\t \x01(\x08\x12\x10\n\x08incident\x18\n \x01(\t\x12\x0e\n\x06\x61larms\x18\x0b \x01(\x08\x12\x0e\n\x06marked\x18\x0c \x01(\x08\"a\n\x12ListEventsResponse\x12#\n\x06\x65vents\x18\x01 \x03(\x0b\x32\x13.skelwatch.v1.Event\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\x12\r\n\x05total\x18\x03 \x01(\x05\"\x1d\n\x0fGetEventRequest\x12\n\n\x02id\x18\x01 \x01(\t\"6\n\x10GetEventResponse\x12\"\n\x05\x65vent\x18\x01 \x01(\x0b\x32\x13.skelwatch.v1.Event\"l\n\x10MarkEventRequest\x12\n\n\x02id\x18\x01 \x01(\t\x12 \n\x04mark\x18\x02 \x01(\x0b\x32\x12.skelwatch.v1.Mark\x12\x19\n\x0cmark_version\x18\x03 \x01(\x03H\x00\x88\x01\x01\x42\x0f\n\r_mark_version\")\n\x11MarkEventResponse\x12\x14\n\x0cmark_version\x18\x01 \x01(\x03\"3\n\x18\x41\x63knowledgeEventsRequest\x12\x0b\n\x03ids\x18\x01 \x03(\t\x12\n\n\x02\x62y\x18\x02 \x01(\t\"\x1b\n\x19\x41\x63knowledgeEventsResponse\"+\n\x11\x43loseEventRequest\x12\n\n\x02id\x18\x01 \x01(\t\x12\n\n\x02\x62y\x18\x02 \x01(\t\"\x14\n\x12\x43loseEventResponse\"\x13\n\x11ListLabelsRequest\"$\n\x12ListLabelsResponse\x12\x0e\n\x06labels\x18\x01 \x03(\t\"7\n\x13\x45xportEventsRequest\x12\x0e\n\x06\x63\x61mera\x18\x01 \x01(\t\x12\x10\n\x08\x62y_class\x18\x02 \x01(\x08\"3\n\x14\x45xportEventsResponse\x12\x0c\n\x04\x64\x61ta\x18\x01 \x01(\x0c\x12\r\n\x05notes\x18\x02 \x03(\t*m\n\nEventPhase\x12\x1b\n\x17\x45VENT_PHASE_UNSPECIFIED\x10\x00\x12\x15\n\x11\x45VENT_PHASE_START\x10\x01\x12\x16\n\x12\x45VENT_PHASE_UPDATE\x10\x02\x12\x13\n\x0f\x45VENT_PHASE_END\x10\x03\x32\xaf\x05\n\x0c\x45ventService\x12T\n\x0bWatchEvents\x12 .skelwatch.v1.WatchEventsRequest\x1a!.skelwatch.v1.WatchEventsResponse0\x01\x12O\n\nListEvents\x12\x1f.skelwatch.v1.ListEventsRequest\x1a .skelwatch.v1.ListEventsResponse\x12I\n\x08GetEvent\x12\x1d.skelwatch.v1.GetEventRequest\x1a\x1e.skelwatch.v1.GetEventResponse\x12L\n\tMarkEvent\x12\x1e.skelwatch.v1.MarkEventRequest\x1a\x1f.skelwatch.v1.MarkEventResponse\x12\x64\n\x11\x41\x63knowledgeEvents\x12&.skelwatch.v1.AcknowledgeEventsRequest\x1a\'.skelwatch.v1.AcknowledgeEventsResponse\x12O\n\nCloseEvent\x12\x1f.skelwatch.v1.CloseEventRequest\x1a .skelwatch.v1.CloseEventResponse\x12O\n\nListLabels\x12\x1f.skelwatch.v1.ListLabelsRequest\x1a .skelwatch.v1.ListLabelsResponse\x12W\n\x0c\x45xportEvents\x12!.skelwatch.v1.ExportEventsRequest\x1a\".skelwatch.v1.ExportEventsResponse0\x01\x42\x30Z.github.com/skelwatch/skelwatch/api/skelwatchv1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -24,8 +24,8 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'skelwatch.v1.events_pb2', _
 if _descriptor._USE_C_DESCRIPTORS == False:
   _globals['DESCRIPTOR']._options = None
   _globals['DESCRIPTOR']._serialized_options = b'Z.github.com/skelwatch/skelwatch/api/skelwatchv1'
-  _globals['_EVENTPHASE']._serialized_start=2617
-  _globals['_EVENTPHASE']._serialized_end=2726
+  _globals['_EVENTPHASE']._serialized_start=2633
+  _globals['_EVENTPHASE']._serialized_end=2742
   _globals['_EVENT']._serialized_start=106
   _globals['_EVENT']._serialized_end=1110
   _globals['_EVENTLINKS']._serialized_start=1112
@@ -45,33 +45,33 @@ if _descriptor._USE_C_DESCRIPTORS == False:
   _globals['_WATCHEVENTSRESPONSE']._serialized_start=1617
   _globals['_WATCHEVENTSRESPONSE']._serialized_end=1690
   _globals['_LISTEVENTSREQUEST']._serialized_start=1693
-  _globals['_LISTEVENTSREQUEST']._serialized_end=1958
-  _globals['_LISTEVENTSRESPONSE']._serialized_start=1960
-  _globals['_LISTEVENTSRESPONSE']._serialized_end=2057
-  _globals['_GETEVENTREQUEST']._serialized_start=2059
-  _globals['_GETEVENTREQUEST']._serialized_end=2088
-  _globals['_GETEVENTRESPONSE']._serialized_start=2090
-  _globals['_GETEVENTRESPONSE']._serialized_end=2144
-  _globals['_MARKEVENTREQUEST']._serialized_start=2146
-  _globals['_MARKEVENTREQUEST']._serialized_end=2254
-  _globals['_MARKEVENTRESPONSE']._serialized_start=2256
-  _globals['_MARKEVENTRESPONSE']._serialized_end=2297
-  _globals['_ACKNOWLEDGEEVENTSREQUEST']._serialized_start=2299
-  _globals['_ACKNOWLEDGEEVENTSREQUEST']._serialized_end=2350
-  _globals['_ACKNOWLEDGEEVENTSRESPONSE']._serialized_start=2352
-  _globals['_ACKNOWLEDGEEVENTSRESPONSE']._serialized_end=2379
-  _globals['_CLOSEEVENTREQUEST']._serialized_start=2381
-  _globals['_CLOSEEVENTREQUEST']._serialized_end=2424
-  _globals['_CLOSEEVENTRESPONSE']._serialized_start=2426
-  _globals['_CLOSEEVENTRESPONSE']._serialized_end=2446
-  _globals['_LISTLABELSREQUEST']._serialized_start=2448
-  _globals['_LISTLABELSREQUEST']._serialized_end=2467
-  _globals['_LISTLABELSRESPONSE']._serialized_start=2469
-  _globals['_LISTLABELSRESPONSE']._serialized_end=2505
-  _globals['_EXPORTEVENTSREQUEST']._serialized_start=2507
-  _globals['_EXPORTEVENTSREQUEST']._serialized_end=2562
-  _globals['_EXPORTEVENTSRESPONSE']._serialized_start=2564
-  _globals['_EXPORTEVENTSRESPONSE']._serialized_end=2615
-  _globals['_EVENTSERVICE']._serialized_start=2729
-  _globals['_EVENTSERVICE']._serialized_end=3416
+  _globals['_LISTEVENTSREQUEST']._serialized_end=1974
+  _globals['_LISTEVENTSRESPONSE']._serialized_start=1976
+  _globals['_LISTEVENTSRESPONSE']._serialized_end=2073
+  _globals['_GETEVENTREQUEST']._serialized_start=2075
+  _globals['_GETEVENTREQUEST']._serialized_end=2104
+  _globals['_GETEVENTRESPONSE']._serialized_start=2106
+  _globals['_GETEVENTRESPONSE']._serialized_end=2160
+  _globals['_MARKEVENTREQUEST']._serialized_start=2162
+  _globals['_MARKEVENTREQUEST']._serialized_end=2270
+  _globals['_MARKEVENTRESPONSE']._serialized_start=2272
+  _globals['_MARKEVENTRESPONSE']._serialized_end=2313
+  _globals['_ACKNOWLEDGEEVENTSREQUEST']._serialized_start=2315
+  _globals['_ACKNOWLEDGEEVENTSREQUEST']._serialized_end=2366
+  _globals['_ACKNOWLEDGEEVENTSRESPONSE']._serialized_start=2368
+  _globals['_ACKNOWLEDGEEVENTSRESPONSE']._serialized_end=2395
+  _globals['_CLOSEEVENTREQUEST']._serialized_start=2397
+  _globals['_CLOSEEVENTREQUEST']._serialized_end=2440
+  _globals['_CLOSEEVENTRESPONSE']._serialized_start=2442
+  _globals['_CLOSEEVENTRESPONSE']._serialized_end=2462
+  _globals['_LISTLABELSREQUEST']._serialized_start=2464
+  _globals['_LISTLABELSREQUEST']._serialized_end=2483
+  _globals['_LISTLABELSRESPONSE']._serialized_start=2485
+  _globals['_LISTLABELSRESPONSE']._serialized_end=2521
+  _globals['_EXPORTEVENTSREQUEST']._serialized_start=2523
+  _globals['_EXPORTEVENTSREQUEST']._serialized_end=2578
+  _globals['_EXPORTEVENTSRESPONSE']._serialized_start=2580
+  _globals['_EXPORTEVENTSRESPONSE']._serialized_end=2631
+  _globals['_EVENTSERVICE']._serialized_start=2745
+  _globals['_EVENTSERVICE']._serialized_end=3432
 # @@protoc_insertion_point(module_scope)

@@ -174,7 +174,7 @@ class WatchEventsResponse(_message.Message):
     def __init__(self, event: _Optional[_Union[Event, _Mapping]] = ..., cursor: _Optional[str] = ...) -> None: ...
 
 class ListEventsRequest(_message.Message):
-    __slots__ = ("camera", "since", "until", "page_size", "page_token", "kinds", "unmarked", "unacknowledged", "open", "incident", "alarms")
+    __slots__ = ("camera", "since", "until", "page_size", "page_token", "kinds", "unmarked", "unacknowledged", "open", "incident", "alarms", "marked")
     CAMERA_FIELD_NUMBER: _ClassVar[int]
     SINCE_FIELD_NUMBER: _ClassVar[int]
     UNTIL_FIELD_NUMBER: _ClassVar[int]
@@ -186,6 +186,7 @@ class ListEventsRequest(_message.Message):
     OPEN_FIELD_NUMBER: _ClassVar[int]
     INCIDENT_FIELD_NUMBER: _ClassVar[int]
     ALARMS_FIELD_NUMBER: _ClassVar[int]
+    MARKED_FIELD_NUMBER: _ClassVar[int]
     camera: str
     since: _timestamp_pb2.Timestamp
     until: _timestamp_pb2.Timestamp
@@ -197,7 +198,8 @@ class ListEventsRequest(_message.Message):
     open: bool
     incident: str
     alarms: bool
-    def __init__(self, camera: _Optional[str] = ..., since: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., until: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., page_size: _Optional[int] = ..., page_token: _Optional[str] = ..., kinds: _Optional[_Iterable[str]] = ..., unmarked: bool = ..., unacknowledged: bool = ..., open: bool = ..., incident: _Optional[str] = ..., alarms: bool = ...) -> None: ...
+    marked: bool
+    def __init__(self, camera: _Optional[str] = ..., since: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., until: _Optional[_Union[_timestamp_pb2.Timestamp, _Mapping]] = ..., page_size: _Optional[int] = ..., page_token: _Optional[str] = ..., kinds: _Optional[_Iterable[str]] = ..., unmarked: bool = ..., unacknowledged: bool = ..., open: bool = ..., incident: _Optional[str] = ..., alarms: bool = ..., marked: bool = ...) -> None: ...
 
 class ListEventsResponse(_message.Message):
     __slots__ = ("events", "next_page_token", "total")

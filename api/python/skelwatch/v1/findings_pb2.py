@@ -15,7 +15,7 @@ _sym_db = _symbol_database.Default()
 from skelwatch.v1 import pose_pb2 as skelwatch_dot_v1_dot_pose__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1bskelwatch/v1/findings.proto\x12\x0cskelwatch.v1\x1a\x17skelwatch/v1/pose.proto\"\xad\x02\n\x0b\x45xplanation\x12%\n\x07\x66\x61\x63tors\x18\x01 \x03(\x0b\x32\x14.skelwatch.v1.Factor\x12\x14\n\x0cjoint_errors\x18\x02 \x03(\x02\x12\x1c\n\x14reconstructed_joints\x18\x03 \x03(\x02\x12,\n\x11reconstructed_box\x18\x04 \x01(\x0b\x32\x11.skelwatch.v1.Box\x12\x18\n\x10predicted_joints\x18\x05 \x03(\x02\x12(\n\rpredicted_box\x18\x06 \x01(\x0b\x32\x11.skelwatch.v1.Box\x12+\n\rscore_factors\x18\x07 \x03(\x0b\x32\x14.skelwatch.v1.Factor\x12\x0b\n\x03\x61\x63t\x18\x08 \x01(\t\x12\x17\n\x0f\x61\x63t_probability\x18\t \x01(\x02\"M\n\x04\x41\x63ts\x12\x0c\n\x04\x66\x61ll\x18\x01 \x01(\x02\x12\r\n\x05lying\x18\x02 \x01(\x02\x12\r\n\x05\x66ight\x18\x03 \x01(\x02\x12\x0b\n\x03run\x18\x04 \x01(\x02\x12\x0c\n\x04ride\x18\x05 \x01(\x02\"%\n\x06\x46\x61\x63tor\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05share\x18\x02 \x01(\x02\"L\n\x0e\x43lassification\x12\r\n\x05label\x18\x01 \x01(\t\x12+\n\x03top\x18\x02 \x03(\x0b\x32\x1e.skelwatch.v1.ClassProbability\"5\n\x10\x43lassProbability\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x13\n\x0bprobability\x18\x02 \x01(\x02\x42\x30Z.github.com/skelwatch/skelwatch/api/skelwatchv1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1bskelwatch/v1/findings.proto\x12\x0cskelwatch.v1\x1a\x17skelwatch/v1/pose.proto\"\xad\x02\n\x0b\x45xplanation\x12%\n\x07\x66\x61\x63tors\x18\x01 \x03(\x0b\x32\x14.skelwatch.v1.Factor\x12\x14\n\x0cjoint_errors\x18\x02 \x03(\x02\x12\x1c\n\x14reconstructed_joints\x18\x03 \x03(\x02\x12,\n\x11reconstructed_box\x18\x04 \x01(\x0b\x32\x11.skelwatch.v1.Box\x12\x18\n\x10predicted_joints\x18\x05 \x03(\x02\x12(\n\rpredicted_box\x18\x06 \x01(\x0b\x32\x11.skelwatch.v1.Box\x12+\n\rscore_factors\x18\x07 \x03(\x0b\x32\x14.skelwatch.v1.Factor\x12\x0b\n\x03\x61\x63t\x18\x08 \x01(\t\x12\x17\n\x0f\x61\x63t_probability\x18\t \x01(\x02\"v\n\x04\x41\x63ts\x12\x0c\n\x04\x66\x61ll\x18\x01 \x01(\x02\x12\r\n\x05lying\x18\x02 \x01(\x02\x12\r\n\x05\x66ight\x18\x03 \x01(\x02\x12\x0b\n\x03run\x18\x04 \x01(\x02\x12\x0c\n\x04ride\x18\x05 \x01(\x02\x12\'\n\x06taught\x18\x06 \x03(\x0b\x32\x17.skelwatch.v1.TaughtAct\".\n\tTaughtAct\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x13\n\x0bprobability\x18\x02 \x01(\x02\"%\n\x06\x46\x61\x63tor\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05share\x18\x02 \x01(\x02\"L\n\x0e\x43lassification\x12\r\n\x05label\x18\x01 \x01(\t\x12+\n\x03top\x18\x02 \x03(\x0b\x32\x1e.skelwatch.v1.ClassProbability\"5\n\x10\x43lassProbability\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x13\n\x0bprobability\x18\x02 \x01(\x02\x42\x30Z.github.com/skelwatch/skelwatch/api/skelwatchv1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -26,11 +26,13 @@ if _descriptor._USE_C_DESCRIPTORS == False:
   _globals['_EXPLANATION']._serialized_start=71
   _globals['_EXPLANATION']._serialized_end=372
   _globals['_ACTS']._serialized_start=374
-  _globals['_ACTS']._serialized_end=451
-  _globals['_FACTOR']._serialized_start=453
-  _globals['_FACTOR']._serialized_end=490
-  _globals['_CLASSIFICATION']._serialized_start=492
-  _globals['_CLASSIFICATION']._serialized_end=568
-  _globals['_CLASSPROBABILITY']._serialized_start=570
-  _globals['_CLASSPROBABILITY']._serialized_end=623
+  _globals['_ACTS']._serialized_end=492
+  _globals['_TAUGHTACT']._serialized_start=494
+  _globals['_TAUGHTACT']._serialized_end=540
+  _globals['_FACTOR']._serialized_start=542
+  _globals['_FACTOR']._serialized_end=579
+  _globals['_CLASSIFICATION']._serialized_start=581
+  _globals['_CLASSIFICATION']._serialized_end=657
+  _globals['_CLASSPROBABILITY']._serialized_start=659
+  _globals['_CLASSPROBABILITY']._serialized_end=712
 # @@protoc_insertion_point(module_scope)

@@ -29,18 +29,28 @@ class Explanation(_message.Message):
     def __init__(self, factors: _Optional[_Iterable[_Union[Factor, _Mapping]]] = ..., joint_errors: _Optional[_Iterable[float]] = ..., reconstructed_joints: _Optional[_Iterable[float]] = ..., reconstructed_box: _Optional[_Union[_pose_pb2.Box, _Mapping]] = ..., predicted_joints: _Optional[_Iterable[float]] = ..., predicted_box: _Optional[_Union[_pose_pb2.Box, _Mapping]] = ..., score_factors: _Optional[_Iterable[_Union[Factor, _Mapping]]] = ..., act: _Optional[str] = ..., act_probability: _Optional[float] = ...) -> None: ...
 
 class Acts(_message.Message):
-    __slots__ = ("fall", "lying", "fight", "run", "ride")
+    __slots__ = ("fall", "lying", "fight", "run", "ride", "taught")
     FALL_FIELD_NUMBER: _ClassVar[int]
     LYING_FIELD_NUMBER: _ClassVar[int]
     FIGHT_FIELD_NUMBER: _ClassVar[int]
     RUN_FIELD_NUMBER: _ClassVar[int]
     RIDE_FIELD_NUMBER: _ClassVar[int]
+    TAUGHT_FIELD_NUMBER: _ClassVar[int]
     fall: float
     lying: float
     fight: float
     run: float
     ride: float
-    def __init__(self, fall: _Optional[float] = ..., lying: _Optional[float] = ..., fight: _Optional[float] = ..., run: _Optional[float] = ..., ride: _Optional[float] = ...) -> None: ...
+    taught: _containers.RepeatedCompositeFieldContainer[TaughtAct]
+    def __init__(self, fall: _Optional[float] = ..., lying: _Optional[float] = ..., fight: _Optional[float] = ..., run: _Optional[float] = ..., ride: _Optional[float] = ..., taught: _Optional[_Iterable[_Union[TaughtAct, _Mapping]]] = ...) -> None: ...
+
+class TaughtAct(_message.Message):
+    __slots__ = ("name", "probability")
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    PROBABILITY_FIELD_NUMBER: _ClassVar[int]
+    name: str
+    probability: float
+    def __init__(self, name: _Optional[str] = ..., probability: _Optional[float] = ...) -> None: ...
 
 class Factor(_message.Message):
     __slots__ = ("name", "share")

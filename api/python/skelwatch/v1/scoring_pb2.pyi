@@ -208,6 +208,16 @@ class TrajectoryScores(_message.Message):
     acts: _containers.RepeatedCompositeFieldContainer[_findings_pb2.Acts]
     def __init__(self, track: _Optional[int] = ..., frames: _Optional[_Iterable[int]] = ..., scores: _Optional[_Iterable[float]] = ..., acts: _Optional[_Iterable[_Union[_findings_pb2.Acts, _Mapping]]] = ...) -> None: ...
 
+class ExportModelRequest(_message.Message):
+    __slots__ = ()
+    def __init__(self) -> None: ...
+
+class ExportModelResponse(_message.Message):
+    __slots__ = ("data",)
+    DATA_FIELD_NUMBER: _ClassVar[int]
+    data: bytes
+    def __init__(self, data: _Optional[bytes] = ...) -> None: ...
+
 class GetModelRequest(_message.Message):
     __slots__ = ()
     def __init__(self) -> None: ...

@@ -2,9 +2,11 @@
 TOOL = go tool -modfile=$(CURDIR)/tools/go.mod
 PLATFORMS = linux-amd64 linux-arm64 darwin-amd64 darwin-arm64
 PYTHON = python
-DATA = HR-ShanghaiTech.zip
+DATA = data
+MODEL = model/default.safetensors
+TRAIN = go run ./cmd/skelwatch-train
 
-.PHONY: build demo test bench generate generate-python lint dist model
+.PHONY: build demo test bench generate generate-python lint dist model act-model
 
 build:
 	go build -o bin/ ./cmd/...
@@ -43,5 +45,17 @@ dist:
 		rm -r dist/$$name; \
 	done
 
+# The embedded model. DATA is a folder with the data sets that docs/model-card.md names.
 model:
-	go run ./cmd/skelwatch-train fit $(DATA) --resolution 856x480 --general-only --out model/default.safetensors
+	$(TRAIN) fit $(DATA)/HR-ShanghaiTech.zip --resolution 856x480 --general-only --out $(MODEL)
+	$(MAKE) act-model
+
+# Only its act network, and the general calibration, which leaves out what that recognises.
+# The resolution is for the sets that state none: the act network needs only one that holds everybody.
+act-model:
+	$(TRAIN) acts fit $(patsubst %,$(DATA)/%.zip,Falls2017 FallVision RLVS JHMDB PoseTrack) \
+		--normal $(DATA)/ShanghaiTech-YOLO.zip --normal $(DATA)/HR-ShanghaiTech.zip --hold-out-normal 0.5 \
+		--mocap $(DATA)/Mocap.zip --resolution 1920x1080 --label 'run=^Falls2017/.*/n_R' \
+		--label 'fight=^Mocap/.*/(strikes|martial)/' --label 'normal=^Mocap/.*/walk/' \
+		--model $(MODEL) --out $(MODEL) $(ACT_FLAGS)
+	$(TRAIN) calibrate $(DATA)/HR-ShanghaiTech.zip --resolution 856x480 --general-only --model $(MODEL) --out $(MODEL)

@@ -237,3 +237,27 @@ func (r *row) sink(direction tilt, depth float32) {
 		r.skeleton[j].Y += 0.25 * depth * r.height
 	}
 }
+
+// walkOut has the person leave the image at its lower edge, which is no fall. Some estimators squeeze
+// all the joints into what is left of the body.
+func (d dice) walkOut(c clip) {
+	edge := c[0].waist.Y + d.uniform(0.2, 0.9)*c[0].height
+	speed, squeeze := d.uniform(0.3, 0.9)/acts.FPS, d.uniform(-1, 1)
+	for i := range c {
+		r := &c[i]
+		r.move(1, pose.Vector{Y: speed * float32(i) * r.height})
+		top, hips := r.waist.Y-0.35*r.height, r.waist.Y+hipsBelow*r.height
+		scale := float32(1)
+		if squeeze > 0 && hips > edge && top < edge {
+			scale = max(1-squeeze, 0.95*(edge-top)/(hips-top))
+		}
+		for j := range r.skeleton {
+			joint := &r.skeleton[j]
+			joint.Y = top + scale*(joint.Y-top)
+			if joint.Y > edge {
+				joint.Confidence = 0
+			}
+		}
+	}
+	c.markSpeedUnknown()
+}

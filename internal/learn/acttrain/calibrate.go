@@ -13,7 +13,7 @@ import (
 
 // rarities is how many stretches without an act the probabilities expect for each one with it.
 // Training videos are full of acts, and a camera's day is not.
-var rarities = [acts.Count]float64{acts.Fall: 40, acts.Lying: 10, acts.Fight: 150, acts.Run: 10, acts.Ride: 10}
+var rarities = [acts.Count]float64{acts.Fall: 15, acts.Lying: 10, acts.Fight: 110, acts.Run: 10, acts.Ride: 10}
 
 const (
 	// stretchRows is the length of a stretch without an act, whose highest logit is one example.

@@ -24,10 +24,12 @@ type track struct {
 	video     *Video
 	skeletons []pose.Skeleton
 	lying     []truth
-	// descent is set for the faller of a video labelled Fall.
+	// descent is the deepest, whether or not it is a fall.
 	descent descent
 	// agitated is set for the people in a video labelled Fight.
 	agitated []bool
+	// others holds everybody in the video, this person too.
+	others []*track
 }
 
 // row is one step of a clip.
@@ -75,8 +77,9 @@ func (c *clip) show(t *track, at float64, known truths) {
 	if known[acts.Lying] == unknown {
 		known[acts.Lying] = t.lying[int(at)]
 	}
-	if t.agitated != nil && !t.agitated[int(at)] {
-		known[acts.Fight], known[acts.Anomaly] = unknown, unknown
+	if t.video.Label == Fight && !t.agitated[int(at)] { // perhaps a bystander
+		known[acts.Fight] = unknown
+		known[acts.Anomaly] = unknown
 	}
 	*c = append(*c, row{skeleton: skeletonAt(t.skeletons, at), truths: known})
 }

@@ -18,6 +18,7 @@ import (
 
 	"github.com/skelwatch/skelwatch/internal/data/dataset"
 	"github.com/skelwatch/skelwatch/internal/data/posefile"
+	"github.com/skelwatch/skelwatch/pose"
 )
 
 // Inputs name labelled videos. Commands embed them as flags.
@@ -60,7 +61,7 @@ func Each[T any](
 	ctx context.Context, in Inputs, choose func(*dataset.Dataset) []*dataset.Video, visit func(Labelled) (*T, error),
 ) (results []*T, err error) {
 	for i, name := range slices.Concat(in.Data, in.Normal) {
-		set, err := dataset.Open(name, in.Poses)
+		set, err := in.open(name)
 		if err != nil {
 			return nil, err
 		}
@@ -84,6 +85,24 @@ func Each[T any](
 		results = append(results, found...)
 	}
 	return slices.DeleteFunc(results, func(result *T) bool { return result == nil }), nil
+}
+
+// open gives --resolution only to an input that states none, since the inputs come from many cameras.
+func (in Inputs) open(name string) (*dataset.Dataset, error) {
+	stated := in.Poses
+	stated.Resolution = pose.Resolution{}
+	set, err := dataset.Open(name, stated)
+	if err != nil {
+		return nil, err
+	}
+	lacking := func(v *dataset.Video) bool { return v.Video != nil && v.Resolution == stated.Resolution }
+	if !slices.ContainsFunc(slices.Concat(set.Training, set.Testing), lacking) {
+		return set, nil
+	}
+	if err := set.Close(); err != nil {
+		return nil, err
+	}
+	return dataset.Open(name, in.Poses)
 }
 
 func (in Inputs) noteSkipped(skipped error) error {

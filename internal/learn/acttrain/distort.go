@@ -5,10 +5,11 @@ import (
 	"github.com/skelwatch/skelwatch/pose"
 )
 
-// viewpoint is a change of camera: perhaps mirrored, a little turned, and stretched.
+// viewpoint is a change of camera.
 type viewpoint struct {
-	mirrored          bool
-	sin, cos, stretch float32
+	mirrored bool
+	// shear and stretch apply to x, and then the image is turned by the angle of sin and cos.
+	shear, stretch, sin, cos float32
 }
 
 func (d dice) viewpoint() viewpoint {
@@ -19,6 +20,12 @@ func (d dice) viewpoint() viewpoint {
 		v.stretch = d.uniform(1, 1.5)
 		v.sin, v.cos = sinCos(d.normal(0.2))
 	}
+	// The training falls were filmed at eye level. From above and at an angle, the floor runs up the image.
+	if d.chance(0.35) {
+		sin, cos := sinCos(d.uniform(-1, 1))
+		v.stretch *= cos
+		v.shear = sin * d.uniform(0.3, 0.8)
+	}
 	return v
 }
 
@@ -26,7 +33,9 @@ func (v viewpoint) project(x, y float32) (float32, float32) {
 	if v.mirrored {
 		x = -x
 	}
-	return v.stretch * (v.cos*x - v.sin*y), v.sin*x + v.cos*y
+	y += v.shear * x
+	x *= v.stretch
+	return v.cos*x - v.sin*y, v.sin*x + v.cos*y
 }
 
 func (v viewpoint) apply(c clip) {

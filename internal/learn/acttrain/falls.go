@@ -74,6 +74,19 @@ func (d dice) nearFall(t *track, c *clip) {
 	}
 }
 
+// harmlessDescent shows the part of a normal track that is most like a fall.
+func (d dice) harmlessDescent(t *track, c *clip) {
+	speed := d.logUniform(0.8, 1.5)
+	last := float64(min(t.descent.landed+acts.FPS, len(t.skeletons)-1))
+	for at := float64(max(t.descent.onset-d.rows(0, 1.5), 0)); at <= last; at += speed {
+		c.show(t, at, truthsOf[Normal])
+	}
+	c.markSpeedUnknown()
+	if !c.locate() {
+		*c = (*c)[:0]
+	}
+}
+
 func (d dice) rise(t *track, from float64, c *clip) {
 	known := truths{acts.Fall: no, acts.Fight: no, acts.Run: no, acts.Ride: no}
 	speed := d.logUniform(0.4, 1)

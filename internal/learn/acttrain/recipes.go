@@ -15,16 +15,19 @@ type recipe struct {
 }
 
 var recipes = []recipe{
-	{0.42, Normal, dice.asItIs},
+	{0.35, Normal, dice.asItIs},
 	{0.05, Normal, upright(dice.stoop)},
 	{0.03, Normal, dice.seatedStoop},
 	{0.03, Fall, dice.nearFall},
 	{0.01, Normal, dice.nonsense},
+	{0.04, Normal, dice.spliced},
+	{0.02, Normal, upright(dice.walkOut)},
+	{0.05, descending, dice.harmlessDescent},
 	{0.07, Normal, dice.hurried},
 	{0.11, Normal, dice.riding},
 	{0.025, Normal, upright(dice.jump)},
 	{0.06, Normal, upright(dice.flail)},
-	{0.03, Normal, dice.madeUpFall},
+	{0.045, Normal, dice.madeUpFall},
 	{0.09, Fall, dice.realFall},
 	{0.10, Fight, dice.asItIs},
 	{0.05, Other, dice.asItIs},
@@ -142,6 +145,38 @@ func (d dice) hurried(t *track, c *clip) {
 	}
 	c.markDuring(acts.Anomaly, during)
 	c.markDuring(int(acts.Run), during)
+}
+
+// spliced is a chain that passes from one person to the next, as in a crowd.
+func (d dice) spliced(t *track, c *clip) {
+	var piece clip
+	for range 2 + d.IntN(6) {
+		piece = piece[:0]
+		d.excerpt(t.others[d.IntN(len(t.others))], 1, d.rows(0.2, 1), &piece)
+		if len(piece) > 0 && len(*c) > 0 {
+			d.placeBeside(piece, &(*c)[len(*c)-1])
+			if d.chance(0.6) {
+				gap := (*c)[len(*c)-1]
+				gap.skeleton = pose.Skeleton{}
+				*c = append(*c, gap)
+			}
+		}
+		*c = append(*c, piece...)
+	}
+}
+
+// placeBeside moves a clip so that it starts near a person, at about their size.
+func (d dice) placeBeside(c clip, other *row) {
+	first := c[0]
+	scale := other.height / first.height * float32(d.logUniform(0.7, 1.4))
+	x, y := other.waist.X+d.normal(0.35*other.height), other.waist.Y+d.normal(0.15*other.height)
+	for i := range c {
+		waist := c[i].waist
+		c[i].move(scale, pose.Vector{
+			X: x + scale*(waist.X-first.waist.X) - waist.X,
+			Y: y + scale*(waist.Y-first.waist.Y) - waist.Y,
+		})
+	}
 }
 
 // nonsense is an estimator that has lost its mind for seconds. It is no act.

@@ -8,6 +8,9 @@ import (
 // shortestTrack is the fewest rows that are learned from.
 const shortestTrack = 5
 
+// descending stands for the normal people who come down as far as a faller: they sit, or walk out of the image.
+const descending Label = "descending"
+
 // pool is tracks to draw from, by weight.
 type pool struct {
 	tracks     []*track
@@ -42,10 +45,14 @@ func tracksOf(v *Video) (tracks []*track) {
 			continue
 		}
 		t := &track{video: v, skeletons: trajectory.Skeletons, lying: findLying(trajectory.Skeletons)}
+		t.descent = findDescent(t.skeletons)
 		if v.Label == Fight {
 			t.agitated = findAgitation(t.skeletons)
 		}
 		tracks = append(tracks, t)
+	}
+	for _, t := range tracks {
+		t.others = tracks
 	}
 	if v.Label != Fall {
 		return tracks
@@ -53,7 +60,7 @@ func tracksOf(v *Video) (tracks []*track) {
 	var faller []*track
 	deepest := float32(leastDrop)
 	for _, t := range tracks {
-		if t.descent = findDescent(t.skeletons); t.descent.drop > deepest {
+		if t.descent.drop > deepest {
 			faller, deepest = []*track{t}, t.descent.drop
 		}
 	}
@@ -71,6 +78,12 @@ func newSampler(videos []*Video) *sampler {
 	byLabel := map[Label][]*track{}
 	for _, v := range videos {
 		byLabel[v.Label] = append(byLabel[v.Label], tracksOf(v)...)
+	}
+	for _, t := range byLabel[Normal] {
+		// Going to bed is too much like a fall to be pressed down.
+		if t.descent.drop > leastDrop && !slices.Contains(t.lying, yes) {
+			byLabel[descending] = append(byLabel[descending], t)
+		}
 	}
 	s := &sampler{pools: map[Label]*pool{}, donors: newPool(byLabel[Normal])}
 	for label, tracks := range byLabel {

@@ -2,7 +2,7 @@
 // The server and `skelwatch score` both use it.
 //
 //	people.go      who is in view, across broken tracks
-//	kind.go        the table of kinds, which are in acts.go, down.go, unusual.go, zones.go and crossing.go
+//	kind.go        the table of kinds, which are in acts.go, down.go, unusual.go, zones.go, crossing.go and taught.go
 //	level.go       the score at which movement is unusual, learned from history.go
 //	open.go        an event's life, and how events form incidents
 //	detector.go    a frame's way through all of these
@@ -41,7 +41,9 @@ type Config struct {
 type Detector struct {
 	config Config
 	rules  Rules
-	kinds  []kindState
+	kinds  []*kindState
+	// taught names the acts that the model has been taught, in its order.
+	taught []string
 	level  levelLearner
 	people people
 	// buffer is nil without clips.
@@ -84,7 +86,7 @@ func NewDetector(config Config, rules Rules, history History) *Detector {
 	}
 	d := &Detector{config: config}
 	for _, spec := range kindSpecs() {
-		d.kinds = append(d.kinds, kindState{kindSpec: spec})
+		d.kinds = append(d.kinds, &kindState{kindSpec: spec})
 	}
 	d.level.history = history
 	d.Discard()
@@ -106,8 +108,8 @@ func (d *Detector) SetRules(rules Rules) {
 	rules.PerHour = cmp.Or(rules.PerHour, DefaultPerHour)
 	d.people.changeZones(&d.rules, &rules)
 	d.rules = rules
-	for i := range d.kinds {
-		d.kinds[i].KindRule = rules.Kinds[d.kinds[i].kind]
+	for _, kind := range d.kinds {
+		kind.KindRule = rules.Kinds[kind.kind]
 	}
 	d.level.update(&d.rules)
 }
@@ -145,6 +147,7 @@ func (d *Detector) Observe(frame *pose.Frame, result *pipeline.Result, now time.
 	}
 	d.streaming = true
 
+	d.followTaught(result.Taught)
 	d.bufferFrame(frame, result)
 	d.people.observe(frame, result, &d.rules, d.clock)
 	d.raiseEvents(now)
@@ -174,15 +177,14 @@ func (d *Detector) advance(clock time.Duration) {
 func (d *Detector) raiseEvents(now time.Time) {
 	d.peaks = d.peaks[:0]
 	armed := d.rules.Armed(now)
-	for i := range d.kinds {
-		kind := &d.kinds[i]
+	for _, kind := range d.kinds {
 		kind.armed = armed && !kind.Off && kind.Schedule.Contains(now)
 	}
 	d.now = now
 	d.endStaleEvents()
 	d.updateStays()
-	for i := range d.kinds {
-		d.kinds[i].observe(d, &d.kinds[i])
+	for _, kind := range d.kinds {
+		kind.observe(d, kind)
 	}
 }
 

@@ -221,7 +221,7 @@ func (d *Detector) reportDown(kind *kindState, watch *groundWatch) {
 	// What a faller does on the ground is part of the incident, which lasts while they lie.
 	partOfIncident := watch.fell && watch.incident != nil
 	if inView && (partOfIncident || watch.closed) {
-		p.inEmergency = d.clock
+		p.named = d.clock
 	}
 	if watch.closed {
 		return

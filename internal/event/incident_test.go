@@ -372,3 +372,25 @@ func TestAFrameWithoutAChangeAllocatesNothing(t *testing.T) {
 		t.Errorf("100 frames allocate %v times, with %d events open", allocations, len(c.Open()))
 	}
 }
+
+func TestATaughtActRaisesEventsOfItsOwnKind(t *testing.T) {
+	kind, err := ParseKind(" Taught:Climbing")
+	if err != nil || kind != TaughtKind("climbing") {
+		t.Fatalf("got %q, %v", kind, err)
+	}
+	c := newCamera(t, Rules{Kinds: map[Kind]KindRule{TaughtKind("waving"): {Off: true}}})
+	c.result.Taught = []string{"waving", "climbing"}
+	c.play(3*second, still(at(1, 100, 500).doing(acts.TaughtAct(0)), at(2, 500, 500).doing(acts.TaughtAct(1)).scoring(9)))
+	c.expect("taught:climbing!")
+
+	// After a reload the act has another place, and after the next it is gone.
+	c.result.Taught = []string{"climbing"}
+	c.play(10*second, still(at(2, 500, 500).doing(acts.TaughtAct(0))))
+	c.play(second, still(at(2, 500, 500).doing(acts.Fall)))
+	c.expect("taught:climbing! fall!")
+	c.result.Taught = nil
+	c.play(second, nobody)
+	if e := c.events[0]; e.Ending != Disarmed || e.Act != "climbing" || e.Last.Frame != 129 {
+		t.Errorf("got %+v", e)
+	}
+}

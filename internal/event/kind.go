@@ -65,7 +65,7 @@ type kindState struct {
 	armed bool
 }
 
-// Kinds lists the kinds that rules can name.
+// Kinds lists the built-in kinds.
 func Kinds() []Kind {
 	var kinds []Kind
 	for _, spec := range kindSpecs() {
@@ -74,15 +74,27 @@ func Kinds() []Kind {
 	return kinds
 }
 
-// ParseKind reads a kind's name, in any letter case.
+// ParseKind reads the name of a built-in or a taught kind, in any letter case.
 func ParseKind(text string) (Kind, error) {
 	kind := Kind(strings.ToLower(strings.TrimSpace(text)))
-	if !slices.Contains(Kinds(), kind) {
-		return "", unknownKind(text)
+	if name, taught := strings.CutPrefix(string(kind), taughtPrefix); taught {
+		kind = TaughtKind(acts.NameOf(name))
+	}
+	if err := kind.validate(); err != nil {
+		return "", err
 	}
 	return kind, nil
 }
 
-func unknownKind(text string) error {
-	return fmt.Errorf("%q is no kind of event: want one of %v", text, Kinds())
+func (k Kind) validate() error {
+	if name, taught := strings.CutPrefix(string(k), taughtPrefix); taught {
+		if err := acts.CheckName(name); err != nil {
+			return fmt.Errorf("%.80q is no kind of event: %w", k, err)
+		}
+		return nil
+	}
+	if !slices.Contains(Kinds(), k) {
+		return fmt.Errorf("%.80q is no kind of event: want one of %v, or %sNAME", k, Kinds(), taughtPrefix)
+	}
+	return nil
 }

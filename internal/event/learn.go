@@ -49,7 +49,7 @@ func (d *Detector) learnLevel() {
 	for _, p := range d.people.inView {
 		switch {
 		case !p.counts || p.score == 0:
-		case d.clock-max(p.recognised, p.inEmergency) <= Pause:
+		case d.clock-max(p.recognised, p.named) <= Pause:
 			// What led up to a recognised act was part of it.
 			if l.candidate.person == p.id {
 				l.candidate = episode{}

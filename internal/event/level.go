@@ -12,14 +12,14 @@ const (
 	// has walked before. It holds up to DefaultPerHour.
 	LowestLevel = 4.2
 	// HighestLevel is below the evidence of a few seconds' sprint or ride, or of a fall.
-	HighestLevel = 5.0
+	HighestLevel = 4.8
 )
 
 // What default scores are like on a camera that has no history: evidence peaks above startingLevel
 // once an hour, and that becomes e times rarer with each tailSlope above it.
 const (
-	startingLevel = 4.0
-	tailSlope     = 0.28
+	startingLevel = 3.7
+	tailSlope     = 0.26
 )
 
 // bounded keeps a level within its bounds. An operator who accepts more false alarms lowers the lower one.

@@ -24,7 +24,7 @@ func settledCamera(t *testing.T) (c *testCamera, life script) {
 	life = ordinaryLife(rand.New(rand.NewPCG(1, 2)), 3.2, 0.1)
 	c.play(2*time.Hour, life)
 	// At a bound, a level that should not move could not.
-	if c.Level() < LowestLevel+0.1 || c.Level() > HighestLevel-0.5 {
+	if c.Level() < LowestLevel+0.05 || c.Level() > HighestLevel-0.35 {
 		t.Fatalf("the settled level is %v", c.Level())
 	}
 	c.events = nil

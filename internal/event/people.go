@@ -78,9 +78,9 @@ type person struct {
 
 	// incident is the latest that the person had a part in.
 	incident *incident
-	// inEmergency and recognised are the latest times at which an emergency's event, or any act, explained the person.
-	inEmergency, recognised time.Duration
-	watch                   *groundWatch
+	// named and recognised are the latest times at which an event that names an act, or any act, explained the person.
+	named, recognised time.Duration
+	watch             *groundWatch
 	// stays has an entry for each zone and sides one for each line, once there is a need.
 	stays []stay
 	sides []side
@@ -238,7 +238,7 @@ func (ps *people) newPerson(box pose.Box, now time.Duration) *person {
 	*p = person{
 		id: ps.lastID, firstSeen: now, lastSeen: now, firstPlace: center,
 		center: center, feet: vector{center.x, box.Bottom}, size: sizeOf(box),
-		handedOver: never, inEmergency: never, recognised: never,
+		handedOver: never, named: never, recognised: never,
 		stays: p.stays[:0], sides: p.sides[:0],
 	}
 	return p
@@ -277,7 +277,7 @@ func (p *person) update(answer *pipeline.Person, box pose.Box, joints int, now t
 		p.score = answer.Score
 	}
 	p.addEvidence(elapsed)
-	if _, probability := p.acts.Likeliest(); probability >= likely {
+	if p.acts.Highest() >= likely {
 		p.recognised = now
 	}
 	p.box = box

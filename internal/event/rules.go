@@ -46,6 +46,7 @@ func choose[T any](s Sensitivity, low, normal, high T) T {
 
 const (
 	maxZones      = 32
+	maxKinds      = 64
 	maxNameLength = 100
 	maxLoitering  = 24 * time.Hour
 )
@@ -172,9 +173,12 @@ func (r *Rules) Validate() error {
 	if valid := r.FixedLevel >= 0 && r.FixedLevel <= math.MaxFloat32; !valid {
 		return fmt.Errorf("fixed_level: %v: want a score above 0, or 0 to learn the level", r.FixedLevel)
 	}
+	if len(r.Kinds) > maxKinds {
+		return fmt.Errorf("kinds: there are %d, the limit is %d", len(r.Kinds), maxKinds)
+	}
 	for _, kind := range slices.Sorted(maps.Keys(r.Kinds)) {
-		if !slices.Contains(Kinds(), kind) {
-			return fmt.Errorf("kinds: %w", unknownKind(string(kind)))
+		if err := kind.validate(); err != nil {
+			return fmt.Errorf("kinds: %w", err)
 		}
 		if sensitivity := r.Kinds[kind].Sensitivity; sensitivity < Low || sensitivity > High {
 			return fmt.Errorf("kinds[%s]: its sensitivity is none of low, normal and high", kind)

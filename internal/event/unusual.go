@@ -38,7 +38,7 @@ func observeUnusual(d *Detector, kind *kindState) {
 
 // explained reports whether something is known that accounts for a person's score.
 func (d *Detector) explained(p *person) bool {
-	if d.clock-p.inEmergency <= Pause {
+	if d.clock-p.named <= Pause {
 		return true
 	}
 	if p.watch != nil && d.rules.allowsLying(d.people.share(p.box.Center())) {
@@ -50,9 +50,9 @@ func (d *Detector) explained(p *person) bool {
 	})
 }
 
-// supersedeUnusual notes that a person is in an emergency, and ends an Unusual that is about nobody else.
+// supersedeUnusual notes that an event names a person's act, and ends an Unusual that is about nobody else.
 func (d *Detector) supersedeUnusual(p *person) {
-	p.inEmergency = d.clock
+	p.named = d.clock
 	d.endWhere(Superseded, func(e *openEvent) bool {
 		if e.Kind != Unusual {
 			return false

@@ -43,7 +43,13 @@ func TestTheLevelGivesTheRateAsked(t *testing.T) {
 		c := slowCamera(t, Rules{PerHour: test.perHour})
 		// The tail lies between the bounds.
 		const base = 3.4
-		c.play(time.Duration(test.hours)*time.Hour, ordinaryLife(rand.New(rand.NewPCG(3, 4)), base, 0.22))
+		life := ordinaryLife(rand.New(rand.NewPCG(3, 4)), base, 0.15)
+		// The starting level is too low for this camera, until it has peaks of its own.
+		c.play(time.Hour, life)
+		c.end()
+		c.events = nil
+		c.History().Alarms = nil
+		c.play(time.Duration(test.hours)*time.Hour, life)
 		// 100 events have a standard deviation of 10%, and the level's own error is as large again.
 		if ratio := float64(len(c.events)) / test.hours / test.perHour; ratio < 0.6 || ratio > 1.4 || c.Status().Noisy {
 			t.Errorf("%v an hour gave %d events in %v hours, with %+v", test.perHour, len(c.events), test.hours, c.Status())
@@ -139,12 +145,17 @@ func TestMarkedIncidentsMakeNeitherNoiseNorLevel(t *testing.T) {
 	before := c.Level()
 	for range 9 {
 		c.play(5*second, still(at(2, 500, 500).scoring(HighestLevel-0.1)))
-		c.play(6*time.Minute, life)
+		c.play(3*time.Minute, life)
+		c.play(5*second, still(at(3, 500, 500).scoring(2*HighestLevel)))
+		c.play(3*time.Minute, life)
 	}
 	if !c.Status().Noisy || c.Level() < before+0.3 {
 		t.Fatalf("before the marks: %+v, from a level of %v", c.Status(), before)
 	}
 	var rules Rules
+	for _, e := range c.events {
+		rules.Incidents = append(rules.Incidents, e.Peak.Time)
+	}
 	for _, peak := range c.History().Peaks {
 		if peak.Score > before {
 			rules.Incidents = append(rules.Incidents, time.UnixMilli(peak.Time))

@@ -52,6 +52,10 @@ type groundWatch struct {
 	capture       *clip.Capture
 	event         *openEvent
 	closed, ended bool
+	// told is the id of its latest event, also when that has ended.
+	told string
+	// quietUntil gives somebody whom an earlier stream left on the ground the time to be seen standing.
+	quietUntil time.Duration
 }
 
 func downSpec() kindSpec {
@@ -251,7 +255,7 @@ func (d *Detector) isDown(watch *groundWatch, sensitivity Sensitivity) bool {
 		wait = downAfterFall
 	}
 	rising := watch.uprightTime > 0 && d.clock-watch.lastSeen < risingTime
-	if d.clock-watch.since < sensitivity.scale(wait) || rising || d.latest.withheld {
+	if d.clock-watch.since < sensitivity.scale(wait) || d.clock < watch.quietUntil || rising || d.latest.withheld {
 		return false
 	}
 	alreadyTold := func(other *groundWatch) bool { return other.event != nil && !other.closed && other.overlaps(watch) }
@@ -262,6 +266,9 @@ func (d *Detector) isDown(watch *groundWatch, sensitivity Sensitivity) bool {
 func (d *Detector) startDown(kind *kindState, watch *groundWatch) {
 	if watch.incident == nil || d.clock-watch.incident.active > Pause && !watch.fell {
 		watch.incident = &incident{}
+	}
+	if watch.capture == nil && len(watch.tracks) > 0 {
+		watch.capture = d.capture(watch.tracks)
 	}
 	e := d.start(kind, "", watch.place)
 	e.watch, e.incident, e.capture = watch, watch.incident, watch.capture
@@ -279,6 +286,12 @@ func summarizeDown(e *openEvent) string {
 	switch {
 	case e.Ending == Rose:
 		return fmt.Sprintf("Somebody was on the ground%s for %s, and got up", e.where(), elapsed)
+	case e.Ending == Interrupted:
+		return fmt.Sprintf("Somebody was still on the ground%s after %s, when the camera's stream stopped",
+			e.where(), elapsed)
+	case e.Ending == Disarmed:
+		return fmt.Sprintf("Somebody was still on the ground%s after %s, when the camera's settings ended the alarm",
+			e.where(), elapsed)
 	case e.reported-watch.lastSeen > Pause:
 		return fmt.Sprintf("Somebody went to the ground%s and has not been seen to get up for %s", e.where(), elapsed)
 	case watch.fell:

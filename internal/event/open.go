@@ -229,6 +229,10 @@ func (d *Detector) endWhere(ending Ending, matches func(*openEvent) bool) {
 // Close ends an open event for an operator, and reports whether there was one with that id.
 // The same people raise none again until it has stopped happening to them.
 func (d *Detector) Close(id string) bool {
+	// A Down that was interrupted is not raised again either.
+	for _, watch := range d.grounded {
+		watch.closed = watch.closed || id != "" && watch.told == id
+	}
 	e := d.find(id)
 	if e == nil {
 		return false
@@ -238,9 +242,6 @@ func (d *Detector) Close(id string) bool {
 	d.ended = append(d.ended, &last)
 	e.closed = true
 	e.capture = nil
-	if e.watch != nil {
-		e.watch.closed = true
-	}
 	return true
 }
 
@@ -336,6 +337,9 @@ func (d *Detector) revise(e *openEvent) Event {
 func (d *Detector) announce(e *openEvent) {
 	incident := e.incident
 	e.ID = d.config.NewID()
+	if e.watch != nil {
+		e.watch.told = e.ID
+	}
 	e.Alarm = incident.id == "" || e.kind.emergency && !incident.emergency
 	if incident.id == "" {
 		incident.id = e.ID

@@ -101,6 +101,9 @@ func (s *Store) interrupt(ctx context.Context, key eventKey, writer string) erro
 	event.Phase = pb.EventPhase_EVENT_PHASE_END
 	event.Closed = slices.Contains(settings.GetClosedEvents(), key.id)
 	event.Interrupted = !event.Closed
+	if IsInterruptedDown(event) {
+		event.Summary += ". They were still on the ground when the server stopped"
+	}
 	header := nats.Header{}
 	if written := r.header.Get(writtenHeader); written != "" {
 		header.Set(writtenHeader, written)

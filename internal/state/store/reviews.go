@@ -165,8 +165,9 @@ func (s *Store) Acknowledge(ctx context.Context, event *pb.Event, by string) err
 }
 
 // CloseEvent acknowledges an event that Event returned and, if it is open, asks the replica that has it to end it.
+// An interrupted "down" that is closed is not raised again when its camera returns.
 func (s *Store) CloseEvent(ctx context.Context, event *pb.Event, by string) error {
-	if err := s.Acknowledge(ctx, event, by); err != nil || !isOpen(event) {
+	if err := s.Acknowledge(ctx, event, by); err != nil || !isOpen(event) && !IsInterruptedDown(event) {
 		return err
 	}
 	return s.noteInSettings(ctx, event, func(settings *pb.CameraSettings) error {

@@ -75,9 +75,8 @@ func (f filter) takes(event *pb.Event) bool {
 
 // isNews reports whether an event makes its incident graver, or is the first of it that the destination takes.
 func (f filter) isNews(e *pb.Event) bool {
-	// Whoever was told of a fall must also hear that the person has not got up.
-	const down = string(event.Down)
-	if e.GetKind() == down && !slices.Contains(e.GetEarlierKinds(), down) {
+	// Whoever was told of a fall must also hear that the person has not got up, and again if that was interrupted.
+	if e.GetKind() == string(event.Down) {
 		return true
 	}
 	return e.GetAlarm() || !slices.ContainsFunc(e.GetEarlierKinds(), f.takesKind)

@@ -10,6 +10,7 @@ import (
 
 	pb "github.com/skelwatch/skelwatch/api/skelwatchv1"
 	"github.com/skelwatch/skelwatch/internal/event"
+	"github.com/skelwatch/skelwatch/internal/state/store"
 )
 
 // homeAssistant shows each camera in Home Assistant as a device, with an on/off sensor for each kind of event.
@@ -54,6 +55,12 @@ func (h *homeAssistant) Send(ctx context.Context, revision *pb.Event, current st
 			{h.topics.status(), online}, {h.topics.availability(camera), online}, {topic, eventState(revision)},
 		}
 		if err := h.publish(ctx, messages); err != nil {
+			return "", err
+		}
+	}
+	// To an automation, a sensor that turns off means that the person got up.
+	if store.IsInterruptedDown(revision) {
+		if err := h.publish(ctx, []retained{{h.topics.availability(camera), offline}}); err != nil {
 			return "", err
 		}
 	}

@@ -35,6 +35,7 @@ type Camera struct {
 	settings    store.Settings
 	activity    activity
 	persistence persistence
+	fallen      fallenState
 
 	detector *event.Detector
 	// now is the server's time for what the detector is doing.
@@ -76,7 +77,9 @@ func (c *Camera) Resume(series *metrics.Camera, sameSender bool) {
 	c.activity.resumed = true
 	if !sameSender {
 		c.announcements = new(announcements)
+		fallen := c.detector.Fallen()
 		c.detector.Discard()
+		c.detector.WatchFallen(fallen, time.Now())
 	}
 	c.mu.Unlock()
 	c.attach(series)

@@ -40,11 +40,15 @@ func (c *Camera) applySettings(settings store.Settings) {
 	}
 	c.calibration.Freeze(settings.GetFrozen())
 	c.detector.SetRules(c.rules())
-	for _, id := range settings.GetClosedEvents() {
-		c.detector.Close(id)
-	}
+	c.closeEvents()
 	c.publish(c.detector.Changes(nil))
 	c.reportSoon()
+}
+
+func (c *Camera) closeEvents() {
+	for _, id := range c.settings.GetClosedEvents() {
+		c.detector.Close(id)
+	}
 }
 
 // discardFootage drops every skeleton from before a deletion. The open events still get their ends, without clips:
@@ -59,6 +63,7 @@ func (c *Camera) discardFootage() {
 	c.publish(ends)
 	c.announcements = new(announcements)
 	c.detector.Discard()
+	c.fallen.saved = nil
 	c.recorder.Take()
 	c.videoID = ""
 }

@@ -89,6 +89,7 @@ func (c *Camera) Saving() (await func()) {
 // a stream that hangs on here does not overwrite its successor on another replica.
 func (c *Camera) syncWithStore(attached context.Context, loaded chan<- struct{}) {
 	c.loadOrGiveUp(attached)
+	c.loadFallen(attached)
 	close(loaded)
 
 	// Cameras that connect together should not report or save together.
@@ -110,7 +111,9 @@ func (c *Camera) syncWithStore(attached context.Context, loaded chan<- struct{})
 		if c.needsLoad() {
 			c.loadOrGiveUp(attached)
 		}
-		if c.needsSave() || time.Now().After(nextSave) {
+		saveDue := time.Now().After(nextSave)
+		c.saveFallen(saveDue)
+		if c.needsSave() || saveDue {
 			c.save()
 			nextSave = time.Now().Add(saveInterval)
 		}
@@ -119,6 +122,7 @@ func (c *Camera) syncWithStore(attached context.Context, loaded chan<- struct{})
 		case <-time.After(reportSpacing):
 		}
 	}
+	c.saveFallen(true)
 	c.reportStopped()
 	c.saveRetired()
 	c.save()

@@ -184,15 +184,28 @@ func TestMutualTLSReloads(t *testing.T) {
 	if !get(&tls.Config{RootCAs: first.RootCAs}, "/readyz") {
 		t.Error("a health probe needs a certificate")
 	}
-	stream := open(t, dial(first), &pb.StreamRequest{Camera: camera("a")})
+	connected := dial(first)
+	stream := open(t, connected, &pb.StreamRequest{Camera: camera("a")})
 
 	must(t, os.WriteFile(options.Key, []byte("half written"), 0o600))
 	s.Reload()
 	want("after a bad reload", first, true)
 
+	// A new certificate for the server, or another authority beside the client's, ends no call.
+	known, err := os.ReadFile(options.ClientCA)
+	must(t, err)
 	second := issue()
+	added, err := os.ReadFile(options.ClientCA)
+	must(t, err)
+	must(t, os.WriteFile(options.ClientCA, append(known, added...), 0o600))
+	s.Reload()
+	stream.play(0, 1)
+
+	must(t, os.WriteFile(options.ClientCA, added, 0o600))
 	s.Reload()
 	want("a client of the new authority", second, true)
 	want("a client of the old authority", &tls.Config{RootCAs: second.RootCAs, Certificates: first.Certificates}, false)
-	stream.play(0, 1)
+	wantCode(t, lastError(stream), codes.Unauthenticated, "no longer trusted")
+	_, err = pb.NewScoringServiceClient(connected).GetModel(t.Context(), &pb.GetModelRequest{})
+	wantCode(t, err, codes.Unauthenticated, "no longer trusted")
 }

@@ -2,6 +2,7 @@ package access
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strings"
 
@@ -88,8 +89,11 @@ func CheckRequest(ctx context.Context, request any) error {
 	return status.Errorf(codes.PermissionDenied, "the token has no rights on camera %.256q", camera)
 }
 
-// Outcome returns the status with which a call ends: its own, unless it was cut short by a change to its token.
+// Outcome returns the status with which a call ends: its own, unless it was cut short by the loss of a right.
 func Outcome(ctx context.Context, err error) error {
+	if err != nil && errors.Is(context.Cause(ctx), errUntrusted) {
+		return errUntrusted
+	}
 	if caller := CallerFrom(ctx); err != nil && caller != nil && caller.valid.Err() != nil {
 		return context.Cause(caller.valid)
 	}

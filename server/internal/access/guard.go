@@ -30,6 +30,8 @@ type Guard struct {
 	options Options
 	tokens  atomic.Pointer[tokens]
 	tls     atomic.Pointer[tls.Config]
+	// authorities is nil unless client certificates are required.
+	authorities atomic.Pointer[authorities]
 }
 
 // New reads the files that options name.
@@ -94,8 +96,8 @@ func (g *Guard) Listen(address string) (net.Listener, error) {
 func (g *Guard) authenticates() bool { return g.options.Tokens != "" || g.options.ClientCA != "" }
 
 // Admit returns UNAUTHENTICATED or PERMISSION_DENIED unless the caller may use a gRPC method or HTTP path.
-// The context that it returns carries the Caller, and ends when the token is removed or changed.
-// ctx must end with the call. The connection is nil without TLS.
+// The context that it returns carries the Caller, and ends when the token is removed or changed, or the
+// certificate's authority is removed. ctx must end with the call. The connection is nil without TLS.
 func (g *Guard) Admit(
 	ctx context.Context, path, authorization string, connection *tls.ConnectionState,
 ) (context.Context, error) {
@@ -103,8 +105,11 @@ func (g *Guard) Admit(
 	if need.anyOf == 0 {
 		return ctx, nil
 	}
-	if g.options.ClientCA != "" && (connection == nil || len(connection.VerifiedChains) == 0) {
-		return ctx, status.Error(codes.Unauthenticated, "this server requires a client certificate")
+	if g.options.ClientCA != "" {
+		var err error
+		if ctx, err = g.admitCertificate(ctx, connection); err != nil {
+			return ctx, err
+		}
 	}
 	known := g.tokens.Load()
 	if known == nil {

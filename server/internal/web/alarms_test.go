@@ -59,6 +59,21 @@ func TestAnOpenEventSaysWhoAndWhy(t *testing.T) {
 	}
 }
 
+func TestSomebodyWhoIsDownStaysInView(t *testing.T) {
+	s := start(t)
+	hall := s.connect("hall").rush(staysDown, 20)
+	s.intrusions("yard", 1)
+	b := browse(t, s.url)
+	b.seeIn(".alarm-bar", "Person down · hall", "1 more")
+	b.until(`document.title.includes("Person down")`)
+
+	b.press("1 more")
+	b.press("Acknowledge these 2")
+	b.seeIn(".alarm-bar", "Still going on", "Person down")
+	hall.stream.Close()
+	b.seeIn(".alarm-bar", "Not seen to get up", "Person down · hall")
+}
+
 func TestAnAlarmIsPushedToEveryScreen(t *testing.T) {
 	s := start(t)
 	for i := range 60 {

@@ -13,7 +13,7 @@ const settleTime = 600;
 const shownOpen = 2;
 
 export function AlarmBar() {
-  const { waiting, count, open, loaded, error } = useContext(Alarms);
+  const { waiting, count, open, unseen, loaded, error } = useContext(Alarms);
   const [expanded, setExpanded] = useState(false);
   useEffect(() => {
     if (count < 2) setExpanded(false);
@@ -29,7 +29,7 @@ export function AlarmBar() {
   return html`
     <section class="alarm-bar" aria-label="Alarms" aria-live="assertive">
       ${trouble && html`<p class="trouble">⚠ ${trouble}</p>`}
-      ${!trouble && count === 0 && html`<${Quiet} loaded=${loaded} open=${open} />`}
+      ${!trouble && count === 0 && html`<${Quiet} loaded=${loaded} open=${open} unseen=${unseen} />`}
       ${(expanded ? waiting : waiting.slice(0, 1)).map((event, i) => html`
         <${Alarm} event=${event}>${i === 0 && toggle}<//>`)}
       ${expanded && html`
@@ -40,13 +40,16 @@ export function AlarmBar() {
 }
 
 // Quiet keeps in view what has been acknowledged and is still going on, such as somebody who has not got up.
-function Quiet({ loaded, open }) {
+function Quiet({ loaded, open, unseen }) {
   return html`
     <p class="quiet">
       <span>${loaded ? "No alarm is waiting." : "Looking for alarms…"}${open.length > 0 && " Still going on:"}</span>
       ${open.slice(0, shownOpen).map((event) => html`
         <a key=${event.id} href=${link("camera", event.camera)}>${headline(event)}</a>`)}
       ${open.length > shownOpen && html`<a href="#/">${open.length - shownOpen} more</a>`}
+      ${unseen.length > 0 && html`<span>Not seen to get up before the stream stopped:</span>`}
+      ${unseen.slice(0, shownOpen).map((event) => html`
+        <a key=${event.id} href=${link("event", event.id)}>${headline(event)}</a>`)}
     </p>`;
 }
 

@@ -12,19 +12,23 @@ import { headline } from "../ui/words.js";
 const alarmSound = { pitches: [880, 660, 880], interval: 4000 };
 const troubleSound = { pitches: [330], interval: 15_000 };
 const noteLength = 0.18;
+// Of the alarms that arrive together, only so many get a notification.
+const maxNotifications = 3;
 
 export function Alerts() {
   const { waiting, count, error } = useContext(Alarms);
   const trouble = Boolean(useConnection().trouble || error);
-  const [newest] = waiting;
-  const title = [trouble && "⚠ Not connected", newest && `▲ (${count}) ${headline(newest)}`, "skelwatch"];
+  const [gravest] = waiting;
+  // Ids sort by time.
+  const newestId = waiting.map(({ id }) => id).sort().at(-1);
+  const title = [trouble && "⚠ Not connected", gravest && `▲ (${count}) ${headline(gravest)}`, "skelwatch"];
   // A layout effect, because other effects wait for a painted frame, which a hidden tab never has.
   useLayoutEffect(() => {
     document.title = title.filter(Boolean).join(" – ");
   });
   return html`
     <div class="row alerts">
-      <${SoundSwitch} sound=${newest ? alarmSound : trouble && troubleSound} cause=${newest?.id} />
+      <${SoundSwitch} sound=${gravest ? alarmSound : trouble && troubleSound} cause=${newestId} />
       ${isSecureContext && "Notification" in window && html`<${NotificationSwitch} waiting=${waiting} />`}
     </div>`;
 }
@@ -87,9 +91,9 @@ function NotificationSwitch({ waiting }) {
   // Each alarm that arrives gets a notification, which goes once anybody acknowledges it.
   useLayoutEffect(() => {
     const before = shown.current ?? new Map();
-    const arrived = (event, i) => (on && i < 3 ? notify(event) : null);
-    shown.current = new Map(waiting.map((event, i) =>
-      [event.id, before.has(event.id) ? before.get(event.id) : arrived(event, i)]));
+    const announced = on ? waiting.filter(({ id }) => !before.has(id)).slice(0, maxNotifications) : [];
+    shown.current = new Map(waiting.map((event) =>
+      [event.id, announced.includes(event) ? notify(event) : before.get(event.id)]));
     for (const [id, notification] of before) {
       if (!shown.current.has(id)) notification?.close();
     }

@@ -106,7 +106,7 @@ func (c *renderCommand) scoreInput(ctx context.Context, last int64) (*render.Cli
 		Camera: video.Camera, Resolution: video.Resolution, FPS: video.FPS, AxesDeclared: video.AxesDeclared,
 		Retrack: c.Retrack,
 	}
-	clip := &render.Clip{Title: video.ID(), Resolution: video.Resolution}
+	clip := &render.Clip{Title: video.ID(), Resolution: video.Resolution, TrackName: video.TrackName}
 	return clip, clip.AddScored(ctx, scorer, config, video.Frames(), c.From, last)
 }
 

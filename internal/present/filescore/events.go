@@ -77,6 +77,8 @@ type jsonEvent struct {
 	Tracks       []int64      `json:"tracks"`
 	Score        float32      `json:"score"`
 
+	// Name is what the file calls Track, if not a number.
+	Name           string            `json:"name,omitempty"`
 	Act            string            `json:"act,omitempty"`
 	ActProbability float32           `json:"act_probability,omitempty"`
 	Class          *classify.Verdict `json:"class,omitempty"`
@@ -94,7 +96,7 @@ func NewEvents(ctx context.Context, out *bufio.Writer, scorer Scorer, rules even
 			StartFrame: e.Start.Frame, EndFrame: e.Last.Frame, PeakFrame: e.Peak.Frame,
 			StartSeconds: e.Start.Offset.Seconds(), EndSeconds: e.Last.Offset.Seconds(),
 			Summary: e.Summary, ID: e.ID, Incident: e.Incident, Alarm: e.Alarm, Ending: e.Ending,
-			Track: e.Track, Tracks: e.Tracks, Score: e.Score,
+			Track: e.Track, Tracks: e.Tracks, Score: e.Score, Name: finder.video.TrackName(e.Track),
 			Act: e.Act, ActProbability: e.ActProbability, Class: e.Classification,
 		})
 		if err != nil {

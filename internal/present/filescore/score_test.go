@@ -219,6 +219,16 @@ func TestEventsAreOneLineEachAndTheSameFromAServer(t *testing.T) {
 	}
 }
 
+func TestAnEventCallsANamedTrackByItsName(t *testing.T) {
+	name, _ := writeScene(t)
+	text, err := os.ReadFile(name)
+	must(t, err)
+	must(t, os.WriteFile(name, bytes.ReplaceAll(text, []byte(`"track":500`), []byte(`"track":"Ada"`)), 0o600))
+	if got := events(t, local(t), name); !strings.Contains(got, `"name":"Ada"`) {
+		t.Errorf("got %s", got)
+	}
+}
+
 func TestJSONNamesEveryAct(t *testing.T) {
 	name, _ := writeScene(t)
 	lines := strings.Split(strings.TrimSpace(run(t, local(t), name, filescore.Method{}, asJSON)), "\n")

@@ -2,6 +2,7 @@
 package render
 
 import (
+	"fmt"
 	"slices"
 	"time"
 
@@ -22,6 +23,16 @@ type Clip struct {
 	// Kind is set for the clip of an event. It is then its people who are drawn so, whatever anybody's score.
 	Kind   string
 	Frames []Frame
+	// TrackName, if set, gives what a person is called, or "" for one who has only a number.
+	TrackName func(track int64) string
+}
+
+// personName is a track's name, or else its number.
+func (c *Clip) personName(track int64) string {
+	if c.TrackName != nil && c.TrackName(track) != "" {
+		return c.TrackName(track)
+	}
+	return fmt.Sprintf("#%d", track)
 }
 
 // Frame is one moment of a Clip.

@@ -97,7 +97,7 @@ func (p painter) people(people []Person) {
 	}
 	var taken []image.Rectangle
 	for _, person := range people {
-		label := fmt.Sprintf("#%d", person.Track)
+		label := p.clip.personName(person.Track)
 		if person.Scored {
 			label += " " + scoreText(person.Score)
 		}

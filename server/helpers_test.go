@@ -21,6 +21,7 @@ import (
 	"github.com/skelwatch/skelwatch/internal/score/pipeline"
 	"github.com/skelwatch/skelwatch/internal/sim/scene"
 	"github.com/skelwatch/skelwatch/model"
+	"github.com/skelwatch/skelwatch/model/acts"
 	"github.com/skelwatch/skelwatch/server/servertest"
 )
 
@@ -183,6 +184,15 @@ func wantPeople(t testing.TB, n int64, got []*pb.DetectionScore, want []pipeline
 		if (g.Track != nil) != w.Tracked || g.GetTrack() != w.Track || (g.Score != nil) != w.Scored ||
 			g.GetScore() != w.Score {
 			t.Fatalf("frame %d, detection %d: got %v, want %+v", n, i, g, w)
+		}
+		a := g.GetActs()
+		for act, got := range map[acts.Act]float32{
+			acts.Fall: a.GetFall(), acts.Lying: a.GetLying(), acts.Fight: a.GetFight(), acts.Run: a.GetRun(),
+			acts.Ride: a.GetRide(),
+		} {
+			if got != w.Acts[act] {
+				t.Fatalf("frame %d, detection %d: %v is %v, want %v", n, i, act, got, w.Acts[act])
+			}
 		}
 	}
 }

@@ -98,8 +98,8 @@ func (c *camerasShow) Run(ctx context.Context) error {
 
 type camerasSet struct {
 	oneCamera
-	DisplayName        *string         `placeholder:"TEXT" help:"What people call the camera. '' goes back to its id."`
-	FootageURL         *string         `name:"footage-url" placeholder:"TEMPLATE" help:"The URL of its video at an event's time, with the placeholders of docs/delivery.md. '' removes it."`
+	DisplayName        *string         `placeholder:"TEXT" help:"What people call the camera. An empty text goes back to its id."`
+	FootageURL         *string         `name:"footage-url" placeholder:"TEMPLATE" help:"The URL of its video at an event's time, with the placeholders of docs/delivery.md. An empty text removes it."`
 	Level              *float32        `placeholder:"SCORE" help:"Fix the score at which movement is unusual. 0 lets the level adapt again."`
 	FalseAlarmsPerHour *float64        `placeholder:"RATE" help:"False alarms an hour to aim for; 0 is the server's default."`
 	Ignore             []event.Polygon `xor:"zones" sep:"none" placeholder:"'X,Y X,Y ...'" help:"A zone to ignore, in shares of the image: a polygon's corners, or two opposite ones of a rectangle. Repeat it for more; they replace the old ones."`

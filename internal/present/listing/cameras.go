@@ -38,6 +38,8 @@ func Camera(w io.Writer, c *pb.CameraInfo) error {
 			[]string{"Level", level(c) + "; " + support(status)},
 		)
 		rows = append(rows, attentionRows(status)...)
+	} else if c.GetSettings().GetFixedLevel() > 0 {
+		rows = append(rows, []string{"Level", level(c)})
 	}
 	rows = append(rows, []string{"Alarms", alarms(c)})
 	rows = append(rows, settingsRows(c.GetSettings())...)

@@ -12,7 +12,7 @@ type Activation int
 const (
 	Linear Activation = iota
 	ReLU
-	Gate // the hard sigmoid, clip(0.2x + 0.5, 0, 1)
+	HardSigmoid // clip(0.2x + 0.5, 0, 1)
 	Tanh
 )
 
@@ -20,7 +20,7 @@ func (a Activation) apply(x float32) float32 {
 	switch a {
 	case ReLU:
 		return max(x, 0)
-	case Gate:
+	case HardSigmoid:
 		return min(max(0.2*x+0.5, 0), 1)
 	case Tanh:
 		return float32(math.Tanh(float64(x)))
@@ -85,12 +85,17 @@ func (s *Set) Dense(l Layer, lanes int) func() {
 	if s.simd == nil {
 		return func() { plainDense(&l, terms, outputs, lanes) }
 	}
+	return s.denseInStrips(&l, terms, outputs, lanes, startKind)
+}
 
+// denseInStrips returns the call that runs the assembly on each strip of up to three vectors of lanes.
+func (s *Set) denseInStrips(l *Layer, terms []term, outputs, lanes, startKind int) func() {
 	termBytes := (*byte)(unsafe.Pointer(unsafe.SliceData(terms)))
 	var strips []func()
 	for lane := 0; lane < lanes; lane += len(s.simd.dense) * s.Width {
 		strip := s.simd.dense[min((lanes-lane)/s.Width, len(s.simd.dense))-1]
-		out, start, count, activation := &l.Out[lane], unsafe.SliceData(l.Bias), len(terms), int(l.Activation)
+		out := &l.Out[lane]
+		start := unsafe.SliceData(l.Bias)
 		if startKind == startAtTile {
 			start = &l.Addend[lane]
 		}
@@ -98,9 +103,9 @@ func (s *Set) Dense(l Layer, lanes int) func() {
 		for i, tile := range l.Operands {
 			operands[i] = &tile[lane]
 		}
-		a, b, operandCount, stride, offset := operands[0], operands[1], len(l.Operands), lanes*floatBytes, lane*floatBytes
 		strips = append(strips, func() {
-			strip(out, start, a, b, termBytes, count, outputs, stride, offset, startKind, activation, operandCount)
+			strip(out, start, operands[0], operands[1], termBytes, len(terms), outputs,
+				lanes*floatBytes, lane*floatBytes, startKind, int(l.Activation), len(l.Operands))
 		})
 	}
 	if len(strips) == 1 {

@@ -8,25 +8,25 @@ const (
 	Sum             Formula = iota // a + b
 	Product                        // a·b
 	Blend                          // a·b + (1 - a)·c
-	Squash                         // tanh a
+	TanhValue                      // tanh a
 	TimesDifference                // a·(b - c)
-	TimesRest                      // a·(1 - b)
+	TimesComplement                // a·(1 - b)
 	ReLUGradient
-	GateGradient
+	HardSigmoidGradient
 	TanhGradient
 	formulaCount
 )
 
 var plainFormulas = [formulaCount]func(a, b, c float32) float32{
-	Sum:             func(a, b, _ float32) float32 { return a + b },
-	Product:         func(a, b, _ float32) float32 { return a * b },
-	Blend:           func(a, b, c float32) float32 { return c + a*(b-c) },
-	Squash:          func(a, _, _ float32) float32 { return Tanh.apply(a) },
-	TimesDifference: func(a, b, c float32) float32 { return a * (b - c) },
-	TimesRest:       func(a, b, _ float32) float32 { return a * (1 - b) },
-	ReLUGradient:    func(a, b, _ float32) float32 { return keepIf(b > 0, a) },
-	GateGradient:    func(a, b, _ float32) float32 { return keepIf(b > 0 && b < 1, 0.2*a) },
-	TanhGradient:    func(a, b, _ float32) float32 { return a * (1 - b*b) },
+	Sum:                 func(a, b, _ float32) float32 { return a + b },
+	Product:             func(a, b, _ float32) float32 { return a * b },
+	Blend:               func(a, b, c float32) float32 { return c + a*(b-c) },
+	TanhValue:           func(a, _, _ float32) float32 { return Tanh.apply(a) },
+	TimesDifference:     func(a, b, c float32) float32 { return a * (b - c) },
+	TimesComplement:     func(a, b, _ float32) float32 { return a * (1 - b) },
+	ReLUGradient:        func(a, b, _ float32) float32 { return keepIf(b > 0, a) },
+	HardSigmoidGradient: func(a, b, _ float32) float32 { return keepIf(b > 0 && b < 1, 0.2*a) },
+	TanhGradient:        func(a, b, _ float32) float32 { return a * (1 - b*b) },
 }
 
 func keepIf(condition bool, value float32) float32 {

@@ -1,5 +1,5 @@
-// Package kernel is the arithmetic under the networks, in generated AVX2 and
-// AVX-512 assembly and in plain Go.
+// Package kernel is the arithmetic under the networks, in generated AVX2, AVX-512
+// and NEON assembly and in plain Go.
 //
 // Values are tiles: [rows][lanes] floats with a feature in each row and a window in each
 // lane. Weights are broadcast across the lanes, so no layer's width needs padding, but
@@ -10,11 +10,12 @@
 // unless the method says so.
 package kernel
 
-//go:generate go run -C gen . -out ../kernels_amd64.s -stubs ../kernels_amd64.go -pkg kernel
+//go:generate go run -C gen . -out ../kernels_amd64.s
 
 import (
 	"fmt"
 	"slices"
+	"sync"
 	"sync/atomic"
 )
 
@@ -27,11 +28,12 @@ type Set struct {
 }
 
 var (
-	sets    = append(supportedAssembly(), &Set{Name: "go", Width: 8})
-	current atomic.Pointer[Set]
+	plainGo = &Set{Name: "go", Width: 8}
+	sets    = append(supportedAssembly(), plainGo)
+	// defaultSet is the fastest set that passes the self-check, with the faults of any that are faster.
+	defaultSet = sync.OnceValues(func() (*Set, error) { return firstCorrect(sets) })
+	chosen     atomic.Pointer[Set]
 )
-
-func init() { current.Store(sets[0]) }
 
 // Available names the sets that this processor runs, fastest first.
 func Available() []string {
@@ -42,16 +44,31 @@ func Available() []string {
 	return names
 }
 
-// Current returns the set in use: the fastest, unless Use chose another.
-func Current() *Set { return current.Load() }
+// Current returns the set in use: the fastest that agrees with plain Go, unless Use chose another.
+func Current() *Set {
+	if set := chosen.Load(); set != nil {
+		return set
+	}
+	set, _ := defaultSet()
+	return set
+}
 
-// Use chooses the set for machines that are compiled from now on.
+// Fallback returns why the default is not the fastest set that this processor runs, or nil if it is.
+func Fallback() error {
+	_, err := defaultSet()
+	return err
+}
+
+// Use chooses the set for machines that are compiled from now on. It refuses one that disagrees with plain Go.
 func Use(name string) error {
 	i := slices.Index(Available(), name)
 	if i < 0 {
 		return fmt.Errorf("kernel %q: this processor runs %v", name, Available())
 	}
-	current.Store(sets[i])
+	if err := sets[i].selfCheck(); err != nil {
+		return err
+	}
+	chosen.Store(sets[i])
 	return nil
 }
 

@@ -23,7 +23,9 @@ func (r source) values(n int) []float32 {
 }
 
 // compare runs a kernel on every set, into guarded memory that starts as initial, and checks it against want.
-func compare(t *testing.T, name string, lanes int, initial []float32, want func(at int) float64, run func(s *Set, out []float32)) {
+func compare(t *testing.T, name string, lanes int, initial []float32,
+	want func(at int) float64, run func(s *Set, out []float32),
+) {
 	t.Helper()
 	const guard, sentinel = 19, 12345
 	for _, set := range sets {
@@ -47,60 +49,73 @@ func compare(t *testing.T, name string, lanes int, initial []float32, want func(
 
 func eachShape(body func(r source, name string, rows, columns, lanes int)) {
 	r := source{rand.New(rand.NewPCG(1, 2))}
-	for _, lanes := range []int{8, 16, 24, 32, 48, 64, 112} {
-		for columns := 1; columns <= 17; columns++ {
+	for _, lanes := range []int{4, 8, 12, 16, 24, 32, 48, 64, 112} {
+		for _, columns := range []int{1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 35} {
 			rows := 1 + r.IntN(14)
 			body(r, fmt.Sprintf("%dx%d in %d lanes", rows, columns, lanes), rows, columns, lanes)
 		}
 	}
 }
 
-func TestDense(t *testing.T) {
-	activations := map[Activation]func(float64) float64{
-		Linear: func(x float64) float64 { return x },
-		ReLU:   func(x float64) float64 { return math.Max(x, 0) },
-		Gate:   func(x float64) float64 { return math.Min(1, math.Max(0, x/5+0.5)) },
-		Tanh:   math.Tanh,
+var exactActivations = map[Activation]func(float64) float64{
+	Linear:      func(x float64) float64 { return x },
+	ReLU:        func(x float64) float64 { return math.Max(x, 0) },
+	HardSigmoid: func(x float64) float64 { return math.Min(1, math.Max(0, x/5+0.5)) },
+	Tanh:        math.Tanh,
+}
+
+// layer has up to three terms and two operands. Half of its inputs' rows have one value or none.
+func (r source) layer(activation Activation, rows, outputs, lanes int) Layer {
+	layer := Layer{Activation: activation}
+	for n := range r.IntN(4) {
+		input := r.values((rows + n) * lanes)
+		for row := range slices.Chunk(input, lanes) {
+			if kind := r.IntN(4); kind < 2 {
+				clear(row)
+				row[r.IntN(lanes)] = float32(kind)
+			}
+		}
+		layer.Terms = append(layer.Terms, Term{Input: input, Weights: r.values((rows + n) * outputs)})
 	}
+	for range r.IntN(3) {
+		layer.Operands = append(layer.Operands, r.values(outputs*lanes))
+	}
+	return layer
+}
+
+// exactDense computes one value of a layer by its definition.
+func exactDense(layer Layer, start float32, at, outputs, lanes int) float64 {
+	sum := float64(start)
+	for _, term := range layer.Terms {
+		for k := range len(term.Input) / lanes {
+			sum += float64(term.Input[k*lanes+at%lanes]) * float64(term.Weights[k*outputs+at/lanes])
+		}
+	}
+	result := exactActivations[layer.Activation](sum)
+	switch o := layer.Operands; len(o) {
+	case 1:
+		return float64(o[0][at]) * result
+	case 2:
+		return float64(o[0][at])*float64(o[1][at]) + (1-float64(o[0][at]))*result
+	}
+	return result
+}
+
+func TestDense(t *testing.T) {
 	eachShape(func(r source, name string, rows, outputs, lanes int) {
-		for i := range 3 * len(activations) {
-			layer, start := Layer{Activation: Activation(i / 3)}, i%3
-			for n := range r.IntN(4) {
-				input := r.values((rows + n) * lanes)
-				for row := range slices.Chunk(input, lanes) {
-					if kind := r.IntN(4); kind < 2 {
-						clear(row)
-						row[r.IntN(lanes)] = float32(kind)
-					}
-				}
-				layer.Terms = append(layer.Terms, Term{Input: input, Weights: r.values((rows + n) * outputs)})
-			}
-			for range r.IntN(3) {
-				layer.Operands = append(layer.Operands, r.values(outputs*lanes))
-			}
+		for i := range 3 * len(exactActivations) {
+			layer, start := r.layer(Activation(i/3), rows, outputs, lanes), i%3
 			initial, bias := r.values(outputs*lanes), r.values(outputs)
 			compare(t, fmt.Sprint(name, ", case ", i), lanes, initial, func(at int) float64 {
-				sum := float64([...]float32{0, bias[at/lanes], initial[at]}[start])
-				for _, term := range layer.Terms {
-					for k := range len(term.Input) / lanes {
-						sum += float64(term.Input[k*lanes+at%lanes]) * float64(term.Weights[k*outputs+at/lanes])
-					}
-				}
-				result := activations[layer.Activation](sum)
-				switch o := layer.Operands; len(o) {
-				case 1:
-					return float64(o[0][at]) * result
-				case 2:
-					return float64(o[0][at])*float64(o[1][at]) + (1-float64(o[0][at]))*result
-				}
-				return result
+				return exactDense(layer, [...]float32{0, bias[at/lanes], initial[at]}[start], at, outputs, lanes)
 			}, func(s *Set, out []float32) {
 				layer.Out = out
 				layer.Bias = [...][]float32{nil, bias, nil}[start]
 				layer.Addend = [...][]float32{nil, nil, out}[start]
 				if len(layer.Terms) > 1 {
 					var scan func()
-					if layer.Terms[0].Rows, scan = s.NonZeroRows(layer.Terms[0].Input, lanes, outputs); scan != nil {
+					layer.Terms[0].Rows, scan = s.NonZeroRows(layer.Terms[0].Input, lanes, outputs)
+					if scan != nil {
 						scan()
 					}
 				}
@@ -143,7 +158,7 @@ func TestTanhOverItsWholeRange(t *testing.T) {
 	x[0], x[1] = -math.MaxFloat32, math.MaxFloat32
 	for _, set := range sets {
 		out := make([]float32, len(x))
-		set.Elementwise(Squash, out, x)()
+		set.Elementwise(TanhValue, out, x)()
 		for i, got := range out {
 			if want := math.Tanh(float64(x[i])); !(math.Abs(float64(got)-want) <= 4e-6) {
 				t.Fatalf("%s: tanh(%v) = %v, want %v", set.Name, x[i], got, want)

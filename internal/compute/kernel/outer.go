@@ -13,8 +13,8 @@ func (s *Set) AddOuter(out, x, y []float32, lanes int) func() {
 		}
 	}
 	return func() {
-		for i := 0; i < rows; i += len(s.simd.outer) {
-			block := min(rows-i, len(s.simd.outer))
+		for i := 0; i < rows; i += s.simd.outerRows {
+			block := min(rows-i, s.simd.outerRows)
 			s.simd.outer[block-1](&out[i*columns], &x[i*lanes], &y[0], columns, lanes*floatBytes)
 		}
 	}

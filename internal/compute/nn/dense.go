@@ -8,16 +8,17 @@ import (
 
 // The activations of a dense layer.
 const (
-	Linear = kernel.Linear
-	ReLU   = kernel.ReLU
-	Gate   = kernel.Gate
-	Tanh   = kernel.Tanh
+	Linear      = kernel.Linear
+	ReLU        = kernel.ReLU
+	HardSigmoid = kernel.HardSigmoid
+	Tanh        = kernel.Tanh
+	Gate        = HardSigmoid
 )
 
 var activationGradients = map[kernel.Activation]kernel.Formula{
-	ReLU: kernel.ReLUGradient,
-	Gate: kernel.GateGradient,
-	Tanh: kernel.TanhGradient,
+	ReLU:        kernel.ReLUGradient,
+	HardSigmoid: kernel.HardSigmoidGradient,
+	Tanh:        kernel.TanhGradient,
 }
 
 // sparseRows is the size from which looking for rows of zeros pays.

@@ -20,17 +20,20 @@ func (g *Graph) Blend(share, a, b *Node) *Node {
 		return []*Node{
 			g.elementwise(kernel.TimesDifference, nil, delta, a, b),
 			g.Product(delta, share),
-			g.elementwise(kernel.TimesRest, nil, delta, share),
+			g.elementwise(kernel.TimesComplement, nil, delta, share),
 		}
 	}, share, a, b)
 }
 
-// Squash is tanh a.
-func (g *Graph) Squash(a *Node) *Node {
-	return g.elementwise(kernel.Squash, func(result, delta *Node) []*Node {
+// Tanh is tanh a.
+func (g *Graph) Tanh(a *Node) *Node {
+	return g.elementwise(kernel.TanhValue, func(result, delta *Node) []*Node {
 		return []*Node{g.elementwise(kernel.TanhGradient, nil, delta, result)}
 	}, a)
 }
+
+// Squash is Tanh.
+func (g *Graph) Squash(a *Node) *Node { return g.Tanh(a) }
 
 func (g *Graph) elementwise(f kernel.Formula, gradient func(result, delta *Node) []*Node, inputs ...*Node) *Node {
 	return g.apply(&op{

@@ -25,8 +25,8 @@ func TestMachineAgreesWithTheTapeMachineOnGradients(t *testing.T) {
 	bias, w, u := g.Weights(1, size, values(size)), g.Weights(size, size, values(size*size)), g.Weights(size, size, values(size*size))
 	h := g.Dense(ReLU, bias, Term{x, w})
 	for range steps {
-		gate := g.Dense(Gate, bias, Term{x, w}, Term{h, u})
-		h = g.Blend(gate, g.Squash(g.Sum(h, gate)), g.Dense(Tanh, h, Term{g.Product(gate, h), u}))
+		gate := g.Dense(HardSigmoid, bias, Term{x, w}, Term{h, u})
+		h = g.Blend(gate, g.Tanh(g.Sum(h, gate)), g.Dense(Tanh, h, Term{g.Product(gate, h), u}))
 	}
 	loss := g.StepError(h, x)
 	gradients := g.Gradients([]*Node{loss}, []*Node{seed}, []*Node{bias, w, u})

@@ -2,10 +2,7 @@ package main
 
 import (
 	"fmt"
-
-	. "github.com/mmcloughlin/avo/build"
-	. "github.com/mmcloughlin/avo/operand"
-	"github.com/mmcloughlin/avo/reg"
+	"math/bits"
 )
 
 // The layout of kernel.term.
@@ -19,147 +16,155 @@ const (
 
 // dense emits a layer over one strip of lanes, the given number of vectors wide.
 // Sums stay in registers from the bias to the activation, a block of outputs at a time.
-func (s isa) dense(vectors, largestBlock int) {
-	s.begin(fmt.Sprintf("dense%d", vectors), "func(out, start, a, b *float32, terms *byte, count, outputs, stride, offset, startKind, activation, operands int)")
-	d := denseStrip{isa: s, vectors: vectors, out: load("out"), start: load("start"), stride: load("stride"), column: GP64()}
-	remaining := load("outputs")
-	XORQ(d.column, d.column)
-	for i := range d.scratch {
-		d.scratch[i] = s.vector(vectors*largestBlock + i)
+func (g *generator) dense(vectors int) {
+	f := function{
+		name: fmt.Sprint("dense", vectors), field: "dense", index: vectors - 1,
+		signature: "(out, start, a, b *float32, terms *byte, " +
+			"count, outputs, stride, offset, startKind, activation, operands int)",
 	}
-	for block := largestBlock; block > 0; block /= 2 {
-		d.block = block
-		whileAtLeast(remaining, block, func() {
-			choose("startKind", d.startAtZero, d.startAtBias, d.startAtTile)
-			d.addTerms()
-			choose("activation", func() {}, d.relu, d.gate, d.tanh)
-			choose("operands", func() {}, d.product, d.blend)
-			d.eachRow(d.out, func(sum reg.Register, at Mem) { VMOVUPS(sum, at) })
-			ADDQ(U8(4*block), d.column)
-		})
-	}
-	end()
+	g.define(f, func() {
+		d := denseStrip{
+			generator: g, vectors: vectors,
+			out: g.parameter("out"), start: g.parameter("start"), stride: g.parameter("stride"), column: g.zeroInteger(),
+		}
+		remaining := g.parameter("outputs")
+		largestBlock := 1 << (bits.Len(uint(g.sumRegisters/vectors)) - 1)
+		for d.block = largestBlock; d.block > 0; d.block /= 2 {
+			g.whileAtLeast(remaining, d.block, d.computeBlock)
+		}
+	})
 }
 
 type denseStrip struct {
-	isa
-	vectors, block int
-	out, start     reg.Register
-	stride         reg.Register
-	column         reg.Register // the block's first output, in bytes
-	scratch        [4]reg.Register
+	*generator
+	vectors, block     int
+	out, start, stride integer
+	column             integer // the block's first output, in bytes
 }
 
-func (d *denseStrip) sum(output, vector int) reg.Register { return d.vector(output*d.vectors + vector) }
+func (d *denseStrip) computeBlock() {
+	nothing := func() {}
+	d.choose("startKind", d.startAtZero, d.startAtBias, d.startAtTile)
+	d.scope(d.addTerms)
+	d.choose("activation", nothing, d.relu, d.hardSigmoid, d.tanhOfSums)
+	d.choose("operands", nothing, d.product, d.blend)
+	d.eachRow(d.out, func(sum vector, at address) { d.store(at, sum) })
+	d.increase(d.column, floatBytes*d.block)
+}
 
-func (d *denseStrip) eachSum(body func(sum reg.Register)) {
+func (d *denseStrip) sum(output, v int) vector { return vector(output*d.vectors + v) }
+
+func (d *denseStrip) eachSum(body func(sum vector)) {
 	for i := range d.block * d.vectors {
-		body(d.vector(i))
+		body(vector(i))
 	}
 }
 
 // eachRow pairs the sums with their places in a tile, and moves the pointer past them.
-func (d *denseStrip) eachRow(pointer reg.Register, body func(sum reg.Register, at Mem)) {
+func (d *denseStrip) eachRow(pointer integer, body func(sum vector, at address)) {
 	for output := range d.block {
 		for v := range d.vectors {
-			body(d.sum(output, v), Mem{Base: pointer, Disp: v * d.bytes})
+			body(d.sum(output, v), address{base: pointer, offset: v * d.vectorBytes})
 		}
-		ADDQ(d.stride, pointer)
+		d.addInteger(pointer, d.stride)
 	}
 }
 
-func (d *denseStrip) startAtZero() { d.eachSum(func(sum reg.Register) { VXORPS(sum, sum, sum) }) }
+func (d *denseStrip) startAtZero() { d.eachSum(d.zero) }
 
 func (d *denseStrip) startAtBias() {
-	for output := range d.block {
-		VBROADCASTSS(Mem{Base: d.start, Index: d.column, Scale: 1, Disp: 4 * output}, d.sum(output, 0))
+	for output, bias := range d.broadcasts(address{base: d.start}, d.block) {
+		d.move(d.sum(output, 0), bias)
 		for v := 1; v < d.vectors; v++ {
-			VMOVAPS(d.sum(output, 0), d.sum(output, v))
+			d.move(d.sum(output, v), d.sum(output, 0))
 		}
 	}
+	d.increase(d.start, floatBytes*d.block)
 }
 
 func (d *denseStrip) startAtTile() {
-	d.eachRow(d.start, func(sum reg.Register, at Mem) { VMOVUPS(at, sum) })
+	d.eachRow(d.start, func(sum vector, at address) { d.move(sum, at) })
 }
 
 func (d *denseStrip) addTerms() {
-	term, count := load("terms"), load("count")
-	whileAtLeast(count, 1, func() {
-		input := load("offset")
-		ADDQ(Mem{Base: term, Disp: termInput}, input)
-		weights := copyOf(Mem{Base: term, Disp: termWeights})
-		ADDQ(d.column, weights)
-		entries, rows := copyOf(Mem{Base: term, Disp: termEntries}), copyOf(Mem{Base: copyOf(Mem{Base: term, Disp: termCount})})
+	term := d.parameter("terms")
+	d.whileAtLeast(d.parameter("count"), 1, func() {
+		field := func(offset int) integer { return d.loadInteger(address{base: term, offset: offset}) }
+		input := field(termInput)
+		d.addInteger(input, d.parameter("offset"))
+		weights := field(termWeights)
+		d.addInteger(weights, d.column)
+		entries := field(termEntries)
+		rows := d.loadInteger(address{base: field(termCount)})
 		for _, unroll := range []int{8, 2, 1} {
-			whileAtLeast(rows, unroll, func() {
+			d.whileAtLeast(rows, unroll, func() {
 				for i := range unroll {
-					d.addRow(input, weights, Mem{Base: entries, Disp: i * entryBytes})
+					d.scope(func() { d.addRow(input, weights, address{base: entries, offset: i * entryBytes}) })
 				}
-				ADDQ(U8(unroll*entryBytes), entries)
+				d.increase(entries, unroll*entryBytes)
 			})
 		}
-		ADDQ(U8(termBytes), term)
+		d.increase(term, termBytes)
 	})
 }
 
-func (d *denseStrip) addRow(input, weights reg.Register, entry Mem) {
-	weight, inputRow, weightsRow := d.scratch[3], GP64(), GP64()
-	MOVL(entry.Offset(entryInput), inputRow.As32())
-	MOVL(entry.Offset(entryWeights), weightsRow.As32())
+func (d *denseStrip) addRow(input, weights integer, entry address) {
+	inputRow := d.offsetBy(input, entry.plus(entryInput))
+	weightsRow := d.offsetBy(weights, entry.plus(entryWeights))
 	for v := range d.vectors {
-		VMOVUPS(Mem{Base: input, Index: inputRow, Scale: 1, Disp: v * d.bytes}, d.scratch[v])
+		d.move(d.scratch(v), inputRow.plus(v*d.vectorBytes))
 	}
-	for output := range d.block {
-		VBROADCASTSS(Mem{Base: weights, Index: weightsRow, Scale: 1, Disp: 4 * output}, weight)
+	for output, weight := range d.broadcasts(weightsRow, d.block) {
+		held := d.hold(weight, d.vectors, d.scratch(3))
 		for v := range d.vectors {
-			VFMADD231PS(d.scratch[v], weight, d.sum(output, v))
+			d.apply(addProduct, d.sum(output, v), d.scratch(v), held)
 		}
 	}
 }
 
-// relu and gate clip floats as integers, which orders them alike against 0 and 1 and keeps off the multiply-add units.
+// relu and hardSigmoid clip floats as integers, which orders them alike against 0 and 1,
+// and leaves the multiply-add units free.
 func (d *denseStrip) relu() {
-	zero := d.scratch[0]
-	VXORPS(zero, zero, zero)
-	d.eachSum(func(sum reg.Register) { VPMAXSD(zero, sum, sum) })
+	zero := d.scratch(0)
+	d.zero(zero)
+	d.eachSum(func(sum vector) { d.apply(integerMaximum, sum, sum, zero) })
 }
 
-func (d *denseStrip) gate() {
-	slope, half, zero, one := d.scratch[0], d.scratch[1], d.scratch[2], d.scratch[3]
-	VMOVUPS(constant(0.2), slope)
-	VMOVUPS(constant(0.5), half)
-	VXORPS(zero, zero, zero)
-	VMOVUPS(constant(1), one)
-	d.eachSum(func(sum reg.Register) {
-		VFMADD213PS(half, slope, sum)
-		VPMAXSD(zero, sum, sum)
-		VPMINSD(one, sum, sum)
+func (d *denseStrip) hardSigmoid() {
+	slope, zero, one, line := d.scratch(0), d.scratch(1), d.scratch(2), d.scratch(3)
+	d.move(slope, constant(0.2))
+	d.zero(zero)
+	d.move(one, constant(1))
+	d.eachSum(func(sum vector) {
+		d.move(line, constant(0.5))
+		d.apply(addProduct, line, sum, slope)
+		d.apply(integerMaximum, sum, line, zero)
+		d.apply(integerMinimum, sum, sum, one)
 	})
 }
 
-func (d *denseStrip) tanh() {
-	d.eachSum(func(sum reg.Register) { tanh(sum, d.scratch[0], d.scratch[1], d.scratch[2]) })
-}
+func (d *denseStrip) tanhOfSums() { d.eachSum(d.tanh) }
 
-// beside returns the place in another tile that matches the block's in out.
-func (d *denseStrip) beside(tile string) reg.Register {
-	at := load(tile)
-	ADDQ(d.out, at)
-	SUBQ(load("out"), at)
+// matchingPlace returns the place in another tile that matches the block's in out.
+func (d *denseStrip) matchingPlace(tile string) integer {
+	at := d.parameter(tile)
+	d.addInteger(at, d.out)
+	d.subtractInteger(at, d.parameter("out"))
 	return at
 }
 
 func (d *denseStrip) product() {
-	d.eachRow(d.beside("a"), func(sum reg.Register, a Mem) { VMULPS(a, sum, sum) })
+	d.eachRow(d.matchingPlace("a"), func(sum vector, a address) { d.apply(multiply, sum, sum, a) })
 }
 
+// blend is sum + a·(b - sum).
 func (d *denseStrip) blend() {
-	distance := load("b")
-	SUBQ(load("a"), distance)
-	d.eachRow(d.beside("a"), func(sum reg.Register, a Mem) {
-		VMOVUPS(a.Idx(distance, 1), d.scratch[0])
-		VSUBPS(sum, d.scratch[0], d.scratch[0])
-		VFMADD231PS(a, d.scratch[0], sum)
+	distance := d.parameter("b")
+	d.subtractInteger(distance, d.parameter("a"))
+	difference := d.scratch(0)
+	d.eachRow(d.matchingPlace("a"), func(sum vector, a address) {
+		d.move(difference, address{base: a.base, index: distance, offset: a.offset})
+		d.apply(subtract, difference, difference, sum)
+		d.apply(addProduct, sum, difference, a)
 	})
 }

@@ -1,57 +1,52 @@
 package main
 
-import (
-	. "github.com/mmcloughlin/avo/build"
-	. "github.com/mmcloughlin/avo/operand"
-	"github.com/mmcloughlin/avo/reg"
-)
+// elementwiseKernels emits the formulas of kernel.Formula.
+func (g *generator) elementwiseKernels() {
+	const a, b, c = vector(0), vector(1), vector(2)
 
-// elementwiseKernels emits the formulas of kernel.Formula. Each leaves its result in a.
-func (s isa) elementwiseKernels() {
-	a, b, c := s.vector(0), s.vector(1), s.vector(2)
-	t0, t1, t2 := s.vector(3), s.vector(4), s.vector(5)
-
-	s.elementwise("sum", 2, func() { VADDPS(b, a, a) })
-	s.elementwise("product", 2, func() { VMULPS(b, a, a) })
-	s.elementwise("blend", 3, func() {
-		VSUBPS(c, b, b)
-		VFMADD213PS(c, b, a)
+	g.elementwise("Sum", 2, a, func() { g.apply(add, a, a, b) })
+	g.elementwise("Product", 2, a, func() { g.apply(multiply, a, a, b) })
+	g.elementwise("Blend", 3, c, func() {
+		g.apply(subtract, b, b, c)
+		g.apply(addProduct, c, a, b)
 	})
-	s.elementwise("tanh", 1, func() { tanh(a, t0, t1, t2) })
-	s.elementwise("timesDifference", 3, func() {
-		VSUBPS(c, b, b)
-		VMULPS(b, a, a)
+	g.elementwise("TanhValue", 1, a, func() { g.tanh(a) })
+	g.elementwise("TimesDifference", 3, a, func() {
+		g.apply(subtract, b, b, c)
+		g.apply(multiply, a, a, b)
 	})
-	s.elementwise("timesRest", 2, func() { VFNMADD231PS(b, a, a) })
-	s.elementwise("reluGradient", 2, func() { s.keepWhere(a, b, greater, constant(0), t0) })
-	s.elementwise("gateGradient", 2, func() {
-		VMULPS(constant(0.2), a, a)
-		s.keepWhere(a, b, greater, constant(0), t0)
-		s.keepWhere(a, b, less, constant(1), t0)
+	g.elementwise("TimesComplement", 2, a, func() { g.apply(subtractProduct, a, a, b) })
+	g.elementwise("ReLUGradient", 2, a, func() { g.keepWhere(a, b, greater, 0, g.scratch(0)) })
+	g.elementwise("HardSigmoidGradient", 2, a, func() {
+		g.apply(multiply, a, a, constant(0.2))
+		g.keepWhere(a, b, greater, 0, g.scratch(0))
+		g.keepWhere(a, b, less, 1, g.scratch(0))
 	})
-	s.elementwise("tanhGradient", 2, func() {
-		VMULPS(b, b, b)
-		VFNMADD231PS(b, a, a)
+	g.elementwise("TanhGradient", 2, a, func() {
+		g.apply(multiply, b, b, b)
+		g.apply(subtractProduct, a, a, b)
 	})
 }
 
-func (s isa) elementwise(name string, arity int, formula func()) {
-	s.begin(name, "func(out, a, b, c *float32, bytes int)")
-	inputs := make([]reg.Register, arity)
-	for i := range inputs {
-		inputs[i] = load(string("abc"[i]))
-	}
-	out, bytes, at := load("out"), load("bytes"), GP64()
-	XORQ(at, at)
-	whileAtLeast(bytes, s.bytes, func() {
-		for i, input := range inputs {
-			VMOVUPS(Mem{Base: input, Index: at, Scale: 1}, s.vector(i))
+// elementwise emits a loop around a formula, which finds its inputs in the first vectors.
+func (g *generator) elementwise(name string, arity int, result vector, formula func()) {
+	f := function{name: "apply" + name, field: "elementwise", index: name, signature: "(out, a, b, c *float32, bytes int)"}
+	g.define(f, func() {
+		var inputs []integer
+		for _, input := range []string{"a", "b", "c"}[:arity] {
+			inputs = append(inputs, g.parameter(input))
 		}
-		formula()
-		VMOVUPS(s.vector(0), Mem{Base: out, Index: at, Scale: 1})
-		ADDQ(U8(s.bytes), at)
+		out := g.parameter("out")
+		at := g.zeroInteger()
+		g.whileAtLeast(g.parameter("bytes"), g.vectorBytes, func() {
+			for i, input := range inputs {
+				g.move(vector(i), address{base: input, index: at})
+			}
+			formula()
+			g.store(address{base: out, index: at}, result)
+			g.increase(at, g.vectorBytes)
+		})
 	})
-	end()
 }
 
 // tanh is x·P(x²)/Q(x²) up to tanhLimit: a minimax fit, within 4e-6 of the true function everywhere.
@@ -59,22 +54,27 @@ func (s isa) elementwise(name string, arity int, formula func()) {
 const tanhLimit = 6.6
 
 var (
-	tanhNumerator   = []float32{4.15416387e-06, 0.00232317307, 0.123533315, 0.999997227}
-	tanhDenominator = []float32{0.000147428367, 0.021285854, 0.45685673, 1}
+	tanhNumerator   = []constant{4.15416387e-06, 0.00232317307, 0.123533315, 0.999997227}
+	tanhDenominator = []constant{0.000147428367, 0.021285854, 0.45685673, 1}
 )
 
-func tanh(x, square, numerator, denominator reg.Register) {
-	polynomial := func(result reg.Register, coefficients []float32) {
-		VMOVUPS(constant(coefficients[0]), result)
+// tanh replaces x by its hyperbolic tangent, and overwrites the scratch vectors.
+func (g *generator) tanh(x vector) {
+	square := g.scratch(0)
+	// This is Horner's rule. Two vectors take turns, because a multiply-add overwrites its addend.
+	polynomial := func(coefficients []constant) vector {
+		value, next := g.scratch(1), g.scratch(2)
+		g.move(value, coefficients[0])
 		for _, c := range coefficients[1:] {
-			VFMADD213PS(constant(c), square, result)
+			g.move(next, c)
+			g.apply(addProduct, next, value, square)
+			value, next = next, value
 		}
+		return value
 	}
-	VMINPS(constant(tanhLimit), x, x)
-	VMAXPS(constant(-tanhLimit), x, x)
-	VMULPS(x, x, square)
-	polynomial(numerator, tanhNumerator)
-	polynomial(denominator, tanhDenominator)
-	VMULPS(numerator, x, x)
-	VDIVPS(denominator, x, x)
+	g.apply(minimum, x, x, constant(tanhLimit))
+	g.apply(maximum, x, x, constant(-tanhLimit))
+	g.apply(multiply, square, x, x)
+	g.apply(multiply, x, x, polynomial(tanhNumerator))
+	g.apply(divide, x, x, polynomial(tanhDenominator))
 }

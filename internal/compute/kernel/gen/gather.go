@@ -1,63 +1,79 @@
 package main
 
-import (
-	. "github.com/mmcloughlin/avo/build"
-	. "github.com/mmcloughlin/avo/operand"
-	"github.com/mmcloughlin/avo/reg"
+// The layout of a slice.
+const (
+	sliceLength = 8
+	sliceBytes  = 24
 )
 
-const sliceHeaderBytes = 24
+// gather emits the transposition of a vector's worth of records into lanes, four values at a time.
+func (g *generator) gather() {
+	f := function{
+		name: "gather", field: "gather",
+		signature: "(out *float32, records *[]float32, zeros *float32, first, last, stride int)",
+	}
+	g.define(f, func() {
+		at := g.parameter("first")
+		g.shiftLeft(at, 2)
+		records := g.recordsOrZeros(at)
+		out := g.parameter("out")
+		stride := g.parameter("stride")
+		lastBlock := g.parameter("last")
+		g.increase(lastBlock, -3)
+		g.shiftLeft(lastBlock, 2)
 
-// gather emits the transposition of eight records into eight lanes, four values at a time.
-// It only moves memory, so AVX-512 machines use it too.
-func gather() {
-	TEXT("gatherAVX2", NOSPLIT, "func(out *float32, records *[]float32, zeros *float32, first, last, stride int)")
-	Pragma("noescape")
-	headers, zeros, at, last := load("records"), load("zeros"), load("first"), load("last")
+		g.label("block")
+		for i := range 4 {
+			var groups []address
+			for record := i; record < len(records); record += 4 {
+				groups = append(groups, address{base: records[record], index: at})
+			}
+			g.loadGroups(vector(i), groups)
+		}
+		g.transpose()
+		for i := range 4 {
+			g.store(address{base: out}, vector(i))
+			g.addInteger(out, stride)
+		}
+		g.compare(at, lastBlock)
+		g.jumpIf(equal, "done")
+		g.increase(at, 4*floatBytes)
 
-	Comment("Zeros stand in for a record that ends too soon.")
-	SHLQ(U8(2), at)
-	SUBQ(at, zeros)
-	var records [8]reg.Register
+		// The last block steps back to overlap the one before.
+		g.label("overlap")
+		g.compare(at, lastBlock)
+		g.jumpIf(lessOrEqual, "block")
+		g.increase(at, -floatBytes)
+		g.subtractInteger(out, stride)
+		g.jump("overlap")
+		g.label("done")
+	})
+}
+
+// recordsOrZeros returns each lane's record. Zeros, which start at the byte offset first, stand in for a short one.
+func (g *generator) recordsOrZeros(first integer) []integer {
+	headers := g.parameter("records")
+	last := g.parameter("last")
+	zeros := g.parameter("zeros")
+	g.subtractInteger(zeros, first)
+	records := make([]integer, g.vectorBytes/floatBytes)
 	for i := range records {
-		records[i] = copyOf(Mem{Base: headers, Disp: i * sliceHeaderBytes})
-		CMPQ(Mem{Base: headers, Disp: i*sliceHeaderBytes + 8}, last)
-		CMOVQLE(zeros, records[i])
+		slice := address{base: headers, offset: i * sliceBytes}
+		records[i] = g.loadInteger(slice)
+		g.compare(g.loadInteger(slice.plus(sliceLength)), last)
+		g.moveIf(lessOrEqual, records[i], zeros)
 	}
-	out, stride := load("out"), load("stride")
-	lastBlock := GP64()
-	LEAQ(Mem{Base: last, Disp: -3}, lastBlock)
-	SHLQ(U8(2), lastBlock)
+	return records
+}
 
-	y := func(i int) reg.Register { return register(i, reg.S256) }
-	Label("block")
-	for i := range 4 {
-		VMOVUPS(Mem{Base: records[i], Index: at, Scale: 1}, register(i, reg.S128))
-		VINSERTF128(U8(1), Mem{Base: records[i+4], Index: at, Scale: 1}, y(i), y(i))
-	}
-	VUNPCKLPS(y(1), y(0), y(4))
-	VUNPCKHPS(y(1), y(0), y(5))
-	VUNPCKLPS(y(3), y(2), y(6))
-	VUNPCKHPS(y(3), y(2), y(7))
-	VUNPCKLPD(y(6), y(4), y(0))
-	VUNPCKHPD(y(6), y(4), y(1))
-	VUNPCKLPD(y(7), y(5), y(2))
-	VUNPCKHPD(y(7), y(5), y(3))
-	for i := range 4 {
-		VMOVUPS(y(i), Mem{Base: out})
-		ADDQ(stride, out)
-	}
-	CMPQ(at, lastBlock)
-	JE(LabelRef("done"))
-	ADDQ(U8(16), at)
-
-	Comment("The last block steps back to overlap the one before.")
-	Label("overlap")
-	CMPQ(at, lastBlock)
-	JLE(LabelRef("block"))
-	SUBQ(U8(4), at)
-	SUBQ(stride, out)
-	JMP(LabelRef("overlap"))
-	Label("done")
-	end()
+// transpose takes each group of four lanes in vectors 0 to 3 as a 4 by 4 matrix. It overwrites vectors 4 to 7.
+func (g *generator) transpose() {
+	g.apply(interleaveLow, 4, 0, vector(1))
+	g.apply(interleaveHigh, 5, 0, vector(1))
+	g.apply(interleaveLow, 6, 2, vector(3))
+	g.apply(interleaveHigh, 7, 2, vector(3))
+	g.apply(interleaveLowPairs, 0, 4, vector(6))
+	g.apply(interleaveHighPairs, 1, 4, vector(6))
+	g.apply(interleaveLowPairs, 2, 5, vector(7))
+	g.apply(interleaveHighPairs, 3, 5, vector(7))
 }

@@ -1,78 +1,76 @@
 package main
 
-import (
-	"fmt"
+import "fmt"
 
-	. "github.com/mmcloughlin/avo/build"
-	. "github.com/mmcloughlin/avo/operand"
-	"github.com/mmcloughlin/avo/reg"
-)
+// outerColumns is the number of rows of y that are multiplied at once.
+const outerColumns = 4
+
+// outerRows is the most rows of x that are multiplied at once.
+func (g *generator) outerRows() int { return min(g.sumRegisters/outerColumns, 4) }
 
 // outer emits out[i][j] += x[i]·y[j] for the given number of rows of x and every row of y.
-func (s isa) outer(rows int) {
-	s.begin(fmt.Sprintf("outer%d", rows), "func(out, x, y *float32, columns, stride int)")
-	out, y, stride, remaining := load("out"), load("y"), load("stride"), load("columns")
-	outStride := copyOf(remaining)
-	SHLQ(U8(2), outStride)
-	threeRows := GP64()
-	LEAQ(Mem{Base: stride, Index: stride, Scale: 2}, threeRows)
-	row := func(base, stride reg.Register, i int) Mem {
-		return [...]Mem{{Base: base}, {Base: base, Index: stride, Scale: 1}, {Base: base, Index: stride, Scale: 2}, {Base: base, Index: threeRows, Scale: 1}}[i]
+func (g *generator) outer(rows int) {
+	f := function{
+		name: fmt.Sprint("outer", rows), field: "outer", index: rows - 1,
+		signature: "(out, x, y *float32, columns, stride int)",
 	}
-
-	for _, block := range []int{4, 1} {
-		whileAtLeast(remaining, block, func() {
-			for i := range rows * block {
-				VXORPS(s.vector(i), s.vector(i), s.vector(i))
-			}
-			x, unread := load("x"), copyOf(stride)
-			whileAtLeast(unread, s.bytes, func() {
-				for i := range rows {
-					VMOVUPS(row(x, stride, i), s.vector(12+i))
+	g.define(f, func() {
+		out := g.parameter("out")
+		y := g.parameter("y")
+		rowStarts := g.multiples(g.parameter("stride"))
+		outStride := g.parameter("columns")
+		g.shiftLeft(outStride, 2)
+		remaining := g.parameter("columns")
+		for _, columns := range []int{outerColumns, 1} {
+			g.whileAtLeast(remaining, columns, func() {
+				sums := g.dotProducts(y, rowStarts, rows, columns)
+				outRow := g.copyOf(out)
+				for _, row := range sums {
+					g.addLaneSums(address{base: outRow}, row, g.scratch(0))
+					g.addInteger(outRow, outStride)
 				}
-				for j := range block {
-					VMOVUPS(row(y, stride, j), s.vector(15))
-					for i := range rows {
-						VFMADD231PS(s.vector(12+i), s.vector(15), s.vector(i*block+j))
-					}
+				if columns > 1 {
+					g.addInteger(y, rowStarts[columns-1])
 				}
-				ADDQ(U8(s.bytes), x)
-				ADDQ(U8(s.bytes), y)
+				g.increase(out, floatBytes*columns)
 			})
-			for i := range rows {
-				s.addLanes(i*block, block, row(out, outStride, i))
-			}
-			if block == 4 {
-				ADDQ(threeRows, y)
-			}
-			ADDQ(U8(4*block), out)
-		})
-	}
-	end()
+		}
+	})
 }
 
-// addLanes sums the lanes of 1 or 4 consecutive registers, and adds the sums to as many floats in memory.
-func (s isa) addLanes(first, count int, to Mem) {
-	half := func(i int) reg.Register { return register(first+i%count, reg.S256) }
-	if s.bytes == 64 {
-		for i := range count {
-			VEXTRACTF64X4(U8(1), s.vector(first+i), reg.Y15)
-			VADDPS(reg.Y15, half(i), half(i))
+// multiples returns 0, 1, 2 and 3 times the stride. The first is no register.
+func (g *generator) multiples(stride integer) []integer {
+	multiples := []integer{0, stride}
+	for i := 2; i < outerColumns; i++ {
+		next := g.copyOf(multiples[i-1])
+		g.addInteger(next, stride)
+		multiples = append(multiples, next)
+	}
+	return multiples
+}
+
+// dotProducts returns the vectors, [rows][columns], whose lanes add up to x[i]·y[j]. It moves y on by one row.
+func (g *generator) dotProducts(y integer, rowStarts []integer, rows, columns int) [][]vector {
+	sums := make([][]vector, rows)
+	for i := range rows * columns {
+		g.zero(vector(i))
+		sums[i/columns] = append(sums[i/columns], vector(i))
+	}
+	firstX := vector(rows * columns)
+	yValues := g.scratch(3)
+	x := g.parameter("x")
+	g.whileAtLeast(g.parameter("stride"), g.vectorBytes, func() {
+		for i := range rows {
+			g.move(firstX+vector(i), address{base: x, index: rowStarts[i]})
 		}
-	}
-	VHADDPS(half(1), half(0), half(0))
-	if count == 4 {
-		VHADDPS(half(3), half(2), half(2))
-	}
-	VHADDPS(half(2), half(0), half(0))
-	sums := register(first, reg.S128)
-	VEXTRACTF128(U8(1), half(0), reg.X15)
-	VADDPS(reg.X15, sums, sums)
-	if count == 4 {
-		VADDPS(to, sums, sums)
-		VMOVUPS(sums, to)
-	} else {
-		VADDSS(to, sums, sums)
-		VMOVSS(sums, to)
-	}
+		for j := range columns {
+			g.move(yValues, address{base: y, index: rowStarts[j]})
+			for i := range rows {
+				g.apply(addProduct, sums[i][j], firstX+vector(i), yValues)
+			}
+		}
+		g.increase(x, g.vectorBytes)
+		g.increase(y, g.vectorBytes)
+	})
+	return sums
 }

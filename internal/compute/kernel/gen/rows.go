@@ -1,12 +1,6 @@
 package main
 
-import (
-	"fmt"
-
-	. "github.com/mmcloughlin/avo/build"
-	. "github.com/mmcloughlin/avo/operand"
-	"github.com/mmcloughlin/avo/reg"
-)
+import "fmt"
 
 // The layout of a kernel.RowList's entries.
 const (
@@ -16,38 +10,49 @@ const (
 )
 
 // listRows emits the scan for the rows of a tile that are not all zero. It does not branch on the values.
-func (s isa) listRows(vectors int) {
-	s.begin(fmt.Sprintf("listRows%d", vectors), "func(entries *uint64, tile *float32, rows int, step uint64) int")
-	entries, tile, step, entry, count := load("entries"), load("tile"), load("step"), GP64(), GP64()
-	XORQ(entry, entry)
-	XORQ(count, count)
-	rows := load("rows")
-	// Loading a dozen rows before the first store halves the time.
-	for _, unroll := range []int{12, 4, 1} {
-		whileAtLeast(rows, unroll, func() {
-			for i := range unroll {
-				row := Mem{Base: tile, Disp: i * vectors * s.bytes}
-				VMOVUPS(row, s.vector(i))
-				for v := 1; v < vectors; v++ {
-					VORPS(row.Offset(v*s.bytes), s.vector(i), s.vector(i))
-				}
-			}
-			for i := range unroll {
-				MOVQ(entry, Mem{Base: entries, Index: count, Scale: entryBytes})
-				next := GP64()
-				LEAQ(Mem{Base: count, Disp: 1}, next)
-				if s.bytes == 64 {
-					VPTESTMD(s.vector(i), s.vector(i), reg.K1)
-					KORTESTW(reg.K1, reg.K1)
-				} else {
-					VPTEST(s.vector(i), s.vector(i))
-				}
-				CMOVQNE(next, count)
-				ADDQ(step, entry)
-			}
-			ADDQ(U32(unroll*vectors*s.bytes), tile)
-		})
+func (g *generator) listRows(vectors int) {
+	f := function{
+		name: fmt.Sprint("listRows", vectors), field: "listRows", index: vectors - 1,
+		signature: "(entries *uint64, tile *float32, rows int, step uint64) int",
 	}
-	Store(count, ReturnIndex(0))
-	end()
+	g.define(f, func() {
+		entries := g.parameter("entries")
+		tile := g.parameter("tile")
+		step := g.parameter("step")
+		rows := g.parameter("rows")
+		entry := g.zeroInteger()
+		count := g.zeroInteger()
+		rowBytes := vectors * g.vectorBytes
+		// Loading a dozen rows before the first store halves the time.
+		for _, unroll := range []int{12, 4, 1} {
+			g.whileAtLeast(rows, unroll, func() {
+				for i := range unroll {
+					g.orRow(vector(i), address{base: tile, offset: i * rowBytes}, vectors)
+				}
+				for i := range unroll {
+					g.storeElement(entries, count, entry)
+					g.countIfNonZero(count, vector(i))
+					g.addInteger(entry, step)
+				}
+				g.increase(tile, unroll*rowBytes)
+			})
+		}
+		g.setResult(count)
+	})
+}
+
+// orRow joins the bits of a row's vectors.
+func (g *generator) orRow(to vector, row address, vectors int) {
+	g.move(to, row)
+	for v := 1; v < vectors; v++ {
+		g.apply(bitwiseOr, to, to, row.plus(v*g.vectorBytes))
+	}
+}
+
+func (g *generator) countIfNonZero(count integer, v vector) {
+	g.scope(func() {
+		next := g.plus(count, 1)
+		g.compareToZero(v)
+		g.moveIf(notEqual, count, next)
+	})
 }

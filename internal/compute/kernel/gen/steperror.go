@@ -1,81 +1,76 @@
 package main
 
-import (
-	. "github.com/mmcloughlin/avo/build"
-	. "github.com/mmcloughlin/avo/operand"
-	"github.com/mmcloughlin/avo/reg"
-)
-
 // errorWalk visits an output and its target, a vector of lanes at a time and down the rows.
 type errorWalk struct {
-	isa
-	out, output, target, stride, lane reg.Register
+	*generator
+	out, output, targets, stride, lane integer
 }
 
-func (s isa) eachErrorColumn(body func(w errorWalk)) {
-	w := errorWalk{s, load("out"), load("output"), load("target"), load("stride"), GP64()}
-	XORQ(w.lane, w.lane)
-	whileAtLeast(copyOf(w.stride), s.bytes, func() {
-		body(w)
-		ADDQ(U8(s.bytes), w.lane)
+func (g *generator) eachErrorColumn(name, signature string, body func(w errorWalk)) {
+	g.define(function{name: name, field: name, signature: signature}, func() {
+		w := errorWalk{
+			generator: g, out: g.parameter("out"), output: g.parameter("output"), targets: g.parameter("target"),
+			stride: g.parameter("stride"), lane: g.zeroInteger(),
+		}
+		g.whileAtLeast(g.copyOf(w.stride), g.vectorBytes, func() {
+			body(w)
+			g.increase(w.lane, g.vectorBytes)
+		})
 	})
-	end()
 }
 
-// eachRow gives body 1 and output - target, both zeroed where the target is missing.
-func (w errorWalk) eachRow(body func(present, difference, at reg.Register)) {
-	target, present, difference, scratch := w.vector(0), w.vector(1), w.vector(2), w.vector(3)
-	at := copyOf(w.lane)
+// eachRow gives body 1 and target - output, both zeroed where the target is missing.
+func (w errorWalk) eachRow(body func(present, residual vector, at integer)) {
+	present, residual := w.scratch(0), w.scratch(1)
+	at := w.copyOf(w.lane)
 	row := func() {
-		VMOVUPS(Mem{Base: w.target, Index: at, Scale: 1}, target)
-		VMOVUPS(constant(1), present)
-		w.keepWhere(present, target, notEqual, constant(0), scratch)
-		VMOVUPS(Mem{Base: w.output, Index: at, Scale: 1}, difference)
-		VFMSUB213PS(target, present, difference)
-		body(present, difference, at)
-		ADDQ(w.stride, at)
+		w.move(residual, address{base: w.targets, index: at})
+		w.move(present, constant(1))
+		w.keepWhere(present, residual, notEqual, 0, w.scratch(2))
+		w.apply(subtractProduct, residual, present, address{base: w.output, index: at})
+		body(present, residual, at)
+		w.addInteger(at, w.stride)
 	}
-	rows := load("rows")
-	whileAtLeast(rows, 2, func() {
+	rows := w.parameter("rows")
+	w.whileAtLeast(rows, 2, func() {
 		row()
 		row()
 	})
-	whileAtLeast(rows, 1, row)
+	w.whileAtLeast(rows, 1, row)
 }
 
-func (s isa) stepError() {
-	s.begin("stepError", "func(out, output, target *float32, rows, stride int)")
+func (g *generator) stepError() {
 	// Rows take turns between two sums, so that none waits for the multiply-add of the one before.
-	count, squares, otherSquares := s.vector(4), s.vector(5), s.vector(6)
-	s.eachErrorColumn(func(w errorWalk) {
-		VXORPS(count, count, count)
-		VXORPS(squares, squares, squares)
-		VXORPS(otherSquares, otherSquares, otherSquares)
-		w.eachRow(func(present, difference, _ reg.Register) {
-			VADDPS(present, count, count)
-			VFMADD231PS(difference, difference, squares)
+	count, squares, otherSquares := vector(0), vector(1), vector(2)
+	g.eachErrorColumn("stepError", "(out, output, target *float32, rows, stride int)", func(w errorWalk) {
+		g.zero(count)
+		g.zero(squares)
+		g.zero(otherSquares)
+		w.eachRow(func(present, residual vector, _ integer) {
+			g.apply(add, count, count, present)
+			g.apply(addProduct, squares, residual, residual)
 			squares, otherSquares = otherSquares, squares
 		})
-		VADDPS(otherSquares, squares, squares)
-		VMAXPS(constant(1), count, count)
-		VDIVPS(count, squares, squares)
-		VMOVUPS(squares, Mem{Base: w.out, Index: w.lane, Scale: 1})
+		g.apply(add, squares, squares, otherSquares)
+		g.apply(maximum, count, count, constant(1))
+		g.apply(divide, squares, squares, count)
+		g.store(address{base: w.out, index: w.lane}, squares)
 	})
 }
 
-func (s isa) stepErrorGradient() {
-	s.begin("stepErrorGradient", "func(out, output, target, gradient *float32, rows, stride int)")
-	count, scale := s.vector(4), s.vector(5)
-	s.eachErrorColumn(func(w errorWalk) {
-		VXORPS(count, count, count)
-		w.eachRow(func(present, _, _ reg.Register) { VADDPS(present, count, count) })
-		VMAXPS(constant(1), count, count)
-		VMOVUPS(Mem{Base: load("gradient"), Index: w.lane, Scale: 1}, scale)
-		VADDPS(scale, scale, scale)
-		VDIVPS(count, scale, scale)
-		w.eachRow(func(_, difference, at reg.Register) {
-			VMULPS(scale, difference, difference)
-			VMOVUPS(difference, Mem{Base: w.out, Index: at, Scale: 1})
+func (g *generator) stepErrorGradient() {
+	const count, scale = vector(0), vector(1)
+	const signature = "(out, output, target, gradient *float32, rows, stride int)"
+	g.eachErrorColumn("stepErrorGradient", signature, func(w errorWalk) {
+		g.zero(count)
+		w.eachRow(func(present, _ vector, _ integer) { g.apply(add, count, count, present) })
+		g.apply(maximum, count, count, constant(1))
+		g.move(scale, address{base: g.parameter("gradient"), index: w.lane})
+		g.apply(multiply, scale, scale, constant(-2))
+		g.apply(divide, scale, scale, count)
+		w.eachRow(func(_, residual vector, at integer) {
+			g.apply(multiply, residual, residual, scale)
+			g.store(address{base: w.out, index: at}, residual)
 		})
 	})
 }

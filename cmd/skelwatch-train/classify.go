@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -34,9 +35,10 @@ type classData struct {
 
 // trainingData is labelled videos and the model that goes under their classifier.
 type trainingData struct {
-	Classes   classData `embed:""`
-	Model     string    `placeholder:"FILE" help:"The model underneath, or \"embedded\" (default: train one on the Normal videos, or on all if there are none)."`
-	Anomalies bool      `help:"The data is an anomaly data set: take its training videos as Normal and its test videos as one class."`
+	Classes    classData `embed:""`
+	Model      string    `placeholder:"FILE" xor:"model" help:"The checkpoint to put it in (default: the embedded one)."`
+	TrainModel bool      `xor:"model" help:"Train a new MPED-RNN on the Normal videos, or on all if there are none, as the paper does."`
+	Anomalies  bool      `help:"The data is an anomaly data set: take its training videos as Normal and its test videos as one class."`
 }
 
 func (d trainingData) read(ctx context.Context, withTesting bool) (_ *model.Model, _ *corpus.Corpus, err error) {
@@ -63,10 +65,10 @@ func (d trainingData) read(ctx context.Context, withTesting bool) (_ *model.Mode
 		videos.Testing = nil
 	}
 	var m *model.Model
-	if d.Model != "" {
-		m, err = loadNamed(d.Model)
-	} else {
+	if d.TrainModel {
 		m, err = trainUnderlying(ctx, videos.ForModel())
+	} else {
+		m, err = loadNamed(cmp.Or(d.Model, "embedded"))
 	}
 	if err != nil {
 		return nil, nil, err
@@ -90,7 +92,7 @@ func trainUnderlying(ctx context.Context, videos []*dataset.Video) (*model.Model
 	defer display.Close()
 	m, err := train.FromScratch(ctx, videos, s, display)
 	if err != nil {
-		return nil, fmt.Errorf("the model underneath, which --model embedded would spare: %w", err)
+		return nil, fmt.Errorf("the model underneath: %w", err)
 	}
 	// The folders are classes, not cameras.
 	return m, pipeline.ForgetCameras(m)
@@ -120,7 +122,8 @@ func (f classReport) print(r *report.Report) error {
 type classifyFitCommand struct {
 	Training trainingData `embed:""`
 	Out      string       `required:"" placeholder:"FILE" help:"Checkpoint to write: the model and its classifier."`
-	Relabel  string       `enum:"mixture,silhouette,none" default:"mixture" help:"How to tell bystanders from actors where there is a Normal class: ${enum}."`
+	Relabel  string       `enum:"auto,mixture,silhouette,none" default:"auto" help:"How to tell bystanders from actors where there is a Normal class: ${enum}."`
+	Force    bool         `help:"Write a classifier even if it misses a class entirely."`
 	Settings fit.Settings `embed:""`
 	Report   classReport  `embed:""`
 }
@@ -133,14 +136,9 @@ func (c *classifyFitCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	relabelling := &corpus.Relabelling{}
-	if c.Relabel != "none" && corpus.HasNormal(people.Training) {
-		if relabelling, err = people.Relabel(ctx, m, c.Relabel); err != nil {
-			return err
-		}
-		if err := report.PrintRelabelling(os.Stderr, relabelling); err != nil {
-			return err
-		}
+	threshold, err := c.relabel(ctx, m, people)
+	if err != nil {
+		return err
 	}
 	if err := c.Report.correct(people); err != nil {
 		return err
@@ -149,18 +147,43 @@ func (c *classifyFitCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	section.Threshold = relabelling.Threshold
+	section.Threshold = threshold
+	r, err := report.CrossValidate(ctx, classify.New(m, section), people.Training)
+	if err != nil {
+		return err
+	}
+	if err := r.Failure(); err != nil && !c.Force {
+		return errors.Join(c.Report.print(r),
+			fmt.Errorf("%w, so %s was not written: add videos of that class, or pass --force", err, c.Out))
+	}
 	if m, err = section.Attach(m); err != nil {
 		return err
 	}
 	if err := m.Save(c.Out); err != nil {
 		return err
 	}
-	r, err := report.CrossValidate(ctx, classify.New(m, section), people.Training)
-	if err != nil {
-		return err
-	}
 	return c.Report.print(r)
+}
+
+// relabel tells the bystanders by their scores and returns the threshold, or leaves that to the training and returns 0.
+func (c *classifyFitCommand) relabel(ctx context.Context, m *model.Model, people *corpus.Corpus) (float64, error) {
+	if c.Relabel == "none" || !corpus.HasNormal(people.Training) {
+		return 0, nil
+	}
+	split := c.Relabel
+	if split == "auto" {
+		// Corrections are made to the mixture's labels, and the paper's recipes go with the paper's method.
+		if c.Settings.Linear() && !c.Settings.NoNormal && !c.Training.Anomalies && c.Report.Labels == "" {
+			c.Settings.WholeVideos = true
+			return 0, nil
+		}
+		split = corpus.Mixture
+	}
+	relabelling, err := people.Relabel(ctx, m, split)
+	if err != nil {
+		return 0, err
+	}
+	return relabelling.Threshold, report.PrintRelabelling(os.Stderr, relabelling)
 }
 
 type classifyEvalCommand struct {
@@ -183,6 +206,10 @@ func (c *classifyEvalCommand) Run(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
+	if classifier.Videos == nil && len(videos.Testing) == 0 {
+		return errors.New("this classifier does not record which videos it learned from: " +
+			"put those that it did not under a folder named testing")
+	}
 	people, err := videos.ForTesting(classifier.Resolution).Read(ctx, m)
 	if err != nil {
 		return err
@@ -197,11 +224,11 @@ func (c *classifyEvalCommand) Run(ctx context.Context) (err error) {
 	if err := c.Report.correct(people); err != nil {
 		return err
 	}
-	r, err := report.Test(ctx, classifier, people)
+	r, err := report.Test(ctx, classifier, people, classifier.WholeVideos && c.Report.Labels == "")
 	if err != nil {
 		return err
 	}
-	return c.Report.print(r)
+	return cmp.Or(c.Report.print(r), r.Failure())
 }
 
 type classifyRelabelCommand struct {

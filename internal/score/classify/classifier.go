@@ -51,7 +51,7 @@ func (c *Classifier) Classes() []string {
 	return c.Names
 }
 
-// Logits returns one fold's logits for each window of the runs, which are in the model's resolution and rate.
+// Logits returns one fold's logits for each window of one person's runs, which are in the model's resolution and rate.
 func (c *Classifier) Logits(runs [][]pose.Skeleton, fold int) (logits [][]float64) {
 	w := c.workers.Get().(*worker)
 	defer c.workers.Put(w)
@@ -59,7 +59,7 @@ func (c *Classifier) Logits(runs [][]pose.Skeleton, fold int) (logits [][]float6
 	if fold != AllFolds {
 		machines = machines[fold : fold+1]
 	}
-	for tile := range slices.Chunk(c.Recipe.Windows(c.model, runs...), model.TileSize()) {
+	for tile := range slices.Chunk(c.Recipe.Windows(c.model, c.Recipe.Join(runs)...), model.TileSize()) {
 		for records := range slices.Chunk(w.reader.Read(tile), machines[0].Lanes()) {
 			sums := slices.Collect(slices.Chunk(make([]float64, len(records)*len(c.Names)), len(c.Names)))
 			for _, m := range machines {

@@ -59,8 +59,8 @@ func (n *Network) build(r Recipe, m *model.Model, initialLogits []float32) {
 	n.Fields = map[*nn.Node]int{}
 	var features *nn.Node
 	switch r {
-	case Pooled:
-		features = n.field(0, summarySize)
+	case Pooled, Acts, Combined:
+		features = n.field(0, r.RecordSize(m))
 	case Encoded:
 		features = n.head(n.field(0, r.RecordSize(m)))
 	case FineTuned:

@@ -26,12 +26,14 @@ type Person struct {
 func (c *Classifier) Classify(resolution pose.Resolution, fps float64, people ...pose.Trajectory) (Verdict, error) {
 	var all runningMean
 	for _, person := range people {
+		var runs [][]pose.Skeleton
 		for run, err := range Runs(context.Background(), c.model, resolution, fps, framesOf(person)) {
 			if err != nil {
 				return Verdict{}, err
 			}
-			all = all.add(c.Logits([][]pose.Skeleton{run.Skeletons}, AllFolds))
+			runs = append(runs, run.Skeletons)
 		}
+		all = all.add(c.Logits(runs, AllFolds))
 	}
 	return c.Verdict(all.mean), nil
 }
@@ -41,11 +43,23 @@ func (c *Classifier) People(
 	ctx context.Context, resolution pose.Resolution, fps float64, frames iter.Seq2[pose.Frame, error],
 ) (people []Person, _ error) {
 	means := map[int64]runningMean{}
+	// Only a recipe that reads a person as a whole needs their runs kept.
+	kept := map[int64][][]pose.Skeleton{}
 	for run, err := range Runs(ctx, c.model, resolution, fps, frames) {
 		if err != nil {
 			return nil, err
 		}
-		means[run.Track] = means[run.Track].add(c.Logits([][]pose.Skeleton{run.Skeletons}, AllFolds))
+		if c.Recipe == Acts {
+			kept[run.Track] = append(kept[run.Track], run.Skeletons)
+		} else {
+			means[run.Track] = means[run.Track].add(c.Logits([][]pose.Skeleton{run.Skeletons}, AllFolds))
+		}
+	}
+	for track, runs := range kept {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		means[track] = runningMean{}.add(c.Logits(runs, AllFolds))
 	}
 	for _, track := range slices.Sorted(maps.Keys(means)) {
 		people = append(people, Person{track, c.Verdict(means[track].mean)})

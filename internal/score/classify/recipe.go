@@ -1,7 +1,7 @@
 // Package classify says what kind of act a person's movement looks like, after Matei, Talavera and Aghaei,
 // "Crime scene classification from skeletal trajectory analysis in surveillance settings".
 //
-// A trajectory is cut into windows (recipe.go). Each becomes a record (records.go), from which a network
+// A trajectory is cut into windows (recipe.go). Each becomes a record (records.go, states.go), from which a network
 // (network.go) computes logits. A Classifier holds one network for each fold that it was trained in,
 // and its Verdict rests on their mean logits over all the windows.
 //
@@ -23,6 +23,10 @@ type Recipe string
 const (
 	// Pooled is a linear layer on statistics of posture and velocity, pooled over long windows.
 	Pooled Recipe = "pooled"
+	// Acts is a linear layer on the act network's states, pooled over all that is seen of a person.
+	Acts Recipe = "acts"
+	// Combined is Pooled with the act network's states, pooled over the same windows.
+	Combined Recipe = "combined"
 	// Encoded is the paper's MPED-C and MPED-NC: a head on the frozen encoder's states.
 	Encoded Recipe = "encoded"
 	// FineTuned is Encoded with a copy of the encoder that learns too.
@@ -31,15 +35,29 @@ const (
 	Decoded Recipe = "decoded"
 )
 
-// pooledSeconds is the length of the longest window of Pooled.
+// pooledSeconds is the length of the longest window of Pooled and Combined.
 const pooledSeconds = 1.6
+
+// Linear reports whether the recipe is a linear layer on standardised statistics. Those do not run the MPED-RNN.
+func (r Recipe) Linear() bool { return r == Pooled || r.ReadsActs() }
+
+// ReadsActs reports whether the recipe runs an act network.
+func (r Recipe) ReadsActs() bool { return r == Acts || r == Combined }
+
+// Join returns one person's runs as the recipe reads them: Acts takes them as one, and the others each by itself.
+func (r Recipe) Join(runs [][]pose.Skeleton) [][]pose.Skeleton {
+	if r != Acts {
+		return runs
+	}
+	return [][]pose.Skeleton{joinRuns(runs)}
+}
 
 // Check reports a recipe that is unknown, or that needs a part which the model lacks.
 func (r Recipe) Check(m *model.Model) error {
 	switch {
-	case !slices.Contains([]Recipe{Pooled, Encoded, FineTuned, Decoded}, r):
+	case !slices.Contains([]Recipe{Pooled, Acts, Combined, Encoded, FineTuned, Decoded}, r):
 		return fmt.Errorf("unknown recipe %.40q", r)
-	case r != Pooled && m.Architecture == model.Autoencoder:
+	case !r.Linear() && m.Architecture == model.Autoencoder:
 		return fmt.Errorf("the %s recipe needs a recurrent model, and this one is an autoencoder", r)
 	case r == Decoded && (m.PredictOnly || !m.Has(model.Image)):
 		return fmt.Errorf("the %s recipe needs a model that reconstructs joints in the image, and this one does not", r)
@@ -54,7 +72,10 @@ func (r Recipe) Windows(m *model.Model, runs ...[]pose.Skeleton) (windows [][]po
 			continue
 		}
 		length, stride := m.Window, 1
-		if r == Pooled {
+		switch r {
+		case Acts:
+			length = len(run)
+		case Pooled, Combined:
 			length = min(len(run), max(int(pooledSeconds*m.FPS), m.Window, 2))
 			stride = max(length/2, 1)
 		}
@@ -86,6 +107,10 @@ func (r Recipe) RecordSize(m *model.Model) (size int) {
 	switch r {
 	case Pooled:
 		return summarySize
+	case Acts:
+		return stateSummarySize
+	case Combined:
+		return summarySize + stateSummarySize
 	case FineTuned:
 		return m.Window * model.FeatureSize
 	case Decoded:

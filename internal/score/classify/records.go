@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/skelwatch/skelwatch/model"
+	"github.com/skelwatch/skelwatch/model/acts"
 	"github.com/skelwatch/skelwatch/pose"
 )
 
@@ -14,6 +15,8 @@ type Reader struct {
 	section *Section
 	// For a recipe that runs the model: an engine for windows that share rows, and one for those that do not.
 	sliding, independent *model.Engine
+	// acts is set for a recipe that runs the act network.
+	acts *acts.Reader
 
 	values, features []float32
 	records, rows    [][]float32
@@ -27,6 +30,9 @@ func NewReader(m *model.Model, s *Section) *Reader {
 		r.sliding = m.NewEngine(details)
 		r.independent = m.NewEngine(details | model.Unembedded)
 	}
+	if s.Recipe.ReadsActs() {
+		r.acts = s.ActNetwork.NewReader()
+	}
 	return r
 }
 
@@ -34,11 +40,8 @@ func NewReader(m *model.Model, s *Section) *Reader {
 func (r *Reader) Read(windows [][]pose.Skeleton) [][]float32 {
 	r.values = r.values[:0]
 	switch r.section.Recipe {
-	case Pooled:
-		for _, window := range windows {
-			r.values = summarise(r.values, window)
-			r.section.standardise(r.values[len(r.values)-summarySize:])
-		}
+	case Pooled, Acts, Combined:
+		return r.summaries(windows)
 	case FineTuned:
 		return r.featureWindows(windows, model.FeatureSize)
 	case Encoded:
@@ -53,6 +56,30 @@ func (r *Reader) Read(windows [][]pose.Skeleton) [][]float32 {
 		}
 	}
 	r.records = slices.AppendSeq(r.records[:0], slices.Chunk(r.values, r.section.Recipe.RecordSize(r.model)))
+	return r.records
+}
+
+// summaries returns the records of a linear recipe.
+func (r *Reader) summaries(windows [][]pose.Skeleton) [][]float32 {
+	recipe := r.section.Recipe
+	for _, window := range windows {
+		if recipe != Acts {
+			r.values = summarise(r.values, window)
+		}
+		if recipe.ReadsActs() {
+			r.values = append(r.values, make([]float32, stateSummarySize)...)
+		}
+	}
+	r.records = slices.AppendSeq(r.records[:0], slices.Chunk(r.values, recipe.RecordSize(r.model)))
+	if recipe.ReadsActs() {
+		r.summariseStates(windows, r.records)
+	}
+	for _, record := range r.records {
+		r.section.standardise(record)
+		if recipe == Acts && r.section.Center != nil {
+			emphasiseLogits(record)
+		}
+	}
 	return r.records
 }
 
@@ -107,7 +134,8 @@ func (r *Reader) ReconstructionError(runs [][]pose.Skeleton) float64 {
 		for i := range tile {
 			errors, _ := results.Errors(i)
 			for _, e := range errors {
-				total, steps = total+float64(e), steps+1
+				total += float64(e)
+				steps++
 			}
 		}
 	}

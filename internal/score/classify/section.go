@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/skelwatch/skelwatch/model"
+	"github.com/skelwatch/skelwatch/model/acts"
 	"github.com/skelwatch/skelwatch/pose"
 )
 
@@ -30,7 +31,9 @@ type Section struct {
 	// Model is the ID of the network underneath.
 	Model string   `json:"model"`
 	Names []string `json:"classes"`
-	// Center and Scale standardise the summaries of Pooled, as (value - center) * scale.
+	// ActNetwork is a copy of the one that the recipe reads, if any. So the checkpoint's own may change.
+	ActNetwork *acts.Network `json:"act_network,omitempty"`
+	// Center and Scale standardise the summaries of a linear recipe, as (value - center) * scale.
 	Center []float32 `json:"center,omitempty"`
 	Scale  []float32 `json:"scale,omitempty"`
 	// Folds holds the weights that each fold learned.
@@ -45,6 +48,10 @@ type Section struct {
 	Augment []string `json:"augment"`
 	// Threshold is the score above which a training trajectory counted as abnormal, or 0 if none were relabelled.
 	Threshold float64 `json:"threshold,omitempty"`
+	// WholeVideos says that it learned who the actors are by itself, so that only videos have labels to measure by.
+	WholeVideos bool `json:"whole_videos,omitempty"`
+	// Videos holds a hash of each training video's skeletons, sorted. The first release did not store them.
+	Videos []uint64 `json:"videos,omitempty"`
 	// Resolution is that of the first training video.
 	Resolution pose.Resolution `json:"resolution"`
 	// Data is a hash of the training trajectories.
@@ -104,11 +111,15 @@ func (s *Section) check(m *model.Model) error {
 		return err
 	}
 	statistics := 0
-	if s.Recipe == Pooled {
-		statistics = summarySize
+	if s.Recipe.Linear() {
+		statistics = s.Recipe.RecordSize(m)
 	}
 	switch {
-	case s.Recipe != Pooled && s.Model != m.ID():
+	case s.Recipe.ReadsActs() && s.ActNetwork == nil:
+		return errors.New("it lacks the act network that it was trained on")
+	case s.WholeVideos && !slices.Contains(s.Names, Normal):
+		return fmt.Errorf("it goes by whole videos, and has no class %s", Normal)
+	case !s.Recipe.Linear() && s.Model != m.ID():
 		return fmt.Errorf("it was trained on network %.20q, and this is %s: run classify fit again", s.Model, m.ID())
 	case len(s.Names) < 2 || len(s.Names) > MaxClasses:
 		return fmt.Errorf("it has %d classes: want 2 to %d", len(s.Names), MaxClasses)

@@ -107,16 +107,16 @@ func placeAndSize(skeletons []pose.Skeleton) (center pose.Vector, size float32) 
 	for i := range skeletons {
 		for _, joint := range bodyJoints {
 			if j := &skeletons[i][joint]; j.Present() {
-				center.X = center.X + j.X
-				center.Y = center.Y + j.Y
-				joints = joints + 1
+				center.X += j.X
+				center.Y += j.Y
+				joints++
 			}
 		}
 		for _, limb := range limbs {
 			if p, q := &skeletons[i][limb.from], &skeletons[i][limb.to]; p.Present() && q.Present() {
 				_, length := segment(p, q)
-				pixels = pixels + length
-				torsos = torsos + limb.length
+				pixels += length
+				torsos += limb.length
 			}
 		}
 	}
@@ -147,15 +147,15 @@ func appendStatistics(dst []float32, samples []sample) []float32 {
 		for i := range samples {
 			time := samples[i].time
 			value := samples[i].values[signal]
-			travel = travel + math.Abs(float64(value-last))
+			travel += math.Abs(float64(value - last))
 			last = value
 			// The sums are of the value less the first one, which keeps a small spread accurate.
 			value -= first
-			times = times + time
-			timeSquares = timeSquares + time*time
-			sum = sum + value
-			squares = squares + value*value
-			products = products + time*value
+			times += time
+			timeSquares += time * time
+			sum += value
+			squares += value * value
+			products += time * value
 		}
 		mean, meanTime := sum/count, times/count
 		spread := clampedSqrt(squares/count - mean*mean)

@@ -6,9 +6,14 @@ import (
 	"cmp"
 	"context"
 	"crypto/sha256"
+	"encoding/binary"
 	"errors"
 	"fmt"
+	"hash/fnv"
+	"iter"
 	"maps"
+	"math"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -124,11 +129,52 @@ type Trajectory struct {
 	Runs [][]pose.Skeleton
 	// Folder is the video's class. Label is the person's: the same, until it is relabelled.
 	Folder, Label string
-	Score         float64
+	// Reviewed marks the people of an event that a guard has labelled. No relabelling touches them.
+	Reviewed bool
+	// Content is a hash of the video's skeletons, which knows it again under any name.
+	Content uint64
+	Score   float64
 	// Fold is the one that holds the video out.
 	Fold int
 
 	mask []bool
+}
+
+// isEventID matches the names of the videos in an export of marked events.
+var isEventID = regexp.MustCompile(`^[0-9a-f]{24}$`).MatchString
+
+// hashing adds each frame's skeletons to a sum of hashes, which depends on neither their order nor their ids.
+func hashing(frames iter.Seq2[pose.Frame, error], sum *uint64) iter.Seq2[pose.Frame, error] {
+	return func(yield func(pose.Frame, error) bool) {
+		hash := fnv.New64a()
+		var data []byte
+		for frame, err := range frames {
+			for i := range frame.Detections {
+				data = data[:0]
+				for _, joint := range &frame.Detections[i].Skeleton {
+					if joint.Present() {
+						data = binary.AppendVarint(data, int64(math.Round(float64(joint.X))))
+						data = binary.AppendVarint(data, int64(math.Round(float64(joint.Y))))
+					}
+				}
+				hash.Reset()
+				_, _ = hash.Write(data)
+				*sum += hash.Sum64()
+			}
+			if !yield(frame, err) {
+				return
+			}
+		}
+	}
+}
+
+// Contents returns the hashes of the trajectories' videos, sorted.
+func Contents(trajectories []*Trajectory) (hashes []uint64) {
+	for _, t := range trajectories {
+		hashes = append(hashes, t.Content)
+	}
+	slices.Sort(hashes)
+	return slices.Compact(hashes)
 }
 
 // Fingerprint tells one set of trajectories from another.
@@ -147,6 +193,8 @@ type Corpus struct {
 	Resolution pose.Resolution
 	// TooShort counts the others.
 	TooShort int
+	// EmptyVideos counts the videos that have no trajectory left.
+	EmptyVideos int
 	// Classes are those of all the videos, sorted, even if no trajectory has them.
 	Classes []string
 }
@@ -173,13 +221,17 @@ func (c *Corpus) read(ctx context.Context, m *model.Model, videos []Video) (traj
 		c.Classes = append(c.Classes, v.Class)
 		c.Resolution = cmp.Or(c.Resolution, v.Resolution)
 		byID := map[int64]*Trajectory{}
-		for run, err := range classify.Runs(ctx, m, v.Resolution, v.FPS, v.Frames()) {
+		var content uint64
+		for run, err := range classify.Runs(ctx, m, v.Resolution, v.FPS, hashing(v.Frames(), &content)) {
 			if err != nil {
 				return nil, fmt.Errorf("video %s: %w", v.ID(), err)
 			}
 			t := byID[run.Track]
 			if t == nil {
-				t = &Trajectory{Video: v.Key, ID: run.Track, First: run.First, Folder: v.Class, Label: v.Class, mask: v.Mask}
+				t = &Trajectory{
+					Video: v.Key, ID: run.Track, First: run.First, Folder: v.Class, Label: v.Class,
+					Reviewed: isEventID(v.Name), mask: v.Mask,
+				}
 				byID[run.Track] = t
 			}
 			t.Last = run.Last
@@ -187,12 +239,17 @@ func (c *Corpus) read(ctx context.Context, m *model.Model, videos []Video) (traj
 				t.Runs = append(t.Runs, run.Skeletons)
 			}
 		}
+		before := len(trajectories)
 		for _, id := range slices.Sorted(maps.Keys(byID)) {
+			byID[id].Content = content
 			if byID[id].Runs == nil {
 				c.TooShort++
 			} else {
 				trajectories = append(trajectories, byID[id])
 			}
+		}
+		if len(trajectories) == before {
+			c.EmptyVideos++
 		}
 	}
 	return trajectories, nil

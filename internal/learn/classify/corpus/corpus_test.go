@@ -73,9 +73,43 @@ func TestRelabellingTellsActorsFromBystanders(t *testing.T) {
 		t.Error("that does not tell them apart")
 	}
 	for _, person := range people.Testing {
-		if (person.Label == classify.Normal) != (person.Score <= r.Threshold) || person.Score == 0 {
+		if person.Label == classify.Normal && person.Score > r.Threshold || person.Score == 0 {
 			t.Errorf("%s: score %v gave %s at threshold %v", person.Video, person.Score, person.Label, r.Threshold)
 		}
+	}
+}
+
+func TestRelabellingLeavesEachVideoAnActorAndAGuardsLabelsAlone(t *testing.T) {
+	folder := t.TempDir()
+	// These falls are walks, so their scores are like the Normal ones.
+	classifytest.WriteClass(t, folder, "Fall", scene.Walk, 6, 2, 1)
+	classifytest.WriteClass(t, folder, "Normal", scene.Flail, 3, 2, 2)
+	events := map[string]string{"Fall": "0123456789abcdef01234567", "Normal": "0123456789abcdef01234568"}
+	for class, id := range events {
+		if err := os.Rename(filepath.Join(folder, class, "clip0"), filepath.Join(folder, class, id)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	people := classifytest.Read(t, folder)
+	if _, err := people.Relabel(t.Context(), model.Default(), corpus.Mixture); err != nil {
+		t.Fatal(err)
+	}
+	changed := 0
+	for _, video := range corpus.Cases(people.Training, true) {
+		kept := 0
+		for _, person := range video.People {
+			if person.Label == video.Label {
+				kept++
+			}
+		}
+		name := video.People[0].Video
+		if kept == 0 || strings.HasSuffix(name, events[video.Label]) && kept != 3 {
+			t.Errorf("%d of the 3 people in %s keep its label", kept, name)
+		}
+		changed += 3 - kept
+	}
+	if changed < 5 {
+		t.Errorf("only %d labels changed, which tests nothing", changed)
 	}
 }
 

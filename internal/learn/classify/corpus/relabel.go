@@ -113,31 +113,48 @@ func Label(ctx context.Context, m *model.Model, trajectories []*Trajectory, thre
 	return err
 }
 
-// label makes every normal trajectory Normal, and drops the abnormal ones of Normal videos.
 func label(trajectories []*Trajectory, threshold float64) {
-	for _, t := range trajectories {
-		switch {
-		case t.Score <= threshold:
-			t.Label = classify.Normal
-		case t.Folder == classify.Normal:
-			t.Label = Dropped
-		default:
-			t.Label = t.Folder
-		}
+	for i, label := range labelsAt(trajectories, threshold) {
+		trajectories[i].Label = label
 	}
 }
 
-func (s *Split) count(trajectories []*Trajectory) {
+// labelsAt makes every normal trajectory Normal, and drops the abnormal ones of Normal videos. But a video of another
+// class keeps its highest trajectory, as somebody in it must be the actor, and a guard's labels stay as they are.
+func labelsAt(trajectories []*Trajectory, threshold float64) []string {
+	actors := map[string]*Trajectory{}
 	for _, t := range trajectories {
-		switch abnormal := t.Score > s.Threshold; {
-		case t.Folder == classify.Normal && abnormal:
-			s.Dropped++
+		if actor := actors[t.Video]; t.Folder != classify.Normal && (actor == nil || t.Score > actor.Score) {
+			actors[t.Video] = t
+		}
+	}
+	labels := make([]string, len(trajectories))
+	for i, t := range trajectories {
+		switch {
+		case t.Reviewed || actors[t.Video] == t:
+			labels[i] = t.Folder
+		case t.Score <= threshold:
+			labels[i] = classify.Normal
 		case t.Folder == classify.Normal:
-			s.KeptNormal++
-		case abnormal:
-			s.KeptAbnormal++
+			labels[i] = Dropped
 		default:
+			labels[i] = t.Folder
+		}
+	}
+	return labels
+}
+
+func (s *Split) count(trajectories []*Trajectory) {
+	for i, label := range labelsAt(trajectories, s.Threshold) {
+		switch {
+		case label == Dropped:
+			s.Dropped++
+		case trajectories[i].Folder == classify.Normal:
+			s.KeptNormal++
+		case label == classify.Normal:
 			s.Moved++
+		default:
+			s.KeptAbnormal++
 		}
 	}
 }
@@ -146,7 +163,8 @@ func agreement(trajectories []*Trajectory, threshold float64) *Agreement {
 	var a Agreement
 	var kept, right, anomalousFrames, covered int
 	uncovered := map[string][]bool{} // by video
-	for _, t := range trajectories {
+	labels := labelsAt(trajectories, threshold)
+	for i, t := range trajectories {
 		if t.mask == nil || t.Folder == classify.Normal {
 			continue
 		}
@@ -161,7 +179,7 @@ func agreement(trajectories []*Trajectory, threshold float64) *Agreement {
 		if anomalous {
 			a.Anomalous++
 		}
-		if t.Score > threshold {
+		if labels[i] == t.Folder {
 			kept++
 			if anomalous {
 				right++

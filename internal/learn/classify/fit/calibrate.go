@@ -21,7 +21,7 @@ func fitStandardiser(m *model.Model, s *classify.Section, trajectories []*corpus
 	const leastSpread = 1e-3
 	var all, sample [][]pose.Skeleton
 	for _, t := range trajectories {
-		all = append(all, s.Recipe.Windows(m, t.Runs...)...)
+		all = append(all, s.Recipe.Windows(m, s.Recipe.Join(t.Runs)...)...)
 	}
 	for i := 0; i < len(all); i += 1 + len(all)/sampleSize {
 		sample = append(sample, all[i])
@@ -45,19 +45,18 @@ func fitStandardiser(m *model.Model, s *classify.Section, trajectories []*corpus
 	}
 }
 
-// fitTemperature returns the one under which the held-out trajectories' labels are likeliest (Guo et al., 2017).
-func fitTemperature(c *classify.Classifier, trajectories []*corpus.Trajectory) float64 {
-	var logits [][]float64
-	var truths []int
-	for _, t := range trajectories {
-		if t.Fold != corpus.NeverHeldOut {
-			logits = append(logits, classify.Mean(c.Logits(t.Runs, t.Fold)))
-			truths = append(truths, slices.Index(c.Names, t.Label))
+// heldOutLogits returns each case's mean logits from the fold that held it out, and its class.
+func heldOutLogits(c *classify.Classifier, trajectories []*corpus.Trajectory) (logits [][]float64, truths []int) {
+	for _, held := range corpus.Cases(trajectories, c.WholeVideos) {
+		if held.Fold() != corpus.NeverHeldOut {
+			logits = append(logits, classify.Mean(held.Logits(c, held.Fold())))
+			truths = append(truths, slices.Index(c.Names, held.Label))
 		}
 	}
-	return bestTemperature(logits, truths)
+	return logits, truths
 }
 
+// bestTemperature returns the one under which the true classes are likeliest (Guo et al., 2017).
 func bestTemperature(logits [][]float64, truths []int) float64 {
 	// Label smoothing, as in Platt scaling:
 	// n cases without a mistake are not taken to promise better than about 1 in n.

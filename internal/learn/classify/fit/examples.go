@@ -26,8 +26,10 @@ type example struct {
 type exampleSet struct {
 	examples      []example
 	reader        *classify.Reader
-	size, classes int // a record is size values and then the classes, one-hot
-	// logPriors are the logarithms of how common each class is.
+	size, classes int // a record is size values, the classes one-hot, and its class's weight
+	// weights are those of the classes in the loss.
+	weights []float32
+	// logPriors are the logarithms of each class's share of the loss.
 	// Training starts from them, as a bias is too slow to get there when one class is most of the data.
 	logPriors []float32
 	parts     int
@@ -47,11 +49,15 @@ func examplesOf(
 	heldOut := make([][][]pose.Skeleton, len(s.Names))
 	for _, t := range trajectories {
 		class := slices.Index(s.Names, t.Label)
-		if t.Fold == fold {
-			heldOut[class] = append(heldOut[class], t.Runs...)
+		if class < 0 {
 			continue
 		}
-		for _, run := range t.Runs {
+		runs := s.Recipe.Join(t.Runs)
+		if t.Fold == fold {
+			heldOut[class] = append(heldOut[class], runs...)
+			continue
+		}
+		for _, run := range runs {
 			learned[class] = append(learned[class], run)
 			if slices.Contains(s.Augment, Mirror) {
 				learned[class] = append(learned[class], augment.Mirror(run, m.Resolution.Width))
@@ -106,8 +112,18 @@ func newSet(m *model.Model, section *classify.Section, byClass [][]augment.Windo
 	s := &exampleSet{
 		reader: classify.NewReader(m, section), size: section.Recipe.RecordSize(m), classes: len(byClass), loaded: -1,
 	}
+	total := 0
+	for _, windows := range byClass {
+		total += len(windows)
+	}
 	for class, windows := range byClass {
-		s.logPriors = append(s.logPriors, float32(math.Log(float64(len(windows)+1))))
+		weight := 1.0
+		if section.Recipe.Linear() {
+			// How many videos somebody collected of a class says little of how common it is, so all count alike.
+			weight = float64(total) / float64(len(byClass)*max(len(windows), 1))
+		}
+		s.weights = append(s.weights, float32(weight))
+		s.logPriors = append(s.logPriors, float32(math.Log(weight*float64(len(windows))+1)))
 		for i := range windows {
 			s.examples = append(s.examples, example{&windows[i], class})
 		}
@@ -117,10 +133,12 @@ func newSet(m *model.Model, section *classify.Section, byClass [][]augment.Windo
 	for class := range s.logPriors {
 		s.logPriors[class] -= commonest
 	}
-	s.parts = 1 + len(s.examples)*(s.size+s.classes)/partValues
+	s.parts = 1 + len(s.examples)*s.recordSize()/partValues
 	random.Shuffle(len(s.examples), func(i, j int) { s.examples[i], s.examples[j] = s.examples[j], s.examples[i] })
 	return s
 }
+
+func (s *exampleSet) recordSize() int { return s.size + s.classes + 1 }
 
 // part returns a part's records, which are valid until another is asked for.
 func (s *exampleSet) part(i int) [][]float32 {
@@ -128,7 +146,7 @@ func (s *exampleSet) part(i int) [][]float32 {
 		return s.records
 	}
 	examples := s.examples[i*len(s.examples)/s.parts : (i+1)*len(s.examples)/s.parts]
-	s.values = slices.Grow(s.values[:0], len(examples)*(s.size+s.classes))
+	s.values = slices.Grow(s.values[:0], len(examples)*s.recordSize())
 	var windows [][]pose.Skeleton
 	for tile := range slices.Chunk(examples, model.TileSize()) {
 		windows = windows[:0]
@@ -138,9 +156,10 @@ func (s *exampleSet) part(i int) [][]float32 {
 		for j, record := range s.reader.Read(windows) {
 			s.values = append(append(s.values, record...), make([]float32, s.classes)...)
 			s.values[len(s.values)-s.classes+tile[j].class] = 1
+			s.values = append(s.values, s.weights[tile[j].class])
 		}
 	}
 	s.loaded = i
-	s.records = slices.AppendSeq(s.records[:0], slices.Chunk(s.values, s.size+s.classes))
+	s.records = slices.AppendSeq(s.records[:0], slices.Chunk(s.values, s.recordSize()))
 	return s.records
 }

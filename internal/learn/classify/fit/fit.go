@@ -11,9 +11,11 @@ import (
 
 	"github.com/skelwatch/skelwatch/internal/compute/nn"
 	"github.com/skelwatch/skelwatch/internal/learn/classify/corpus"
+	"github.com/skelwatch/skelwatch/internal/learn/classify/stats"
 	"github.com/skelwatch/skelwatch/internal/learn/train"
 	"github.com/skelwatch/skelwatch/internal/score/classify"
 	"github.com/skelwatch/skelwatch/model"
+	"github.com/skelwatch/skelwatch/model/acts"
 )
 
 // The augmentations.
@@ -24,15 +26,20 @@ const (
 	SMOTE  = "smote"
 )
 
+// Auto is the recipe that stands for the best of the linear ones.
+const Auto classify.Recipe = "auto"
+
 // Settings decide, with the trajectories, what is learned. Commands embed them as flags.
 type Settings struct {
-	Recipe       classify.Recipe `enum:"pooled,encoded,fine-tuned,decoded" default:"pooled" help:"The kind of classifier: ${enum}."`
+	Recipe       classify.Recipe `enum:"auto,pooled,acts,combined,encoded,fine-tuned,decoded" default:"auto" help:"The kind of classifier: ${enum}. With auto, cross-validation chooses among the next three."`
 	Augment      []string        `enum:"none,mirror,shift,smote" placeholder:"NAME" help:"Augmentations of the training folds: ${enum} (default: the recipe's)."`
 	NoNormal     bool            `help:"Leave the Normal class out, as the paper's MPED-C and decoded classifier do."`
 	Folds        int             `default:"3" help:"Folds of the cross-validation."`
 	Epochs       int             `placeholder:"N" help:"The most epochs that a fold takes (default: the recipe's)."`
 	UnknownBelow float64         `default:"0.5" help:"The least probability for which a class is named."`
 	Seed         uint64          `default:"1" help:"Decides the folds, the augmentations and the starting weights."`
+	// WholeVideos has the classifier find each video's actors, whatever the trajectories' labels. It needs a Normal class.
+	WholeVideos bool `kong:"-"`
 }
 
 // Validate names the first setting that cannot work.
@@ -46,14 +53,20 @@ func (s Settings) Validate() error {
 		return fmt.Errorf("--unknown-below %v: want 0 to 1", s.UnknownBelow)
 	case slices.Contains(s.Augment, None) && len(s.Augment) > 1:
 		return fmt.Errorf("--augment %s cannot go with others", None)
-	case slices.Contains(s.Augment, SMOTE) && s.Recipe == classify.Pooled:
+	case slices.Contains(s.Augment, SMOTE) && s.Linear():
 		return fmt.Errorf("--augment %s needs windows of one length, which the %s recipe does not have: use %s",
 			SMOTE, s.Recipe, Shift)
 	}
 	return nil
 }
 
-var paperSchedule = train.Schedule{Batch: 256, Epochs: 25, Patience: 3, Rate: 1e-3}
+// Linear reports whether the recipe is a linear one, or the choice among them.
+func (s Settings) Linear() bool { return s.Recipe == Auto || s.Recipe.Linear() }
+
+var (
+	paperSchedule  = train.Schedule{Batch: 256, Epochs: 25, Patience: 3, Rate: 1e-3}
+	linearSchedule = train.Schedule{Batch: 128, Epochs: 60, Patience: 15, Rate: 2e-3, Anneal: true}
+)
 
 // defaults are how each recipe is trained.
 var defaults = map[classify.Recipe]struct {
@@ -62,46 +75,111 @@ var defaults = map[classify.Recipe]struct {
 	// prior is the L2 penalty on the weights for one window. It is shared among them, so more data is held back less.
 	prior float64
 }{
-	classify.Pooled:    {Mirror, train.Schedule{Batch: 128, Epochs: 60, Patience: 15, Rate: 2e-3, Anneal: true}, 20},
+	classify.Pooled:    {Mirror, linearSchedule, 20},
+	classify.Acts:      {Mirror, linearSchedule, 5},
+	classify.Combined:  {Mirror, linearSchedule, 20},
 	classify.Encoded:   {Shift, paperSchedule, 0},
 	classify.FineTuned: {Mirror, paperSchedule, 0},
 	classify.Decoded:   {SMOTE, paperSchedule, 0},
+}
+
+// trainer is one run's inputs.
+type trainer struct {
+	Settings
+	model *model.Model
+	// trajectories have their folds.
+	trajectories []*corpus.Trajectory
 }
 
 // Run trains a classifier on top of a model, and sets the trajectories' folds. It says what it does through log.
 func Run(
 	ctx context.Context, m *model.Model, c *corpus.Corpus, s Settings, log func(format string, args ...any),
 ) (classify.Section, error) {
-	section := classify.Section{
-		Version: classify.Version, Recipe: s.Recipe, Model: m.ID(), UnknownBelow: s.UnknownBelow,
-		Augment: s.Augment, Resolution: c.Resolution, Data: corpus.Fingerprint(c.Training),
+	common := classify.Section{
+		Version: classify.Version, Model: m.ID(), UnknownBelow: s.UnknownBelow, Augment: s.Augment,
+		Resolution: c.Resolution, Data: corpus.Fingerprint(c.Training), Videos: corpus.Contents(c.Training),
+		WholeVideos: s.WholeVideos,
 	}
-	if err := cmp.Or(s.Validate(), s.Recipe.Check(m)); err != nil {
-		return section, err
+	if err := s.Validate(); err != nil {
+		return common, err
+	}
+	trajectories, err := s.choose(c, &common, log)
+	if err != nil {
+		return common, err
+	}
+	recipes := []classify.Recipe{s.Recipe}
+	if s.Recipe == Auto {
+		recipes = []classify.Recipe{classify.Pooled, classify.Acts, classify.Combined}
+	}
+	t := &trainer{Settings: s, model: m, trajectories: trajectories}
+	var best classify.Section
+	var bestMetrics stats.Metrics
+	for i, recipe := range recipes {
+		section := common
+		section.Recipe = recipe
+		metrics, err := t.train(ctx, &section)
+		if err != nil {
+			return section, err
+		}
+		log("recipe %s: balanced accuracy %.3f and log loss %.3f in %d-fold cross-validation",
+			recipe, metrics.BalancedAccuracy, metrics.LogLoss, s.Folds)
+		if i == 0 || isBetter(metrics, bestMetrics) {
+			best, bestMetrics = section, metrics
+		}
+	}
+	return best, nil
+}
+
+// isBetter goes by balanced accuracy. Few videos often tie on that, and then the log loss decides.
+func isBetter(a, b stats.Metrics) bool {
+	return cmp.Or(cmp.Compare(a.BalancedAccuracy, b.BalancedAccuracy), cmp.Compare(b.LogLoss, a.LogLoss)) > 0
+}
+
+// train completes a section that has its recipe and classes, and returns its cross-validation.
+func (t *trainer) train(ctx context.Context, section *classify.Section) (metrics stats.Metrics, err error) {
+	if err := section.Recipe.Check(t.model); err != nil {
+		return metrics, err
 	}
 	if len(section.Augment) == 0 {
-		section.Augment = []string{defaults[s.Recipe].augment}
+		section.Augment = []string{defaults[section.Recipe].augment}
 	}
-	trajectories, err := s.choose(c, &section, log)
-	if err != nil {
-		return section, err
-	}
-	if s.Recipe == classify.Pooled {
-		fitStandardiser(m, &section, trajectories)
-	}
-	for fold := range s.Folds {
-		weights, best, err := s.trainFold(ctx, m, &section, trajectories, fold)
+	if section.Recipe.ReadsActs() {
+		network, err := acts.FromModel(t.model)
 		if err != nil {
-			return section, fmt.Errorf("fold %d: %w", fold+1, err)
+			return metrics, err
+		}
+		section.ActNetwork = &acts.Network{Person: network.Person, Pair: network.Pair, Calibration: network.Calibration}
+	}
+	if section.Recipe.Linear() {
+		fitStandardiser(t.model, section, t.trajectories)
+	}
+	if t.WholeVideos {
+		err = t.trainOnVideos(ctx, section)
+	} else {
+		err = t.trainFolds(ctx, section)
+	}
+	if err != nil {
+		return metrics, err
+	}
+	logits, truths := heldOutLogits(classify.New(t.model, *section), t.trajectories)
+	section.Temperature = bestTemperature(logits, truths)
+	tally := stats.NewTally(len(section.Names))
+	for i := range logits {
+		tally.Add(truths[i], classify.Probabilities(logits[i], section.Temperature))
+	}
+	return tally.Metrics(), nil
+}
+
+func (t *trainer) trainFolds(ctx context.Context, section *classify.Section) error {
+	section.Folds = nil
+	for fold := range t.Folds {
+		weights, err := t.trainFold(ctx, section, fold)
+		if err != nil {
+			return fmt.Errorf("fold %d: %w", fold+1, err)
 		}
 		section.Folds = append(section.Folds, weights)
-		log("fold %d/%d: validation loss %.3f in epoch %d", fold+1, s.Folds, best.Validation, best.Number)
-		if best.Number == 0 {
-			log("warning: fold %d learned nothing that holds for other videos, beyond how common each class is", fold+1)
-		}
 	}
-	section.Temperature = fitTemperature(classify.New(m, section), trajectories)
-	return section, nil
+	return nil
 }
 
 // choose returns the trajectories to learn from, dealt into folds, and names their classes in the section.
@@ -140,42 +218,42 @@ func (s Settings) choose(
 	return chosen, err
 }
 
-func (s Settings) trainFold(
-	ctx context.Context, m *model.Model, section *classify.Section, trajectories []*corpus.Trajectory, fold int,
-) ([]float32, train.Epoch, error) {
-	random := rand.New(rand.NewPCG(s.Seed, uint64(fold)))
-	training, validation, err := examplesOf(ctx, m, section, trajectories, fold, random)
+func (t *trainer) trainFold(ctx context.Context, section *classify.Section, fold int) ([]float32, error) {
+	random := rand.New(rand.NewPCG(t.Seed, uint64(fold)))
+	training, validation, err := examplesOf(ctx, t.model, section, t.trajectories, fold, random)
 	if err != nil {
-		return nil, train.Epoch{}, err
+		return nil, err
 	}
-	classes := len(section.Names)
-	recipe := defaults[s.Recipe]
-	weights := s.Recipe.InitialWeights(m, training.logPriors, random.Uint64())
-	n := s.Recipe.Network(m, classes, weights)
+	classes, recipe := len(section.Names), section.Recipe
+	weights := recipe.InitialWeights(t.model, training.logPriors, random.Uint64())
+	n := recipe.Network(t.model, classes, weights)
 	target := n.Graph.Input(classes)
-	n.Fields[target] = s.Recipe.RecordSize(m)
+	n.Fields[target] = recipe.RecordSize(t.model)
 
 	// The loop's epoch is one part of the examples.
 	parts := training.parts
 	loop := train.Loop{
-		Schedule: recipe.schedule,
-		Decay:    recipe.prior / float64(len(training.examples)),
+		Schedule: defaults[recipe].schedule,
+		Decay:    defaults[recipe].prior / float64(len(training.examples)),
 		Objective: nn.Objective{
 			Graph: n.Graph, Fields: n.Fields, Weights: n.Weights, Values: weights,
 			Losses:     []*nn.Node{n.Graph.CrossEntropy(n.Logits, target)},
-			Importance: func([]float32, int) float32 { return 1 },
+			Importance: func(record []float32, _ int) float32 { return record[len(record)-1] },
 		},
 		Training:   func(epoch int, _ *rand.Rand) [][]float32 { return training.part((epoch - 1) % parts) },
 		Validation: validation.part(0),
 	}
-	loop.Epochs = cmp.Or(s.Epochs, loop.Epochs) * parts
-	loop.Patience = loop.Patience * parts
-	loop.Seed = random.Uint64()
-	var state train.State
-	if err := loop.Run(ctx, &state); err != nil {
-		return nil, train.Epoch{}, err
+	if recipe.Linear() {
+		// Adam starts anew in each epoch, and its first step sees only the gradient's signs. So few examples are
+		// repeated until an epoch has several steps.
+		const fewestBatches = 8
+		repeats := 1 + fewestBatches*loop.Batch/len(training.examples)
+		loop.Training = func(epoch int, _ *rand.Rand) [][]float32 {
+			return slices.Repeat(training.part((epoch-1)%parts), repeats)
+		}
 	}
-	best := state.Best()
-	best.Number = (best.Number + parts - 1) / parts
-	return weights, best, nil
+	loop.Epochs = cmp.Or(t.Epochs, loop.Epochs) * parts
+	loop.Patience *= parts
+	loop.Seed = random.Uint64()
+	return weights, loop.Run(ctx, &train.State{})
 }

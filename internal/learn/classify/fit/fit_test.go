@@ -17,7 +17,8 @@ import (
 func TestEveryRecipeLearns(t *testing.T) {
 	people := classifytest.Read(t, classifytest.Folder(t, 8, 0))
 	for recipe, least := range map[classify.Recipe]float64{
-		classify.Pooled: 0.9, classify.Encoded: 0.6, classify.FineTuned: 0.6, classify.Decoded: 0.5,
+		classify.Pooled: 0.9, classify.Acts: 0.9, classify.Combined: 0.9, fit.Auto: 0.9,
+		classify.Encoded: 0.6, classify.FineTuned: 0.6, classify.Decoded: 0.5,
 	} {
 		t.Run(string(recipe), func(t *testing.T) {
 			section, err := fit.Run(t.Context(), model.Default(), people, fit.Settings{Recipe: recipe, Folds: 2, Epochs: 40},
@@ -64,8 +65,8 @@ func TestThinClasses(t *testing.T) {
 		classes, said   string
 	}{
 		{"one video", 1, 4, fit.Settings{}, "[Falling Flailing Normal]", `class "Falling" has one video`},
-		{"no Normal", 2, 0, fit.Settings{}, "[Falling Flailing]", "fold 3/3"},
-		{"Normal left out", 2, 2, fit.Settings{NoNormal: true}, "[Falling Flailing]", "fold 3/3"},
+		{"no Normal", 2, 0, fit.Settings{}, "[Falling Flailing]", "3-fold"},
+		{"Normal left out", 2, 2, fit.Settings{NoNormal: true}, "[Falling Flailing]", "3-fold"},
 		{"one class", 0, 2, fit.Settings{NoNormal: true}, "", "needs two classes"},
 		{"too few videos", 1, 0, fit.Settings{}, "", "3 folds need 3 videos to hold out, and there are 2"},
 		{"SMOTE on long windows", 2, 2, fit.Settings{Augment: []string{fit.SMOTE}}, "", "needs windows of one length"},

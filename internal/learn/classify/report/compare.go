@@ -23,7 +23,7 @@ type Comparison struct {
 	Notes       []string     `json:"notes"`
 }
 
-// Difference is the comparison on one metric, per trajectory.
+// Difference is the comparison on one metric.
 type Difference struct {
 	Metric string `json:"metric"`
 	// First and Second are the runs' means over the folds.
@@ -61,6 +61,9 @@ func Compare(first, second *Report) (*Comparison, error) {
 	}
 	if first.Videos != second.Videos {
 		return nil, errors.New("one run is a cross-validation and the other a test: compare two of a kind")
+	}
+	if (first.Unit == "videos") != (second.Unit == "videos") {
+		return nil, errors.New("one run counts videos and the other trajectories: give both the same --relabel")
 	}
 	c := &Comparison{Folds: folds, Notes: []string{"Folds share training data, so the tests are a guide and not proof."}}
 	if folds < 6 {
@@ -102,7 +105,7 @@ func difference(metric string, first, second []float64) Difference {
 // Print writes the comparison for a person to read.
 func (c *Comparison) Print(w io.Writer) error {
 	var p page
-	p.line("Per trajectory, over %d folds\tfirst\tsecond\tShapiro-Wilk p\ttest\tp\t", c.Folds)
+	p.line("Over %d folds\tfirst\tsecond\tShapiro-Wilk p\ttest\tp\t", c.Folds)
 	for _, d := range c.Differences {
 		normality := "-"
 		verdict := "no difference shown"

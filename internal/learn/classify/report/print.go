@@ -44,12 +44,12 @@ func (r *Report) byFold(metric func(stats.Metrics) float64) []float64 {
 func (r *Report) Print(w io.Writer) error {
 	var p page
 	p.line("Recipe %s, augmented by %s: %s\n", r.Recipe, strings.Join(r.Augment, " and "), r.Videos)
-	p.line("\t%d trajectories\t%d windows\ttrajectories, by fold", r.Cases, r.PerWindow.Cases)
+	p.line("\t%d %s\t%d windows\t%s, by fold", r.Cases, r.Unit, r.PerWindow.Cases, r.Unit)
 	for _, metric := range metrics {
 		mean, deviation := stat.MeanStdDev(r.byFold(metric.of), nil)
 		p.line("%s\t%.3f\t%.3f\t%.3f ± %.3f", metric.name, metric.of(r.Metrics), metric.of(r.PerWindow), mean, deviation)
 	}
-	p.line("\nclass\ttrajectories\tprecision\trecall\tF1")
+	p.line("\nclass\t%s\tprecision\trecall\tF1", r.Unit)
 	for class, rates := range r.PerClass {
 		p.line("%s\t%d\t%.3f\t%.3f\t%.3f",
 			r.Classes[class], total(r.Confusion[class]), rates.Precision, rates.Recall, rates.F1)

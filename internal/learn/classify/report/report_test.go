@@ -22,7 +22,7 @@ func TestReportOnTestVideos(t *testing.T) {
 	people := classifytest.Read(t, classifytest.Folder(t, 8, 0))
 	people.Testing[0].Label = corpus.Dropped
 	people.Testing[1].Label = "Dancing"
-	r, err := Test(t.Context(), c, people)
+	r, err := Test(t.Context(), c, people, false)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -31,7 +31,7 @@ func TestReportOnTestVideos(t *testing.T) {
 		!strings.Contains(text.String(), `1 trajectories of ["Dancing"]`) {
 		t.Errorf("%v:\n%s", err, &text)
 	}
-	if _, err := Test(t.Context(), c, &corpus.Corpus{Testing: people.Training}); err == nil ||
+	if _, err := Test(t.Context(), c, &corpus.Corpus{Testing: people.Training}, false); err == nil ||
 		!strings.Contains(err.Error(), "learned from") {
 		t.Errorf("a test on the training videos gave %v", err)
 	}

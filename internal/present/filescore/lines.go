@@ -55,6 +55,7 @@ type jsonPerson struct {
 	Name         string             `json:"name,omitempty"`
 	Score        *float32           `json:"score"`
 	Acts         jsonActs           `json:"acts"`
+	TaughtActs   map[string]float32 `json:"taught_acts,omitempty"`
 	Factors      map[string]float32 `json:"factors,omitempty"`
 	ScoreFactors map[string]float32 `json:"score_factors,omitempty"`
 	Act          string             `json:"act,omitempty"`
@@ -85,6 +86,12 @@ func (j *jsonLines) Add(frame *pose.Frame, result *pipeline.Result) error {
 		person := jsonPerson{
 			Track: when(p.Tracked, &p.Track), Score: when(p.Scored, &p.Score),
 			Acts: jsonActs{p.Acts[acts.Fall], p.Acts[acts.Lying], p.Acts[acts.Fight], p.Acts[acts.Run], p.Acts[acts.Ride]},
+		}
+		if len(result.Taught) > 0 {
+			person.TaughtActs = map[string]float32{}
+			for act, name := range result.Taught {
+				person.TaughtActs[name] = p.Acts[acts.TaughtAct(act)]
+			}
 		}
 		if p.Tracked {
 			person.Name = j.video.TrackName(p.Track)

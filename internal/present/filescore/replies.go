@@ -2,6 +2,7 @@ package filescore
 
 import (
 	"fmt"
+	"slices"
 
 	pb "github.com/skelwatch/skelwatch/api/skelwatchv1"
 	"github.com/skelwatch/skelwatch/internal/score/intake"
@@ -52,6 +53,9 @@ func (d *replyDecoder) visit(
 	}
 	result.People = result.People[:0]
 	for _, person := range people {
+		if person.GetActs() != nil {
+			d.noteTaught(person.GetActs().GetTaught())
+		}
 		result.People = append(result.People, pipeline.Person{
 			Track: person.GetTrack(), Tracked: person.Track != nil,
 			Score: person.GetScore(), Scored: person.Score != nil,
@@ -62,11 +66,29 @@ func (d *replyDecoder) visit(
 	return visit(frame, result)
 }
 
+// noteTaught takes the names of the server's taught acts, which change only when it reloads its model.
+func (d *replyDecoder) noteTaught(taught []*pb.TaughtAct) {
+	taught = taught[:min(len(taught), acts.MaxTaught)]
+	if slices.EqualFunc(taught, d.result.Taught, func(act *pb.TaughtAct, name string) bool { return act.GetName() == name }) {
+		return
+	}
+	d.result.Taught = nil
+	for _, act := range taught {
+		d.result.Taught = append(d.result.Taught, act.GetName())
+	}
+}
+
 func decodeActs(message *pb.Acts) acts.Probabilities {
-	return acts.Probabilities{
+	probabilities := acts.Probabilities{
 		acts.Fall: message.GetFall(), acts.Lying: message.GetLying(), acts.Fight: message.GetFight(),
 		acts.Run: message.GetRun(), acts.Ride: message.GetRide(),
 	}
+	for i, act := range message.GetTaught() {
+		if i < acts.MaxTaught {
+			probabilities[acts.TaughtAct(i)] = act.GetProbability()
+		}
+	}
+	return probabilities
 }
 
 // decodeExplanation keeps the factors and the act.

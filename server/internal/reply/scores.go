@@ -24,8 +24,9 @@ type Detections struct {
 	acts     []skelwatchv1.Acts
 }
 
-// Fill returns messages that point into people, and are valid until the next Fill.
-func (d *Detections) Fill(people []pipeline.Person) []*skelwatchv1.DetectionScore {
+// Fill returns messages that point into the result, and are valid until the next Fill.
+func (d *Detections) Fill(result *pipeline.Result) []*skelwatchv1.DetectionScore {
+	people := result.People
 	if len(people) > len(d.messages) {
 		block := make([]skelwatchv1.DetectionScore, len(people))
 		d.messages = make([]*skelwatchv1.DetectionScore, len(people))
@@ -40,7 +41,7 @@ func (d *Detections) Fill(people []pipeline.Person) []*skelwatchv1.DetectionScor
 		if person.Tracked {
 			message.Track = &person.Track
 			message.Acts = &d.acts[i]
-			fillActs(message.Acts, &person.Acts)
+			fillActs(message.Acts, &person.Acts, result.Taught)
 		}
 		if person.Scored {
 			message.Score = &person.Score
@@ -51,19 +52,27 @@ func (d *Detections) Fill(people []pipeline.Person) []*skelwatchv1.DetectionScor
 	return d.messages[:len(people)]
 }
 
-// Acts encodes the probabilities of one person's acts.
-func Acts(p *acts.Probabilities) *skelwatchv1.Acts {
+// Acts encodes the probabilities of one person's acts, given the names of the taught ones.
+func Acts(p *acts.Probabilities, taught []string) *skelwatchv1.Acts {
 	message := &skelwatchv1.Acts{}
-	fillActs(message, p)
+	fillActs(message, p, taught)
 	return message
 }
 
-func fillActs(message *skelwatchv1.Acts, p *acts.Probabilities) {
+func fillActs(message *skelwatchv1.Acts, p *acts.Probabilities, taught []string) {
 	message.Fall = p[acts.Fall]
 	message.Lying = p[acts.Lying]
 	message.Fight = p[acts.Fight]
 	message.Run = p[acts.Run]
 	message.Ride = p[acts.Ride]
+	for len(message.Taught) < len(taught) {
+		message.Taught = append(message.Taught, &skelwatchv1.TaughtAct{})
+	}
+	message.Taught = message.Taught[:len(taught)]
+	for i, name := range taught {
+		message.Taught[i].Name = name
+		message.Taught[i].Probability = p[acts.TaughtAct(i)]
+	}
 }
 
 func factors(list []pipeline.Factor) (messages []*skelwatchv1.Factor) {

@@ -133,7 +133,7 @@ func (s *Service) ScoreClip(ctx context.Context, request *pb.ScoreClipRequest) (
 		response.Frames[i] = &pb.FrameScore{
 			Frame:      result.Frame,
 			Score:      reply.Score(result),
-			Detections: new(reply.Detections).Fill(result.People),
+			Detections: new(reply.Detections).Fill(result),
 		}
 		response.WarmingUp = response.WarmingUp || result.WarmingUp
 		for _, problem := range result.Problems {
@@ -168,7 +168,7 @@ func (s *Service) ScoreTrajectories(
 	response := &pb.ScoreTrajectoriesResponse{Model: j.info.Id}
 	highest := map[int64]float32{}
 	for i, steps := range people {
-		response.Trajectories = append(response.Trajectories, trajectoryScores(trajectories[i], steps))
+		response.Trajectories = append(response.Trajectories, trajectoryScores(trajectories[i], steps, j.scorer.Taught()))
 		for step, person := range steps {
 			if frame := trajectories[i].Frames[step]; person.Scored && !person.Static {
 				highest[frame] = max(highest[frame], person.Score)
@@ -183,7 +183,7 @@ func (s *Service) ScoreTrajectories(
 }
 
 // trajectoryScores lists the steps of a trajectory that have a score.
-func trajectoryScores(trajectory pose.Trajectory, steps []pipeline.Person) *pb.TrajectoryScores {
+func trajectoryScores(trajectory pose.Trajectory, steps []pipeline.Person, taught []string) *pb.TrajectoryScores {
 	scores := &pb.TrajectoryScores{
 		Track:  trajectory.Track,
 		Frames: make([]int64, 0, len(steps)),
@@ -194,7 +194,7 @@ func trajectoryScores(trajectory pose.Trajectory, steps []pipeline.Person) *pb.T
 		if person := &steps[step]; person.Scored {
 			scores.Frames = append(scores.Frames, trajectory.Frames[step])
 			scores.Scores = append(scores.Scores, person.Score)
-			scores.Acts = append(scores.Acts, reply.Acts(&person.Acts))
+			scores.Acts = append(scores.Acts, reply.Acts(&person.Acts, taught))
 		}
 	}
 	return scores

@@ -87,7 +87,7 @@ func (ch *channel) finish(explain bool, now time.Time) *pb.StreamResponse {
 		Score: result.Score, Scored: result.Scored, People: append(ch.answered.People[:0], result.People...),
 	}
 	response.Score = reply.Score(&ch.answered)
-	response.Detections = ch.detections.Fill(ch.answered.People)
+	response.Detections = ch.detections.Fill(&ch.answered)
 	response.Problems = ch.problems.messages
 	if ch.live {
 		monitored := ch.camera.monitored

@@ -98,6 +98,9 @@ func (s *Service) SetModel(m *model.Model) error {
 	for _, kind := range event.Kinds() {
 		info.EventKinds = append(info.EventKinds, string(kind))
 	}
+	for _, name := range scorer.Taught() {
+		info.EventKinds = append(info.EventKinds, string(event.TaughtKind(name)))
+	}
 	s.served.Store(&served{scorer, classifier, info})
 	s.metrics.ModelInfo.Reset()
 	s.metrics.ModelInfo.WithLabelValues(info.Id, info.Kernel, info.ServerVersion).Set(1)

@@ -44,6 +44,8 @@ type groundWatch struct {
 	start Moment
 	since time.Duration
 	fell  bool
+	// lastFell is the latest time at which they were seen to fall.
+	lastFell time.Duration
 	// walkedIn says that the skeleton is a real person's.
 	walkedIn               bool
 	lyingTime, uprightTime time.Duration
@@ -69,6 +71,10 @@ func observeDown(d *Detector, kind *kindState) {
 	fallThreshold := d.rules.Kinds[Fall].Sensitivity.threshold()
 	for _, p := range d.people.inView {
 		fell := p.acts[acts.Fall] >= fallThreshold
+		// What an operator has closed does not cover a new fall.
+		if fell && p.watch != nil && p.watch.closed && d.clock-p.watch.lastFell > newActAfter {
+			d.endWatch(p.watch, Over)
+		}
 		if p.watch == nil && p.counts && (fell || p.acts[acts.Lying] >= likely) {
 			d.startWatch(p, fell)
 		}
@@ -139,6 +145,9 @@ func (w *groundWatch) observe(p *person, fell bool, now time.Duration) {
 	w.track, w.box, w.score = p.track, p.box, p.score
 	w.lastSeen = now
 	w.walkedIn = w.walkedIn || p.real
+	if fell {
+		w.lastFell = now
+	}
 	if fell && !w.fell && w.event == nil {
 		w.fell = true
 		w.since = now

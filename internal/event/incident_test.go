@@ -212,6 +212,24 @@ func TestAnOperatorClosesADownForGood(t *testing.T) {
 	c.expect("fall! down fall! down")
 }
 
+func TestALaterFallIsAnAlarmThoughTheFallerCountsAsDown(t *testing.T) {
+	for closed, want := range map[bool]string{false: "fall! down fall fall!", true: "fall! down fall fall! down"} {
+		c := newCamera(t, Rules{})
+		c.fall(1, 500)
+		c.play(15*second, lyingAt(1, 500))
+		down := c.latest().ID
+		struggle := still(at(1, 500, 500).doing(acts.Fall))
+		c.play(second, struggle)
+		if closed {
+			c.Close(down)
+		}
+		c.play(time.Minute, lyingAt(1, 500))
+		c.play(second, struggle)
+		c.play(15*second, lyingAt(1, 500))
+		c.expect(want)
+	}
+}
+
 func TestADownOutlastsItsStreamAndAMute(t *testing.T) {
 	c := newCamera(t, Rules{})
 	c.fall(1, 500)

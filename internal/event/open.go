@@ -19,6 +19,9 @@ const (
 	maxMembers = 64
 	// maxOpen bounds the open events of one kind. Further people join the latest.
 	maxOpen = 32
+	// newActAfter is the calm after which a fall or a fight is a new emergency, and not the last one going on.
+	// Otherwise somebody in a wheelchair who was taken for down could really fall without an alarm.
+	newActAfter = 30 * time.Second
 )
 
 // openEvent is an event with what it takes to follow it. Times are on the detector's clock.
@@ -51,8 +54,8 @@ type incident struct {
 	id        string
 	kinds     []Kind
 	emergency bool
-	// active is the latest time at which something was reported.
-	active time.Duration
+	// active is the latest time at which something was reported, and acted the latest at which an emergency's act was.
+	active, acted time.Duration
 }
 
 // report says that a kind of event is happening to a person in the present frame, by the named zone's rule if any.
@@ -67,6 +70,12 @@ func (d *Detector) report(kind *kindState, p *person, strength float32, rule str
 		e.incident = d.incidentOf(p)
 		e.addPerson(p, d.clock)
 		e.capture = d.capture(e.Tracks)
+		if kind.emergency && d.clock-e.incident.acted > newActAfter {
+			e.incident.emergency = false
+		}
+	}
+	if kind.emergency {
+		e.incident.acted = d.clock
 	}
 	d.extend(e)
 	e.addPerson(p, d.clock)

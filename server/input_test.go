@@ -168,8 +168,11 @@ func TestAFileAndAStreamGiveTheSameScores(t *testing.T) {
 		"5 a second": {fps: 5, frame: stampedEvery(time.Second/5, 0), timeColumn: inSeconds},
 		"1.5 a second": {
 			fps: 1.5, frame: stampedEvery(time.Second*2/3, time.Microsecond), timeColumn: inSeconds, settling: 10,
+			problem: "slow_frames",
 		},
-		"every 25th frame": {fps: 1, frame: func(n int64, f *pb.Frame) { f.Number = new(25 * n) }},
+		"every 25th frame": {
+			fps: 1, frame: func(n int64, f *pb.Frame) { f.Number = new(25 * n) }, problem: "slow_frames",
+		},
 		"milliseconds": {
 			frame: stampedEvery(40*time.Second, 0), timeColumn: inSeconds, problem: "time_in_milliseconds", settling: 110,
 		},

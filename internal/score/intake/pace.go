@@ -13,9 +13,10 @@ const (
 	shortestGap = 600 * time.Millisecond
 	longestGap  = 2500 * time.Millisecond
 	gapFrames   = 2.5
-	// Nobody can be followed once slowRun frames in a row are further apart than slowestInterval.
-	slowestInterval = 2 * time.Second
-	slowRun         = 3
+	// A fall takes under a second, so frames that are further apart than slowestInterval can miss it.
+	// A camera counts as slow after slowRun of them in a row.
+	slowestInterval = shortestGap
+	slowRun         = 5
 )
 
 // pace measures how often people are reported, whatever frame rate was declared.

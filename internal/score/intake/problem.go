@@ -83,7 +83,7 @@ var (
 			"scores high until this view is calibrated",
 		"move the camera back until it sees hips and legs, or calibrate on this view"}
 	slowFrames = Problem{SlowFrames, Degraded,
-		"frames are more than 2 seconds apart, which is too slow to follow anybody",
+		"there are fewer than two frames a second, so falls and other quick movements are missed",
 		"give 5 or more frames a second, with the right frame rate or with times in seconds"}
 	nobodyScored = Problem{NobodyScored, Degraded,
 		"there are people in the frames, but nobody is followed for long enough to be scored",

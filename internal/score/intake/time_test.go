@@ -35,7 +35,12 @@ func TestASlowCameraIsFollowedWhateverItsDeclaredRate(t *testing.T) {
 			config := camera
 			config.Retrack = retrack
 			// It takes two intervals to measure the pace.
-			if got := admitAll(t, config, frames); got.starts > 3 || len(got.firstSeen) > 0 {
+			got := admitAll(t, config, frames)
+			if _, slow := got.firstSeen[intake.SlowFrames]; !slow && name != "empty frames between" {
+				t.Errorf("%s, retrack %v: nothing says that it is too slow for falls", name, retrack)
+			}
+			delete(got.firstSeen, intake.SlowFrames)
+			if got.starts > 3 || len(got.firstSeen) > 0 {
 				t.Errorf("%s, retrack %v: the track started %d times; problems %v", name, retrack, got.starts, got.firstSeen)
 			}
 		}

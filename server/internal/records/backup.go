@@ -57,7 +57,7 @@ func (s *backupService) Restore(stream grpc.ClientStreamingServer[pb.RestoreRequ
 
 func (s *backupService) restore(ctx context.Context, record *pb.BackupRecord) error {
 	if settings := record.GetCamera().GetSettings(); settings != nil {
-		if err := checkSettings(settings); err != nil {
+		if err := checkSettings(settings, settings.GetIgnoreZones()); err != nil {
 			return fmt.Errorf("%w: camera %q: settings.%w", store.ErrBadRecord, record.GetCamera().GetId(), err)
 		}
 	}

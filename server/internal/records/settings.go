@@ -10,12 +10,26 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 
 	pb "github.com/skelwatch/skelwatch/api/skelwatchv1"
+	"github.com/skelwatch/skelwatch/server/internal/rules"
 )
 
 // settable names the fields of CameraSettings that UpdateCamera changes.
 var settable = []string{
 	"false_alarms_per_hour", "ignore_zones", "schedule", "mute_until", "record", "frozen",
 	"display_name", "footage_url", "fixed_level", "kinds", "zones", "lines",
+}
+
+// checkSettings says why a camera cannot have these settings. Its errors begin with the field.
+// It passes the ignored zones that are already stored, as the first release took some without area.
+func checkSettings(settings *pb.CameraSettings, stored []*pb.Zone) error {
+	judged := proto.CloneOf(settings)
+	for _, zone := range judged.GetIgnoreZones() {
+		if slices.ContainsFunc(stored, func(other *pb.Zone) bool { return proto.Equal(zone, other) }) {
+			// A stand-in keeps the count of zones, and the positions that errors name.
+			zone.Corners = []*pb.Point{{}, {X: 1}, {Y: 1}}
+		}
+	}
+	return rules.Check(judged)
 }
 
 // changeSettings makes one change to a camera's settings, if the result is valid
@@ -27,10 +41,11 @@ func (s *cameraService) changeSettings(
 		return nil, err
 	}
 	settings, err := s.store.UpdateSettings(ctx, camera, version, func(settings *pb.CameraSettings) error {
+		stored := slices.Clone(settings.GetIgnoreZones())
 		if err := change(settings); err != nil {
 			return err
 		}
-		if err := checkSettings(settings); err != nil {
+		if err := checkSettings(settings, stored); err != nil {
 			return status.Errorf(codes.InvalidArgument, "settings.%.400v", err)
 		}
 		return nil
@@ -101,7 +116,7 @@ func putKind(settings *pb.CameraSettings, edit *pb.KindEdit) error {
 		return nil
 	}
 	// A mistyped kind must not pass for one that is back at its defaults.
-	if err := checkSettings(settings); err != nil {
+	if err := checkSettings(settings, settings.GetIgnoreZones()); err != nil {
 		return status.Errorf(codes.InvalidArgument, "settings.%.400v", err)
 	}
 	delete(settings.Kinds, edit.GetKind())

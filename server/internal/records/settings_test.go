@@ -5,6 +5,7 @@ import (
 
 	"google.golang.org/grpc/codes"
 	"google.golang.org/protobuf/types/known/fieldmaskpb"
+	"google.golang.org/protobuf/types/known/timestamppb"
 
 	pb "github.com/skelwatch/skelwatch/api/skelwatchv1"
 	"github.com/skelwatch/skelwatch/server"
@@ -73,4 +74,20 @@ func TestAFootageTemplateServesEarlierEvents(t *testing.T) {
 	if got := s.event(id).GetLinks().GetFootage(); got != settings.GetFootageUrl() {
 		t.Errorf("the link is %q", got)
 	}
+}
+
+func TestAStoredZoneWithoutAreaBlocksNoChange(t *testing.T) {
+	t.Parallel()
+	ctx, s := t.Context(), start(t, server.Settings{})
+	flat := &pb.CameraSettings{IgnoreZones: []*pb.Zone{{Corners: []*pb.Point{{}, {X: 0.5}, {X: 1}}}}}
+	camera := &pb.BackupRecord_Camera{Camera: &pb.CameraInfo{Id: "a", Settings: flat}}
+	must(s.seed(&pb.BackupRecord{Time: timestamppb.Now(), Content: camera}))
+	must(s.EditCamera(ctx, putZone("gate", 1, nil)))
+	defaults := &pb.EditCameraRequest_PutKind{PutKind: &pb.KindEdit{Kind: "fall"}}
+	must(s.EditCamera(ctx, &pb.EditCameraRequest{Camera: "a", Edit: defaults}))
+	if got := s.camera("a").GetSettings().GetIgnoreZones(); len(got) != 1 || got[0].Corners[1].X != 0.5 {
+		t.Errorf("the stored zone is now %v", got)
+	}
+	_, err := s.UpdateCamera(ctx, &pb.UpdateCameraRequest{Camera: "b", Settings: flat})
+	wantCode(t, "a new zone without area", err, codes.InvalidArgument)
 }

@@ -8,11 +8,6 @@ import (
 	"github.com/skelwatch/skelwatch/server/internal/rules"
 )
 
-// checkSettings says why a camera cannot have these settings. Its errors begin with the field.
-func checkSettings(settings *pb.CameraSettings) error {
-	return rules.Check(settings)
-}
-
 // bringUpToDate corrects a status for what has happened since it was reported: silence, a change of settings, a reset.
 func bringUpToDate(camera *pb.CameraInfo) {
 	reported, settings := camera.GetStatus(), camera.GetSettings()

@@ -161,3 +161,18 @@ func TestARowOfTotalsIsNamedAndLeftOut(t *testing.T) {
 		}
 	}
 }
+
+func TestTheFolderNamesTheClassWhateverTheHeadersCamera(t *testing.T) {
+	const video = `{"skelwatch": 1, "camera": "hall", "resolution": "640x480"}` + "\n" + `{"detections": []}` + "\n"
+	input, err := posefile.Open(files{"Fall/a.jsonl": video, "b.jsonl": video}.folder(t), posefile.Options{})
+	must(t, err)
+	defer input.Close()
+	var got []string
+	for _, v := range input.Videos {
+		got = append(got, v.Camera+" "+v.Class())
+	}
+	slices.Sort(got)
+	if want := []string{"hall Fall", "hall hall"}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}

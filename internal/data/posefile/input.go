@@ -271,6 +271,9 @@ func (in *Input) addVideo(k kind, folder, name string, files []*File) *Video {
 		}
 	}
 	v := in.NewVideo(cmp.Or(k.header.Camera, camera), name)
+	if camera != DefaultCamera && k.header.Camera != "" {
+		v.folder = camera
+	}
 	v.Path = place
 	v.kind = k
 	v.files = files

@@ -1,6 +1,7 @@
 package posefile
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"iter"
@@ -33,12 +34,17 @@ type Video struct {
 	kind   kind
 	files  []*File
 	warned sync.Map
+	// folder is the camera that the video's place names, where its header names one too.
+	folder string
 	// trackNames maps the ids of people whom the file calls by name to those names.
 	trackNames sync.Map
 }
 
 // ID names the video in reports.
 func (v *Video) ID() string { return v.Camera + "/" + v.Name }
+
+// Class is the video's label in a data set that has a folder for each class, whatever camera its header names.
+func (v *Video) Class() string { return cmp.Or(v.folder, v.Camera) }
 
 // Live reports whether frames come as they are written to a pipe, so that results should not wait in a buffer.
 func (v *Video) Live() bool { return v.kind.lines && v.isPipe() }

@@ -8,7 +8,7 @@ import { session } from "../data/session.js";
 import { html } from "../ui/html.js";
 import { useAttempt } from "../ui/outcomes.js";
 import { Button, Check, Field, Input, Loaded, Panel, Select, useShortcuts } from "../ui/parts.js";
-import { count, kindName, kinds } from "../ui/words.js";
+import { count, kindName } from "../ui/words.js";
 import { EventList } from "./event-list.js";
 
 export function EventsView({ query }) {
@@ -56,7 +56,7 @@ function Filter({ query }) {
   };
   const names = new Map(cameras.map((camera) => [camera.id, cameraName(camera)]));
   const cameraChoices = choices("camera", "All cameras", names.keys(), (id) => names.get(id) ?? id);
-  const kindChoices = choices("kind", "All kinds", kinds.keys(), kindName);
+  const kindChoices = choices("kind", "All kinds", session.eventKinds, kindName);
   return html`
     <div class="filter" role="search">
       <${Field} label="Camera"><${Select} options=${cameraChoices} ...${bound("camera")} /><//>

@@ -36,7 +36,7 @@ const sensitivities = [
 ];
 
 function KindFields({ bind, settings }) {
-  const all = new Set([...kinds.keys(), ...Object.keys(settings.kinds)]);
+  const all = new Set([...kinds.keys(), ...session.eventKinds, ...Object.keys(settings.kinds)]);
   return html`
     <p class="hint">${scheduleHint}</p>
     ${[...all].map((kind) => html`<${Kind} key=${kind} kind=${kind} ...${bind("kinds", kind)} />`)}`;

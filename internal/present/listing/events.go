@@ -20,7 +20,7 @@ func Events(w io.Writer, events []*pb.Event) error {
 	for _, e := range events {
 		rows = append(rows, []string{
 			e.GetId(), started(e), text(e.GetCamera()), text(e.GetKind()), lasted(e),
-			fmt.Sprintf("%d-%d", e.GetStartFrame(), e.GetEndFrame()), fmt.Sprint(e.GetTrack()), review(e), summary(e),
+			fmt.Sprintf("%d-%d", e.GetStartFrame(), e.GetEndFrame()), person(e), review(e), summary(e),
 		})
 	}
 	return table(w, rows)
@@ -29,10 +29,18 @@ func Events(w io.Writer, events []*pb.Event) error {
 // Change writes one line for an event's start, update or end.
 func Change(w io.Writer, e *pb.Event) error {
 	phase := strings.ToLower(strings.TrimPrefix(e.GetPhase().String(), "EVENT_PHASE_"))
-	_, err := fmt.Fprintf(w, "%s  %s  %-6s  %s: %s, person %d: %s\n", e.GetId(),
+	_, err := fmt.Fprintf(w, "%s  %s  %-6s  %s: %s, person %s: %s\n", e.GetId(),
 		localTime(cmp.Or(e.GetServerEndTime(), e.GetEndTime())), phase, text(e.GetCamera()),
-		text(e.GetKind()), e.GetTrack(), summary(e))
+		text(e.GetKind()), person(e), summary(e))
 	return err
+}
+
+// person is the main track. A "down" that is raised again on a new stream may have none.
+func person(e *pb.Event) string {
+	if len(e.GetTracks()) == 0 {
+		return "unseen"
+	}
+	return fmt.Sprint(e.GetTrack())
 }
 
 func started(e *pb.Event) string {

@@ -94,16 +94,16 @@ func (n *Network) lstm(steps int) *nn.Node {
 	gate := func(activation kernel.Activation, bias float32) layer {
 		return n.layer(activation, bias, lstmSize, imageSize, lstmSize)
 	}
-	input := gate(nn.Gate, 0)
-	forget := gate(nn.Gate, 1)
-	output := gate(nn.Gate, 0)
+	input := gate(nn.HardSigmoid, 0)
+	forget := gate(nn.HardSigmoid, 1)
+	output := gate(nn.HardSigmoid, 0)
 	candidate := gate(nn.Tanh, 0)
 	cell := g.Constant(lstmSize, 0)
 	state := g.Constant(lstmSize, 0)
 	for t := range steps {
 		row := n.field(t*imageSize, imageSize)
 		cell = g.Sum(g.Product(forget(row, state), cell), g.Product(input(row, state), candidate(row, state)))
-		state = g.Product(output(row, state), g.Squash(cell))
+		state = g.Product(output(row, state), g.Tanh(cell))
 	}
 	return state
 }

@@ -12,6 +12,8 @@ import (
 	"google.golang.org/grpc/health/grpc_health_v1"
 
 	pb "github.com/skelwatch/skelwatch/api/skelwatchv1"
+	"github.com/skelwatch/skelwatch/api/wire"
+	"github.com/skelwatch/skelwatch/pose"
 	"github.com/skelwatch/skelwatch/server"
 	"github.com/skelwatch/skelwatch/server/servertest"
 )
@@ -113,4 +115,27 @@ func TestAFailingStoreShowsInHealth(t *testing.T) {
 		t.Errorf("scoring must go on, and /readyz must say what is wrong: %d %s", code, text)
 	}
 	wantMetric(t, s, "store_up", 0)
+}
+
+func TestTrajectoriesWithSwappedAxesAreNamed(t *testing.T) {
+	s := servertest.Start(t, server.Settings{})
+	for _, swapped := range []bool{false, true} {
+		var walk pose.Trajectory
+		for frame := range street.Frames(100) {
+			skeleton := frame.Detections[0].Skeleton
+			for j, joint := range skeleton {
+				if swapped {
+					skeleton[j].X, skeleton[j].Y = joint.Y, joint.X
+				}
+			}
+			walk.Frames = append(walk.Frames, frame.Number)
+			walk.Skeletons = append(walk.Skeletons, skeleton)
+		}
+		request := &pb.ScoreTrajectoriesRequest{Camera: camera(""), Trajectories: []*pb.Trajectory{wire.Trajectory(walk)}}
+		response, err := pb.NewScoringServiceClient(s.Conn).ScoreTrajectories(t.Context(), request)
+		must(t, err)
+		if hasProblem(response.Problems, "sideways") != swapped || !swapped && len(response.Problems) > 0 {
+			t.Errorf("swapped %v: the problems are %v", swapped, response.Problems)
+		}
+	}
 }

@@ -1,6 +1,7 @@
 package scoring
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -165,7 +166,9 @@ func (s *Service) ScoreTrajectories(
 	if err != nil {
 		return nil, s.failed(ctx, "trajectories", err)
 	}
-	response := &pb.ScoreTrajectoriesResponse{Model: j.info.Id}
+	survey := intake.NewSurvey(j.batch.Resolution, j.batch.AxesDeclared)
+	survey.ObserveTrajectories(trajectories, cmp.Or(j.batch.FPS, j.info.Fps))
+	response := &pb.ScoreTrajectoriesResponse{Model: j.info.Id, Problems: reply.Problems(survey.Problems())}
 	highest := map[int64]float32{}
 	for i, steps := range people {
 		response.Trajectories = append(response.Trajectories, trajectoryScores(trajectories[i], steps, j.scorer.Taught()))

@@ -196,7 +196,7 @@ func TestAnOperatorClosesADownForGood(t *testing.T) {
 	c.fall(1, 500)
 	c.play(20*second, lyingAt(1, 500))
 	id := c.latest().ID
-	if !c.Close(id) || c.Close(id) || c.IsOpen(id) {
+	if !c.Close(id) || c.Close(id) || c.find(id) != nil {
 		t.Error("the event cannot be closed exactly once")
 	}
 	c.play(5*time.Minute, lyingAt(1, 500))

@@ -272,9 +272,6 @@ func (d *Detector) Happening() (wait time.Duration, happening bool) {
 	return wait, happening
 }
 
-// IsOpen reports whether the event with an id is going on.
-func (d *Detector) IsOpen(id string) bool { return d.find(id) != nil }
-
 func (d *Detector) find(id string) *openEvent {
 	for _, e := range d.open {
 		if e.Revision > 0 && !e.closed && e.ID == id {

@@ -130,12 +130,6 @@ func (s *Store) Backlogs(ctx context.Context) (map[string]Backlog, error) {
 	return backlogs, err
 }
 
-// Undelivered counts the revisions that wait for a destination. Those that were set aside do not.
-func (s *Store) Undelivered(ctx context.Context, destination string) (int, error) {
-	backlogs, err := s.Backlogs(ctx)
-	return backlogs[destination].Waiting, err
-}
-
 // undelivered returns the events with a revision that waits or was set aside.
 // So may any revision whose sequence number is above after, because some destination has not seen it yet.
 func (s *Store) undelivered(ctx context.Context) (keys map[eventKey]bool, after uint64, err error) {

@@ -27,7 +27,7 @@ func TestAFolderOpensAfterACrashInTheSetUp(t *testing.T) {
 	// The queue that was made again must outlast a restart.
 	putEnded(t, s, "a", 0)
 	check(s.Close())
-	if waiting := must(open(t, Options{Dir: dir}, "test").Undelivered(ctx, "test")); waiting == 0 {
+	if backlogs := must(open(t, Options{Dir: dir}, "test").Backlogs(ctx)); backlogs["test"].Waiting == 0 {
 		t.Error("the undelivered event is forgotten")
 	}
 }

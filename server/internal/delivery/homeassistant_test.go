@@ -89,6 +89,11 @@ func TestHomeAssistantShowsCamerasAndTheirEvents(t *testing.T) {
 	}
 	r.end(fall)
 	sensors.await("front_door_fall", "off")
+	down := r.put(newEvent(door, "down"))
+	sensors.await("front_door_down", "on")
+	down.Interrupted = true
+	r.end(down)
+	sensors.await("front_door_down", "unavailable")
 	r.sendTrial(t.Context(), "test", "fall")
 	sensors.await("skelwatch_trial_alarm", "on")
 	sensors.await("skelwatch_trial_alarm", "off")

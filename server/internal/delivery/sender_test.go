@@ -189,14 +189,15 @@ webhooks:
 	fall := following(unusual, "fall")
 	fall.Alarm = true
 	r.end(r.advance(r.put(fall), pb.EventPhase_EVENT_PHASE_UPDATE))
-	r.put(following(fall, "down"))
+	// A down that is raised again after an interruption is news again.
+	r.put(following(r.put(following(fall, "down")), "down"))
 	r.put(following(r.put(newEvent("yard-1", "intrusion")), "loitering"))
 	r.put(newEvent("street", "unusual"))
 	r.put(newEvent("street", "fight"))
 	r.start()
 
 	for name, want := range map[string][]string{
-		"chat":  {"hall down", "hall fall", "street fight", "street unusual", "yard-1 intrusion"},
+		"chat":  {"hall down", "hall down", "hall fall", "street fight", "street unusual", "yard-1 intrusion"},
 		"guard": {"yard-1 loitering"},
 		"log":   {"fall end", "fall start", "fall update"},
 	} {

@@ -38,8 +38,10 @@ func TestAnEventIsAnnouncedWatchedListedAndReplayed(t *testing.T) {
 	}
 	resumed := must(r.WatchEvents(ctx, &pb.WatchEventsRequest{Cursor: started.GetCursor()}))
 	must(resumed.Recv())
-	if e := must(resumed.Recv()).GetEvent(); e.GetPhase() != pb.EventPhase_EVENT_PHASE_END {
-		t.Errorf("a watch that resumes after the start gets %v", e)
+	for _, announced := range p.events[1:] {
+		if e := must(resumed.Recv()).GetEvent(); e.GetRevision() != announced.GetRevision() {
+			t.Errorf("a watch that resumes after the start gets revision %d, want %d", e.Revision, announced.Revision)
+		}
 	}
 	r.stopServing()
 	if _, err := resumed.Recv(); status.Code(err) != codes.Unavailable {
@@ -47,7 +49,8 @@ func TestAnEventIsAnnouncedWatchedListedAndReplayed(t *testing.T) {
 	}
 
 	listed := must(r.ListEvents(ctx, &pb.ListEventsRequest{Camera: "door"})).GetEvents()
-	if len(listed) != 1 || listed[0].GetStartFrame() != 90 || listed[0].GetEndFrame() < 114 ||
+	// The averaged score takes a few frames to reach the level.
+	if len(listed) != 1 || listed[0].StartFrame < 90 || listed[0].StartFrame > 95 || listed[0].EndFrame < 114 ||
 		len(listed[0].GetExplanation().GetFactors()) == 0 {
 		t.Fatalf("listed %v", listed)
 	}

@@ -104,20 +104,21 @@ func addRows(all *[acts.Count]examples, engine *acts.Engine, clips *sampler) {
 // fit is a logistic regression in which the examples without the act weigh rarity times as much as those with it.
 func (e examples) fit(rarity float64) (acts.Platt, error) {
 	// An act that the network all but missed, say for want of a track, tells nothing of the slope near the alarm.
-	const lowestLogit = -4
+	const missed = -4
+	noticed := slices.DeleteFunc(slices.Clone(e.with), func(logit float64) bool { return logit <= missed })
 	// The penalty keeps the slope finite when the examples can be parted without error.
 	const penalty = 1e-3
-	meanLoss := func(logits []float64, sign float64, x []float64) (loss float64) {
+	totalLoss := func(logits []float64, sign float64, x []float64) (loss float64) {
 		for _, logit := range logits {
-			if logit > lowestLogit {
-				loss += math.Log1p(math.Exp(sign * (math.Exp(x[0])*logit + x[1])))
-			}
+			loss += math.Log1p(math.Exp(sign * (math.Exp(x[0])*logit + x[1])))
 		}
-		return loss / float64(len(logits))
+		return loss
 	}
 	// The slope is fitted as its logarithm, so that it stays positive.
 	problem := optimize.Problem{Func: func(x []float64) float64 {
-		return meanLoss(e.with, -1, x) + rarity*meanLoss(e.without, 1, x) + penalty*(x[0]*x[0]+x[1]*x[1]/10)
+		with := totalLoss(noticed, -1, x) / float64(len(e.with))
+		without := totalLoss(e.without, 1, x) / float64(len(e.without))
+		return with + rarity*without + penalty*(x[0]*x[0]+x[1]*x[1]/10)
 	}}
 	best, err := optimize.Minimize(problem, []float64{0, 0}, nil, &optimize.NelderMead{})
 	if err != nil {

@@ -15,13 +15,13 @@ import (
 
 // Settings say how long and how fast to learn. Commands embed them as flags.
 type Settings struct {
-	Steps int     `group:"Training" default:"30000" help:"Batches to learn from. Each has six minutes of movement." json:"steps"`
+	Steps int     `group:"Training" default:"10000" help:"Batches to learn from. Each has six minutes of movement." json:"steps"`
 	Rate  float64 `group:"Training" default:"0.004" help:"The highest learning rate." json:"rate"`
 	Seed  uint64  `group:"Training" default:"1" help:"Seed of the starting weights and of the clips." json:"seed"`
 }
 
 // DefaultSettings are the flags' defaults.
-var DefaultSettings = Settings{Steps: 30000, Rate: 0.004, Seed: 1}
+var DefaultSettings = Settings{Steps: 10000, Rate: 0.004, Seed: 1}
 
 const (
 	// A batch continues so many sequences by so many rows.

@@ -7,7 +7,7 @@ type Formula int
 const (
 	Sum             Formula = iota // a + b
 	Product                        // a·b
-	Blend                          // a·b + (1 - a)·c
+	Blend                          // a·b + (1 - a)·c, the linear interpolation from c to b
 	TanhValue                      // tanh a
 	TimesDifference                // a·(b - c)
 	TimesComplement                // a·(1 - b)

@@ -23,7 +23,8 @@ func (g *Graph) Compile(p Program, lanes int) *Machine {
 	for _, n := range p.Outputs {
 		s := c.slots[n]
 		if s.memory == nil {
-			s.memory, s.kept = aligned(Rows(n)*lanes), true
+			s.memory = aligned(Rows(n) * lanes)
+			s.kept = true
 		}
 		m.outputs = slices.AppendSeq(m.outputs, slices.Chunk(s.memory, lanes))
 	}
@@ -39,7 +40,8 @@ func (g *Graph) Compile(p Program, lanes int) *Machine {
 	for _, n := range p.Totals {
 		s := c.slots[n]
 		s.memory, rest = rest[:n.DataSize()], rest[n.DataSize():]
-		s.kept, s.written = true, true
+		s.kept = true
+		s.written = true
 	}
 
 	slices.SortFunc(c.order, func(a, b *slot) int { return cmp.Compare(a.node.ID(), b.node.ID()) })
@@ -70,9 +72,9 @@ type slot struct {
 	node    *Node
 	op      *op // nil for a leaf, a field or a sum
 	inputs  []*slot
-	readers int  // that have not run yet
-	fixed   bool // depends on weights and constants alone
-	sum     *slot
+	readers int   // that have not run yet
+	fixed   bool  // depends on weights and constants alone
+	sum     *slot // the root of the additions that it accumulates into, if any
 	memory  []float32
 	kept    bool // its memory is never reused
 	written bool
@@ -112,13 +114,16 @@ func (c *compiler) visit(n *Node) *slot {
 }
 
 func (c *compiler) placeLeaf(s *slot) {
-	s.kept, s.written = true, true
-	if s.memory, s.fixed = c.graph.values[s.node]; s.fixed {
+	s.kept = true
+	s.written = true
+	if weights, ok := c.graph.values[s.node]; ok {
+		s.memory = weights
+		s.fixed = true
 		return
 	}
 	s.memory = aligned(Rows(s.node) * c.lanes)
-	var value float32
-	if value, s.fixed = c.graph.fills[s.node]; s.fixed {
+	if value, ok := c.graph.fills[s.node]; ok {
+		s.fixed = true
 		copy(s.memory, filled(len(s.memory), value))
 	} else {
 		c.machine.inputs[s.node] = s.memory
@@ -133,7 +138,8 @@ func (c *compiler) mergeSums() {
 		}
 		for _, in := range s.inputs {
 			if in.readers == 1 && (in.isSum() || in.op != nil && in.op.accumulates) {
-				in.sum, in.fixed = cmp.Or(s.sum, s), false
+				in.sum = cmp.Or(s.sum, s)
+				in.fixed = false
 			}
 		}
 	}
@@ -148,15 +154,18 @@ func (c *compiler) fuse() {
 		operands, layer := s.inputs[:len(s.inputs)-1], s.inputs[len(s.inputs)-1]
 		if layer.op != nil && layer.op.takesOperands && layer.readers == 1 && !layer.fixed {
 			fused := *layer.op
-			fused.takesOperands, fused.sparse = false, false
-			s.op, s.inputs, layer.readers = &fused, slices.Concat(layer.inputs, operands), 0
+			fused.takesOperands = false
+			fused.sparse = false
+			s.op = &fused
+			s.inputs = slices.Concat(layer.inputs, operands)
+			layer.readers = 0
 		}
 	}
 	c.order = slices.DeleteFunc(c.order, func(s *slot) bool { return s.readers == 0 })
 }
 
 func (c *compiler) emit(s *slot) {
-	m, target := c.machine, cmp.Or(s.sum, s)
+	target := cmp.Or(s.sum, s)
 	if s.isSum() {
 		for _, in := range s.inputs {
 			if in.sum == nil {
@@ -167,13 +176,14 @@ func (c *compiler) emit(s *slot) {
 		return
 	}
 
-	work := call{kernels: m.kernels, lanes: c.lanes, accumulate: target.written}
+	work := call{kernels: c.machine.kernels, lanes: c.lanes, accumulate: target.written}
 	work.nonZero = func(input, outputs int) *kernel.RowList { return c.nonZeroRows(s.inputs[input], outputs) }
 	for _, in := range s.inputs {
 		work.in = append(work.in, c.read(in))
 	}
 	if s.fixed && s.memory == nil {
-		s.memory, s.kept = aligned(s.op.rows*cmp.Or(s.op.columns, c.lanes)), true
+		s.memory = aligned(s.op.rows * cmp.Or(s.op.columns, c.lanes))
+		s.kept = true
 	}
 	work.out = c.write(target)
 	c.schedule(s, s.op.bind(work))
@@ -192,7 +202,8 @@ func (c *compiler) schedule(s *slot, step func()) {
 
 // nonZeroRows scans a sparse or constant tile once for all the layers that read it.
 func (c *compiler) nonZeroRows(s *slot, outputs int) *kernel.RowList {
-	if worthwhile := s.fixed || s.op != nil && s.op.sparse; worthwhile && s.nonZero[outputs] == nil {
+	worthwhile := s.fixed || s.op != nil && s.op.sparse
+	if worthwhile && s.nonZero[outputs] == nil {
 		if list, scan := c.machine.kernels.NonZeroRows(s.memory, c.lanes, outputs); list != nil {
 			s.nonZero[outputs] = list
 			c.schedule(s, scan)
@@ -202,7 +213,8 @@ func (c *compiler) nonZeroRows(s *slot, outputs int) *kernel.RowList {
 }
 
 func (c *compiler) add(sum *slot, tile []float32) {
-	m, started := c.machine, sum.written
+	m := c.machine
+	started := sum.written
 	out := c.write(sum)
 	if started {
 		m.steps = append(m.steps, m.kernels.Elementwise(kernel.Sum, out, out, tile))
@@ -214,7 +226,10 @@ func (c *compiler) add(sum *slot, tile []float32) {
 // read returns a node's memory, and gathers it from the records if it is a field on its first use.
 func (c *compiler) read(s *slot) []float32 {
 	if !s.written {
-		m, out, rows, offset := c.machine, c.write(s), Rows(s.node), c.fields[s.node]
+		m := c.machine
+		out := c.write(s)
+		rows := Rows(s.node)
+		offset := c.fields[s.node]
 		m.steps = append(m.steps, func() { m.kernels.Gather(out, rows, m.records, offset) })
 	}
 	return s.memory
@@ -229,7 +244,8 @@ func (c *compiler) write(s *slot) []float32 {
 }
 
 func (c *compiler) release(s *slot) {
-	if s.readers--; s.readers == 0 && !s.kept {
+	s.readers--
+	if s.readers == 0 && !s.kept {
 		c.pool.give(s.memory)
 	}
 }

@@ -12,7 +12,6 @@ const (
 	ReLU        = kernel.ReLU
 	HardSigmoid = kernel.HardSigmoid
 	Tanh        = kernel.Tanh
-	Gate        = HardSigmoid
 )
 
 var activationGradients = map[kernel.Activation]kernel.Formula{
@@ -54,7 +53,8 @@ func (g *Graph) Dense(activation kernel.Activation, start *Node, terms ...Term) 
 	o.bind = func(c call) func() {
 		layer := kernel.Layer{Out: c.out, Activation: activation, Operands: c.in[len(o.inputs):]}
 		for i := range terms {
-			layer.Terms = append(layer.Terms, kernel.Term{Input: c.in[2*i], Weights: c.in[2*i+1], Rows: c.nonZero(2*i, o.rows)})
+			term := kernel.Term{Input: c.in[2*i], Weights: c.in[2*i+1], Rows: c.nonZero(2*i, o.rows)}
+			layer.Terms = append(layer.Terms, term)
 		}
 		switch {
 		case isBias:
@@ -68,22 +68,29 @@ func (g *Graph) Dense(activation kernel.Activation, start *Node, terms ...Term) 
 	}
 
 	o.differentiable = len(o.inputs)
-	o.gradient = func(result, delta *Node) (gradients []*Node) {
+	o.gradient = func(result, delta *Node) []*Node {
 		if activation != Linear {
 			delta = g.elementwise(activationGradients[activation], nil, delta, result)
 		}
-		for _, t := range terms {
-			gradients = append(gradients, g.Dense(Linear, nil, Term{delta, g.transpose(t.Weights)}), g.outer(t.Input, delta))
-		}
-		if !isBias {
-			return append(gradients, delta)
-		}
-		if g.ones == nil {
-			g.ones = g.Constant(1, 1)
-		}
-		return append(gradients, g.outer(g.ones, delta))
+		return g.linearGradients(delta, terms, isBias)
 	}
 	return g.apply(o)
+}
+
+// linearGradients returns the gradients of each term's input and weights, and then of the start,
+// given that of a dense layer's sums.
+func (g *Graph) linearGradients(delta *Node, terms []Term, startIsBias bool) (gradients []*Node) {
+	for _, t := range terms {
+		ofInput := g.Dense(Linear, nil, Term{delta, g.transpose(t.Weights)})
+		gradients = append(gradients, ofInput, g.outer(t.Input, delta))
+	}
+	if !startIsBias {
+		return append(gradients, delta)
+	}
+	if g.ones == nil {
+		g.ones = g.Constant(1, 1)
+	}
+	return append(gradients, g.outer(g.ones, delta))
 }
 
 // outer is x·yᵀ, which sums over the lanes.

@@ -32,9 +32,6 @@ func (g *Graph) Tanh(a *Node) *Node {
 	}, a)
 }
 
-// Squash is Tanh.
-func (g *Graph) Squash(a *Node) *Node { return g.Tanh(a) }
-
 func (g *Graph) elementwise(f kernel.Formula, gradient func(result, delta *Node) []*Node, inputs ...*Node) *Node {
 	return g.apply(&op{
 		name: "elementwise", inputs: inputs, rows: Rows(inputs[0]), fusible: f == kernel.Product || f == kernel.Blend,

@@ -65,7 +65,8 @@ func (g *Graph) leaf(kind string, rows, columns int, values []float32) *Node {
 	g.serial++
 	options := []gorgonia.NodeConsOpt{gorgonia.WithName(fmt.Sprint(kind, g.serial)), gorgonia.WithShape(rows, columns)}
 	if values != nil {
-		options = append(options, gorgonia.WithValue(tensor.New(tensor.WithShape(rows, columns), tensor.WithBacking(values))))
+		value := tensor.New(tensor.WithShape(rows, columns), tensor.WithBacking(values))
+		options = append(options, gorgonia.WithValue(value))
 	}
 	return gorgonia.NewMatrix(g.Expr, tensor.Float32, options...)
 }

@@ -131,7 +131,8 @@ func (l *Learner) run(machines []*Machine, p Program, records [][]float32) (floa
 		}
 		machines[core].Reset()
 		for first := core * l.lanes; first < len(records); first += len(machines) * l.lanes {
-			losses[core] += l.runTile(machines[core], records[first:min(first+l.lanes, len(records))], 1/float32(len(records)))
+			tile := records[first:min(first+l.lanes, len(records))]
+			losses[core] += l.runTile(machines[core], tile, 1/float32(len(records)))
 		}
 	}
 	var others sync.WaitGroup

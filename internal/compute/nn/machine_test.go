@@ -9,7 +9,8 @@ import (
 	"gorgonia.org/tensor"
 )
 
-// A recurrent cell with every elementwise op, and values that several ops read, runs forwards and backwards on both machines.
+// A recurrent cell with every elementwise op, and values that several ops read, runs forwards and backwards
+// on both machines.
 func TestMachineAgreesWithTheTapeMachineOnGradients(t *testing.T) {
 	const size, steps = 5, 3
 	random := rand.New(rand.NewPCG(1, 2))
@@ -22,7 +23,9 @@ func TestMachineAgreesWithTheTapeMachineOnGradients(t *testing.T) {
 	}
 	g := NewGraph()
 	x, seed := g.Input(size), g.Input(1)
-	bias, w, u := g.Weights(1, size, values(size)), g.Weights(size, size, values(size*size)), g.Weights(size, size, values(size*size))
+	bias := g.Weights(1, size, values(size))
+	w := g.Weights(size, size, values(size*size))
+	u := g.Weights(size, size, values(size*size))
 	h := g.Dense(ReLU, bias, Term{x, w})
 	for range steps {
 		gate := g.Dense(HardSigmoid, bias, Term{x, w}, Term{h, u})
@@ -35,7 +38,8 @@ func TestMachineAgreesWithTheTapeMachineOnGradients(t *testing.T) {
 	for _, input := range []*Node{x, seed} {
 		tile := values(input.DataSize())
 		copy(machine.Input(input), tile)
-		if err := gorgonia.Let(input, tensor.New(tensor.WithShape(input.Shape()...), tensor.WithBacking(tile))); err != nil {
+		value := tensor.New(tensor.WithShape(input.Shape()...), tensor.WithBacking(tile))
+		if err := gorgonia.Let(input, value); err != nil {
 			t.Fatal(err)
 		}
 	}

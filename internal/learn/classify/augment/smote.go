@@ -35,13 +35,23 @@ func (w Window) Skeletons() []pose.Skeleton {
 	blend := slices.Clone(w.Real)
 	for i := range blend {
 		for joint := range blend[i] {
-			if from, to := &blend[i][joint], &w.toward[i][joint]; from.Present() && to.Present() {
-				from.X += w.share * (to.X - from.X)
-				from.Y += w.share * (to.Y - from.Y)
-			}
+			from, to := &blend[i][joint], &w.toward[i][joint]
+			share := w.share * presence(from) * presence(to)
+			from.X += share * (to.X - from.X)
+			from.Y += share * (to.Y - from.Y)
 		}
 	}
 	return blend
+}
+
+// presence is 1 for a joint that is present, and else 0. Joints go missing at random, so a branch on that is often
+// mispredicted, which took a third of BenchmarkSMOTE. The compiler makes no branch of this.
+func presence(j *pose.Joint) float32 {
+	var present int32
+	if j.Present() {
+		present = 1
+	}
+	return float32(present)
 }
 
 // SMOTE fills one class's real windows, all of one length, up to size. Each new window lies between a real one and
@@ -78,11 +88,13 @@ type neighbourSearch struct {
 func (s *neighbourSearch) point(dst []float32, window int) []float32 {
 	skeletons := s.windows[window].Real
 	for i := range skeletons {
-		for _, joint := range &skeletons[i] {
-			if !joint.Present() {
-				joint = pose.Joint{}
-			}
-			dst = append(dst, joint.X, joint.Y)
+		dst = append(dst, make([]float32, 2*pose.Joints)...)
+		row := (*[2 * pose.Joints]float32)(dst[len(dst)-2*pose.Joints:])
+		for j := range pose.Joints {
+			joint := &skeletons[i][j]
+			present := presence(joint)
+			row[2*j] = present * joint.X
+			row[2*j+1] = present * joint.Y
 		}
 	}
 	return dst

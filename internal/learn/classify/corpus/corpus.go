@@ -49,17 +49,17 @@ func ByFolder(d *dataset.Dataset, known ...string) (Videos, error) {
 		spellings[strings.ToLower(class)] = class
 	}
 	for _, v := range slices.Concat(d.Training, d.Testing) {
-		name := strings.ToLower(v.Camera)
+		name := strings.ToLower(v.Class())
 		if name == classify.Unknown || name == Dropped {
 			return Videos{}, fmt.Errorf("video %s: a class cannot be named %q, "+
 				"which has a meaning of its own: rename the folder",
-				v.ID(), v.Camera)
+				v.ID(), v.Class())
 		}
 		if spellings[name] == "" {
-			spellings[name] = v.Camera
+			spellings[name] = v.Class()
 		}
 	}
-	class := func(v *dataset.Video) string { return spellings[strings.ToLower(v.Camera)] }
+	class := func(v *dataset.Video) string { return spellings[strings.ToLower(v.Class())] }
 	return Videos{videos("training", d.Training, class), videos("testing", d.Testing, class)}, nil
 }
 

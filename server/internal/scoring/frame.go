@@ -85,6 +85,7 @@ func (ch *channel) finish(explain bool, now time.Time) *pb.StreamResponse {
 	response.WarmingUp = result.WarmingUp
 	ch.answered = pipeline.Result{
 		Score: result.Score, Scored: result.Scored, People: append(ch.answered.People[:0], result.People...),
+		Taught: result.Taught,
 	}
 	response.Score = reply.Score(&ch.answered)
 	response.Detections = ch.detections.Fill(&ch.answered)

@@ -179,7 +179,7 @@ func (c *eventsMark) Run(ctx context.Context) error {
 type eventsExport struct {
 	remote
 	Camera  string `placeholder:"ID" help:"Only this camera's."`
-	ByClass bool   `help:"Every marked event under its class, for 'classify fit'. Otherwise the false alarms under their cameras, for 'fit'."`
+	ByClass bool   `help:"Every marked event under its class, for 'classify fit'. Otherwise the false alarms under their cameras, to go with the recordings in 'calibrate' or 'fit'."`
 	Out     string `required:"" type:"path" placeholder:"FILE.zip" help:"Where to write."`
 }
 
@@ -193,6 +193,7 @@ func (c *eventsExport) Run(ctx context.Context) error {
 		if c.ByClass {
 			return saveExport(c.Out, "classify fit", pieces.Recv)
 		}
-		return saveExport(c.Out, "fit", pieces.Recv)
+		// False alarms alone are no picture of normal movement, so they go with the recordings.
+		return saveExport(c.Out, "calibrate RECORDINGS.zip", pieces.Recv)
 	})
 }

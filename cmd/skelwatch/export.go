@@ -27,7 +27,7 @@ func (c *exportCommand) Run(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		return saveExport(c.Out, "fit", pieces.Recv)
+		return saveExport(c.Out, "calibrate", pieces.Recv)
 	})
 }
 
@@ -68,7 +68,8 @@ func saveExport[Piece exportPiece](path, command string, next func() (Piece, err
 	for _, note := range notes {
 		fmt.Println(note)
 	}
-	fmt.Printf("Wrote %d trajectories. To train on them:\n  skelwatch-train %s %q %s --out model.safetensors\n",
+	fmt.Printf("Wrote %d trajectories. To learn from them:\n  skelwatch-train %s %q %s --out model.safetensors\n"+
+		"Or let skelwatch-train adapt learn from the recordings and the marks in one step.\n",
 		len(archive.File), command, path, archive.Comment)
 	return archive.Close()
 }

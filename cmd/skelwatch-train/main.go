@@ -11,6 +11,7 @@ type commands struct {
 	Version kong.VersionFlag `help:"Print the version."`
 
 	Fit       fitCommand       `cmd:"" help:"Train a model on normal videos, and calibrate it."`
+	Adapt     adaptCommand     `cmd:"" help:"Learn from a server's recordings and marked events, and compare the result with the model in use."`
 	Calibrate calibrateCommand `cmd:"" help:"Calibrate a model on your cameras' normal videos, without training it."`
 	Eval      evalCommand      `cmd:"" help:"Measure a model on labelled test videos."`
 	Show      showCommand      `cmd:"" help:"Say what a checkpoint holds and how it was made."`

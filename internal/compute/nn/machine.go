@@ -42,6 +42,10 @@ func (m *Machine) Run(records [][]float32) {
 		panic("nn: more records than lanes")
 	}
 	copy(m.records, records)
+	// Spare lanes repeat a record. Zeros would switch on other ReLU units, and so fewer rows would be skipped.
+	for lane := len(records); 0 < lane && lane < len(m.records); lane++ {
+		m.records[lane] = records[0]
+	}
 	for _, step := range m.steps {
 		step()
 	}

@@ -11,8 +11,8 @@ import (
 
 // Compile binds a program to memory and to the current kernels. lanes must be a multiple of their Width.
 //
-// Nodes run in the order in which they were made, and fields are read just before their first use.
-// A tile's memory is reused as soon as its last reader has run, which keeps the work in cache.
+// Fields are read just before their first use, and a tile's memory is reused as soon as its last reader has run,
+// which keeps the work in cache.
 func (g *Graph) Compile(p Program, lanes int) *Machine {
 	m := &Machine{kernels: kernel.Current(), records: make([][]float32, lanes), inputs: map[*Node][]float32{}}
 	c := compiler{graph: g, fields: p.Fields, machine: m, lanes: lanes, slots: map[*Node]*slot{}, pool: tilePool{}}
@@ -44,9 +44,11 @@ func (g *Graph) Compile(p Program, lanes int) *Machine {
 		s.written = true
 	}
 
-	slices.SortFunc(c.order, func(a, b *slot) int { return cmp.Compare(a.node.ID(), b.node.ID()) })
+	c.sort()
 	c.mergeSums()
+	c.joinLayers()
 	c.fuse()
+	c.order = slices.DeleteFunc(c.order, func(s *slot) bool { return s.readers == 0 })
 	for _, s := range c.order {
 		c.emit(s)
 	}
@@ -128,40 +130,6 @@ func (c *compiler) placeLeaf(s *slot) {
 	} else {
 		c.machine.inputs[s.node] = s.memory
 	}
-}
-
-// mergeSums lets the ops under a tree of additions accumulate straight into the tree's root.
-func (c *compiler) mergeSums() {
-	for _, s := range slices.Backward(c.order) {
-		if !s.isSum() {
-			continue
-		}
-		for _, in := range s.inputs {
-			if in.readers == 1 && (in.isSum() || in.op != nil && in.op.accumulates) {
-				in.sum = cmp.Or(s.sum, s)
-				in.fixed = false
-			}
-		}
-	}
-}
-
-// fuse lets a dense layer do the product or blend that alone reads it, while its result is in registers.
-func (c *compiler) fuse() {
-	for _, s := range c.order {
-		if s.op == nil || !s.op.fusible {
-			continue
-		}
-		operands, layer := s.inputs[:len(s.inputs)-1], s.inputs[len(s.inputs)-1]
-		if layer.op != nil && layer.op.takesOperands && layer.readers == 1 && !layer.fixed {
-			fused := *layer.op
-			fused.takesOperands = false
-			fused.sparse = false
-			s.op = &fused
-			s.inputs = slices.Concat(layer.inputs, operands)
-			layer.readers = 0
-		}
-	}
-	c.order = slices.DeleteFunc(c.order, func(s *slot) bool { return s.readers == 0 })
 }
 
 func (c *compiler) emit(s *slot) {

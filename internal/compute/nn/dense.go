@@ -29,7 +29,11 @@ type Term struct{ Input, Weights *Node }
 // Dense is activation(start + Σ input·weights). The start is a bias, a tile or nil.
 // Several terms stand for one product with their inputs joined end to end.
 func (g *Graph) Dense(activation kernel.Activation, start *Node, terms ...Term) *Node {
-	o := &op{name: "dense", accumulates: start == nil && activation == Linear, takesOperands: true}
+	return g.apply(g.denseOp(activation, start, terms))
+}
+
+func (g *Graph) denseOp(activation kernel.Activation, start *Node, terms []Term) *op {
+	o := &op{name: "dense", terms: terms, accumulates: start == nil && activation == Linear, takesOperands: true}
 	_, isBias := g.values[start]
 	switch {
 	case isBias:
@@ -74,7 +78,7 @@ func (g *Graph) Dense(activation kernel.Activation, start *Node, terms ...Term) 
 		}
 		return g.linearGradients(delta, terms, isBias)
 	}
-	return g.apply(o)
+	return o
 }
 
 // linearGradients returns the gradients of each term's input and weights, and then of the start,

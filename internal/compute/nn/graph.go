@@ -28,6 +28,8 @@ type Graph struct {
 	transposes map[*Node]*Node
 	ones       *Node
 	serial     int
+	// differentiated says that the ops added from now on belong to the backward pass.
+	differentiated bool
 }
 
 // NewGraph returns an empty graph.
@@ -74,6 +76,7 @@ func (g *Graph) leaf(kind string, rows, columns int, values []float32) *Node {
 // Gradients returns, for each of the weights, the gradient of Σ loss·seed over all losses and lanes.
 // A seed has its loss's shape. Call it once, when the rest of the graph is complete.
 func (g *Graph) Gradients(losses, seeds, weights []*Node) []*Node {
+	g.differentiated = true
 	gradients, err := gorgonia.Backpropagate(losses, seeds, weights)
 	if err != nil {
 		panic(fmt.Errorf("nn: differentiating: %w", err))

@@ -27,6 +27,10 @@ type op struct {
 	takesOperands, fusible bool
 	// sparse says that whole rows of the result are often zero.
 	sparse bool
+	// terms are a dense layer's.
+	terms []Term
+	// backward says that differentiation added the op.
+	backward bool
 	// gradient returns the gradients of the first differentiable inputs, given the result's.
 	gradient       func(result, gradient *Node) []*Node
 	differentiable int
@@ -55,6 +59,7 @@ func (g *Graph) apply(o *op) *Node {
 	// Gorgonia merges nodes whose 32-bit hashes and ops are equal. An op of its own keeps each node apart.
 	g.serial++
 	o.serial = g.serial
+	o.backward = g.differentiated
 	n, err := gorgonia.ApplyOp(o, o.inputs...)
 	if err != nil {
 		panic(fmt.Errorf("nn: %s: %w", o.name, err))

@@ -13,6 +13,7 @@ import (
 	"github.com/skelwatch/skelwatch/api/wire"
 	"github.com/skelwatch/skelwatch/internal/data/dataset"
 	"github.com/skelwatch/skelwatch/internal/data/posefile"
+	"github.com/skelwatch/skelwatch/internal/sim/load"
 	"github.com/skelwatch/skelwatch/internal/sim/scene"
 	"github.com/skelwatch/skelwatch/internal/sim/shareddata"
 	"github.com/skelwatch/skelwatch/model"
@@ -65,6 +66,16 @@ func withRealVideos(use func([]*posefile.Video) error) error {
 		videos = append(videos, video.Video)
 	}
 	return use(videos)
+}
+
+// busyFootage has a crowd of real people in every frame, or else of generated ones.
+func busyFootage() (*load.Footage, error) {
+	footage := load.Generate(sceneOf(crowd))
+	err := withRealVideos(func(videos []*posefile.Video) (err error) {
+		footage, err = load.Compose(videos, crowd)
+		return err
+	})
+	return footage, err
 }
 
 // wireTrajectories returns about size's number of rows, in real trajectories that hold a whole window if there are any.

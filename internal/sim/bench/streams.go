@@ -10,7 +10,6 @@ import (
 	"github.com/skelwatch/skelwatch/api/skelwatchv1"
 	"github.com/skelwatch/skelwatch/api/wire"
 	"github.com/skelwatch/skelwatch/internal/cli"
-	"github.com/skelwatch/skelwatch/internal/data/posefile"
 	"github.com/skelwatch/skelwatch/internal/sim/load"
 )
 
@@ -23,11 +22,7 @@ func (b *bench) streams(ctx context.Context) error {
 		return err
 	}
 	cli.CollectAt(load.GCPercent)
-	footage := load.Generate(sceneOf(crowd))
-	err := withRealVideos(func(videos []*posefile.Video) (err error) {
-		footage, err = load.Compose(videos, crowd)
-		return err
-	})
+	footage, err := busyFootage()
 	if err != nil {
 		return err
 	}

@@ -30,6 +30,17 @@ type Footage struct {
 // FPS is the footage's own frame rate.
 func (f *Footage) FPS() float64 { return f.fps }
 
+// Frames returns the loop as a server would decode it.
+func (f *Footage) Frames() []pose.Frame {
+	frames := make([]pose.Frame, len(f.frames))
+	for n, detections := range f.frames {
+		for _, detection := range detections {
+			frames[n].Detections = append(frames[n].Detections, pose.Detection{Skeleton: wire.Skeleton(detection.Joints)})
+		}
+	}
+	return frames
+}
+
 // Generate films a scene.
 func Generate(config scene.Config) *Footage {
 	generated := scene.New(config)

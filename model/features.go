@@ -3,6 +3,7 @@ package model
 import (
 	"math"
 
+	"github.com/skelwatch/skelwatch/internal/compute/interval"
 	"github.com/skelwatch/skelwatch/pose"
 )
 
@@ -32,8 +33,8 @@ func (m *Model) UnscaledFeatures(skeletons []pose.Skeleton) []float32 {
 
 func (m *Model) describe(row []float32, s *pose.Skeleton, zero float32) {
 	var x, y [pose.Joints]float32
-	for i, joint := range s {
-		if joint.Present() {
+	for i := range s {
+		if joint := &s[i]; joint.Present() {
 			x[i], y[i] = nonZero(joint.X, zero), nonZero(joint.Y, zero)
 		}
 	}
@@ -63,18 +64,16 @@ func describeAxis(row []float32, axis int, coordinates *[pose.Joints]float32, si
 
 // boxAxis widens the coordinates' extent by a tenth on each side, within the image and to whole pixels.
 func boxAxis(coordinates *[pose.Joints]float32, side float32) (center, size float32) {
-	low, high := float32(math.MaxFloat32), float32(-math.MaxFloat32)
+	extent := interval.Empty()
 	for _, value := range coordinates {
-		if value != 0 && value < low {
-			low = value
-		}
-		if value != 0 && value > high {
-			high = value
+		if value != 0 {
+			extent = extent.With(value)
 		}
 	}
-	if low > high {
+	if extent.IsEmpty() {
 		return 0, 0
 	}
+	low, high := extent.Bounds()
 	// The conversion keeps the product from fusing with the sums below, which would move some edges by a pixel.
 	margin := float64(0.1 * (float64(high-low) + 1))
 	edge := func(at float64) float32 { return float32(math.RoundToEven(min(max(at, 0), float64(side-1)))) }

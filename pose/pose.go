@@ -4,7 +4,11 @@
 // Coordinates are pixels. The origin is the image's top left corner and y points down.
 package pose
 
-import "time"
+import (
+	"time"
+
+	"github.com/skelwatch/skelwatch/internal/compute/interval"
+)
 
 // The joints of a Skeleton, in COCO order.
 const (
@@ -43,29 +47,19 @@ func (j Joint) Present() bool { return j.Confidence > 0 }
 type Skeleton [Joints]Joint
 
 // Extent returns the smallest box around the joints that are present, and their number.
+// A joint with a NaN for a coordinate is not present.
 func (s *Skeleton) Extent() (box Box, present int) {
+	xs, ys := interval.Empty(), interval.Empty()
 	for i := range s {
-		j := &s[i]
-		if !j.Present() {
-			continue
+		if j := &s[i]; j.Present() && !isNaN(j.X) && !isNaN(j.Y) {
+			xs = xs.With(j.X)
+			ys = ys.With(j.Y)
+			present++
 		}
-		if present == 0 {
-			box = Box{j.X, j.Y, j.X, j.Y}
-		}
-		// Comparisons, because the min and max builtins pay for NaN handling on every joint of every frame.
-		if j.X < box.Left {
-			box.Left = j.X
-		}
-		if j.X > box.Right {
-			box.Right = j.X
-		}
-		if j.Y < box.Top {
-			box.Top = j.Y
-		}
-		if j.Y > box.Bottom {
-			box.Bottom = j.Y
-		}
-		present++
+	}
+	if present > 0 {
+		box.Left, box.Right = xs.Bounds()
+		box.Top, box.Bottom = ys.Bounds()
 	}
 	return box, present
 }

@@ -59,9 +59,14 @@ func (p *packedPerson) unpack(step float32) Person {
 
 // center is the middle of the person's box, in grid steps.
 func (p *packedPerson) center() (x, y float32) {
-	person := p.unpack(1)
-	box, _ := person.Skeleton.Extent()
-	return box.Center()
+	var left, right, top, bottom int = math.MaxInt16, math.MinInt16, math.MaxInt16, math.MinInt16
+	for j := range pose.Joints {
+		if x, y := int(p.coordinates[2*j]), int(p.coordinates[2*j+1]); x != missingJoint {
+			left, right = min(left, x), max(right, x)
+			top, bottom = min(top, y), max(bottom, y)
+		}
+	}
+	return float32(left+right) / 2, float32(top+bottom) / 2
 }
 
 type timestamp struct {
@@ -142,7 +147,13 @@ func applyDifferences(data []byte, next []packedPerson) []packedPerson {
 		person.score = math.Float32frombits(binary.LittleEndian.Uint32(data))
 		data = data[4:]
 		for j := range person.coordinates {
-			person.coordinates[j] += int16(varint())
+			// Most differences take one byte, which is worth decoding in place (BenchmarkCrowd in internal/sim/bench).
+			if b := int16(data[0]); b < 0x80 {
+				person.coordinates[j] += b>>1 ^ -(b & 1)
+				data = data[1:]
+			} else {
+				person.coordinates[j] += int16(varint())
+			}
 		}
 	}
 	return people

@@ -23,33 +23,39 @@ func movedRows(m *model.Model) int { return min(ExplainedRows, m.Span()-movement
 // movementTo returns the movement that ends with a row. It reads only features.
 func (h *history) movementTo(m *model.Model, row int) (moved movement) {
 	start := row - movementLag(m)
-	from, to := model.Image.Of(h.rows(start, start+1)), model.Image.Of(h.rows(row, row+1))
-	scale := model.Image.Of(m.Scaler.Scale[:])
+	from, to := imageOf(h.rows(start, start+1)), imageOf(h.rows(row, row+1))
+	scale := imageOf(m.Scaler.Scale[:])
 	for axis, side := range [...]int{m.Resolution.Width, m.Resolution.Height} {
-		var joints, hips term
-		var squares float32
-		for i := axis; i < 2*pose.Joints; i += 2 {
+		var joints, sum, squares, hips, hipSum float32
+		for joint := range pose.Joints {
+			i := 2*joint + axis
 			if from[i] == 0 || to[i] == 0 {
 				continue
 			}
 			move := (to[i] - from[i]) * scale[i]
-			joints.add(move)
+			joints++
+			sum += move
 			squares += move * move
-			if i/2 == pose.LeftHip || i/2 == pose.RightHip {
-				hips.add(move)
+			if joint == pose.LeftHip || joint == pose.RightHip {
+				hips++
+				hipSum += move
 			}
 		}
-		if joints.count == 0 {
+		if joints == 0 {
 			continue
 		}
-		body, area := joints.mean(), float32(side)*float32(side)
-		if hips.count > 0 {
-			body = hips.mean()
+		body, area := sum/joints, float32(side)*float32(side)
+		if hips > 0 {
+			body = hipSum / hips
 		}
 		moved.global += area * body * body
-		moved.local += area * max(0, (squares-2*body*joints.sum)/joints.count+body*body)
+		moved.local += area * max(0, (squares-2*body*sum)/joints+body*body)
 	}
 	return moved
+}
+
+func imageOf(row []float32) *[2 * pose.Joints]float32 {
+	return (*[2 * pose.Joints]float32)(model.Image.Of(row))
 }
 
 // globalShare is the whole body's part of the recent movements.

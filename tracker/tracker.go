@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"time"
 
+	"github.com/skelwatch/skelwatch/internal/compute/prefetch"
 	"github.com/skelwatch/skelwatch/pose"
 )
 
@@ -68,6 +69,8 @@ func (t *Tracker) Update(at time.Duration, detections []pose.Detection) []Label 
 		t.ended = t.ended[:0]
 		return nil
 	}
+	prefetch.Each(t.tracks)
+	prefetch.Slice(t.bodies)
 	dt := t.advance(at)
 	t.bodies = resize(t.bodies, len(detections))
 	t.labels = resize(t.labels, len(detections))

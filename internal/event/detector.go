@@ -13,6 +13,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/skelwatch/skelwatch/internal/compute/prefetch"
 	"github.com/skelwatch/skelwatch/internal/event/clip"
 	"github.com/skelwatch/skelwatch/internal/score/pipeline"
 	"github.com/skelwatch/skelwatch/pose"
@@ -138,6 +139,7 @@ func (d *Detector) Observe(frame *pose.Frame, result *pipeline.Result, now time.
 	if result.Admitted != nil {
 		frame = result.Admitted
 	}
+	prefetch.Each(d.people.inView)
 	d.shift = max(d.shift, d.clock-result.Time)
 	d.advance(result.Time + d.shift)
 	d.at = Moment{Frame: result.Frame, Offset: result.Time, Time: cmp.Or(frame.Time, now)}

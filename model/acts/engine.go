@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/skelwatch/skelwatch/internal/compute/nn"
+	"github.com/skelwatch/skelwatch/internal/compute/prefetch"
 	"github.com/skelwatch/skelwatch/pose"
 )
 
@@ -40,7 +41,7 @@ func retentions(rows int) (kept [Count + 1]float32) {
 type Track struct {
 	measurer Measurer
 	state    [StateSize]float32
-	latest   reading
+	latest   outputs
 	// rows counts the rows added, and averagedRows those that the averages cover.
 	rows, averagedRows int
 	// averages are of the logits plus logitLimit, so that zero is their start.
@@ -49,11 +50,19 @@ type Track struct {
 	waiting, newest int
 }
 
-// reading is the network's output for one row, with the figure that it was about.
+// Prefetch brings the track into the processor's cache.
+func (t *Track) Prefetch() { prefetch.Value(t) }
+
+// outputs are the network's for one row.
+type outputs struct {
+	summary [summarySize]float32
+	logits  [Logits]float32
+	taught  [MaxTaught]float32
+}
+
+// reading is a row's outputs, with the figure that they were about.
 type reading struct {
-	summary  [summarySize]float32
-	logits   [Logits]float32
-	taught   [MaxTaught]float32
+	outputs
 	figure   figure
 	velocity pose.Vector
 	rows     int
@@ -138,12 +147,17 @@ func (e *Engine) Add(t *Track, row *pose.Skeleton) {
 	t.measurer.Measure(row, (*[FeatureSize]float32)(s.record[:]))
 	t.waiting++
 	t.rows++
-	t.newest = s.reading
+	e.addReading(t)
+}
 
+// addReading describes a person as of their last row. It leaves the outputs to the caller.
+func (e *Engine) addReading(t *Track) *reading {
+	t.newest = len(e.readings)
 	r := extend(&e.readings)
 	r.figure = t.measurer.last
 	r.velocity = t.measurer.brief
 	r.rows = t.rows
+	return r
 }
 
 // extend lengthens a list by one element, which holds what it last held. That saves clearing and copying it.
@@ -160,8 +174,7 @@ func (e *Engine) AddFrame(tracks []*Track, results []Result) {
 			continue
 		}
 		if t.waiting == 0 {
-			t.newest = len(e.readings)
-			e.readings = append(e.readings, t.latest)
+			e.addReading(t).outputs = t.latest
 		}
 		e.sightings = append(e.sightings, sighting{track: t, reading: t.newest, result: &results[i], fight: -logitLimit})
 	}
@@ -198,16 +211,16 @@ func (e *Engine) runSteps(steps []step) {
 	}
 	values, stride := e.person.Run(e.records)
 	for i := range steps {
-		t, r, outputs := steps[i].track, &e.readings[steps[i].reading], values[i*stride:]
-		copy(t.state[:], outputs)
-		copy(r.summary[:], outputs[StateSize:])
-		copy(r.logits[:], outputs[logitsAt:])
+		t, r, row := steps[i].track, &e.readings[steps[i].reading], values[i*stride:]
+		copy(t.state[:], row)
+		copy(r.summary[:], row[StateSize:])
+		copy(r.logits[:], row[logitsAt:])
 		if e.taught > 0 {
-			copy(r.taught[:], outputs[taughtAt:])
+			copy(r.taught[:], row[taughtAt:])
 		}
 		t.waiting--
 		if t.waiting == 0 {
-			t.latest = *r
+			t.latest = r.outputs
 		}
 		steps[i].track = nil
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/skelwatch/skelwatch/internal/compute/prefetch"
 	"github.com/skelwatch/skelwatch/internal/score/pipeline"
 	"github.com/skelwatch/skelwatch/pose"
 )
@@ -50,6 +51,8 @@ func NewBuffer(camera string, resolution pose.Resolution, fps float64) *Buffer {
 
 // Add copies a frame's tracked people.
 func (b *Buffer) Add(frame *pose.Frame, result *pipeline.Result) {
+	prefetch.Slice(b.spare)
+	prefetch.Slice(b.newest.people)
 	people := b.spare[:0]
 	for i := range result.People {
 		if person := &result.People[i]; person.Tracked {

@@ -6,6 +6,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/skelwatch/skelwatch/internal/compute/prefetch"
 	"github.com/skelwatch/skelwatch/pose"
 )
 
@@ -176,6 +177,16 @@ func (c *Camera) chooseServing() {
 		c.serving = newRater(&earlier)
 	default:
 		c.serving = c.own
+	}
+}
+
+// Prefetch brings what rates observations into the processor's cache.
+func (c *Camera) Prefetch() {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	prefetch.Value(c.serving)
+	for i := range c.serving.factors {
+		prefetch.Slice(c.serving.factors[i].density.parameters)
 	}
 }
 

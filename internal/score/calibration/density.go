@@ -50,6 +50,8 @@ func (g *gaussian) squaredDistance(point []float32) (sum float32) {
 type density struct {
 	gaussians [components]gaussian
 	used      int
+	// parameters backs the gaussians' slices.
+	parameters []float32
 	// cholesky and inverse are scratch memory, two lower triangles.
 	cholesky, inverse []float64
 }
@@ -58,8 +60,9 @@ type density struct {
 func newDensity(dimensions int) density {
 	size := triangle(dimensions, 0)
 	d := density{used: 1, cholesky: make([]float64, size), inverse: make([]float64, size)}
+	d.parameters = make([]float32, components*(dimensions+size))
 	for k := range d.gaussians {
-		values := make([]float32, dimensions+size)
+		values := d.parameters[k*(dimensions+size):][:dimensions+size]
 		d.gaussians[k] = gaussian{mean: values[:dimensions], whiten: values[dimensions:]}
 	}
 	return d

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/skelwatch/skelwatch/internal/compute/prefetch"
 	"github.com/skelwatch/skelwatch/pose"
 	"github.com/skelwatch/skelwatch/tracker"
 )
@@ -96,6 +97,8 @@ func New(config Config) *Intake {
 // Admit takes the next frame, and does not change it. The result may share its memory, and is valid until the
 // next call. An error is a *pose.FieldError: the frame is refused, and the tracks stay as they were.
 func (in *Intake) Admit(sent *pose.Frame) (*Frame, error) {
+	prefetch.Value(in)
+	prefetch.Slice(in.slots.states)
 	frame, rescaled := in.mend(sent)
 	if err := frame.ValidateAfter(in.numbering.floor(frame.Number)); err != nil {
 		return nil, err

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/skelwatch/skelwatch/internal/compute/prefetch"
 	"github.com/skelwatch/skelwatch/model"
 	"github.com/skelwatch/skelwatch/pose"
 )
@@ -54,6 +55,12 @@ func (h *history) restarted(m *model.Model, overlaid bool) history {
 
 // recent lets an Explainer read any track that embeds one.
 func (h *history) recent() *history { return h }
+
+// Prefetch covers the rows that are kept, and the place of the next.
+func (h *history) Prefetch() {
+	prefetch.Value(h)
+	prefetch.Slice(h.values[:min(len(h.values)+h.rowSize, cap(h.values))])
+}
 
 // rows returns those from first up to end.
 func (h *history) rows(first, end int) []float32 {

@@ -21,7 +21,10 @@ type Network interface {
 }
 
 // Track is what a network remembers of one person. Only that network's engines can read it.
-type Track any
+type Track interface {
+	// Prefetch brings what the next row will need into the processor's cache.
+	Prefetch()
+}
 
 // Engine gathers the work of any number of cameras and runs it at once. One goroutine at a time may use it.
 // Once warm, it does not allocate.

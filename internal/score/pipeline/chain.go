@@ -11,13 +11,13 @@ import (
 // chainResampler makes the rows of a chain of stitched tracks, which the act network follows.
 type chainResampler struct {
 	slot      int
-	last      sample
 	resampler resampler
 }
 
-// appendRows interpolates nothing from one track to the next. An empty row marks a gap between the two.
+// appendRows takes the track's last sample and its next. It interpolates nothing from one track to another,
+// and an empty row marks a gap between the two.
 func (c *chainResampler) appendRows(
-	rows []pose.Skeleton, fps float64, link stitch.Link, person intake.Person, next *sample,
+	rows []pose.Skeleton, fps float64, link stitch.Link, person intake.Person, last, next *sample,
 ) []pose.Skeleton {
 	if link.New || link.AfterGap || person.Fresh || person.Slot != c.slot {
 		c.slot = person.Slot
@@ -26,14 +26,13 @@ func (c *chainResampler) appendRows(
 	if link.AfterGap {
 		rows = append(rows, pose.Skeleton{})
 	}
-	rows = c.resampler.appendRows(rows, &c.last, next)
-	c.last = *next
-	return rows
+	return c.resampler.appendRows(rows, last, next)
 }
 
 // chainSegment is a chain whose trajectory is being collected.
 type chainSegment struct {
 	chainResampler
+	last       sample
 	trajectory pose.Trajectory
 }
 
@@ -54,7 +53,8 @@ func (g *segmenter) addToChains(frame *intake.Frame) {
 			t.Track = frame.People[i].Track
 		}
 		g.view.toModel(&frame.Detections[i].Skeleton, &next.skeleton)
-		t.Skeletons = c.appendRows(t.Skeletons, g.fps, link, frame.People[i], &next)
+		t.Skeletons = c.appendRows(t.Skeletons, g.fps, link, frame.People[i], &c.last, &next)
+		c.last = next
 		if link.AfterGap {
 			t.Frames = append(t.Frames, t.Frames[len(t.Frames)-1]+1)
 		}

@@ -3,6 +3,7 @@ package pipeline
 import (
 	"time"
 
+	"github.com/skelwatch/skelwatch/internal/compute/prefetch"
 	"github.com/skelwatch/skelwatch/internal/score/calibration"
 	"github.com/skelwatch/skelwatch/internal/score/intake"
 	"github.com/skelwatch/skelwatch/internal/score/network"
@@ -96,6 +97,22 @@ func (s *Scorer) newMeasurer(config *Config, method method, schedule network.Sch
 	}
 }
 
+// prefetch brings the people's state into the processor's cache, for a camera that has waited while others ran.
+func (m *measurer) prefetch() {
+	prefetch.Slice(m.chains)
+	prefetch.Slice(m.tracks)
+	for i := range m.chains {
+		if acts := m.chains[i].acts; acts != nil {
+			acts.Prefetch()
+		}
+	}
+	for i := range m.tracks {
+		if mped := m.tracks[i].mped; mped != nil {
+			mped.Prefetch()
+		}
+	}
+}
+
 // measure writes a measurement for each person in the frame, which the worker's next run completes.
 // It returns the number of rows that the frame made for MPED-RNN.
 func (m *measurer) measure(w *worker, in *intake.Intake, frame *intake.Frame, out []measurement) (rows int) {
@@ -119,6 +136,7 @@ func (m *measurer) measure(w *worker, in *intake.Intake, frame *intake.Frame, ou
 		w.rows = m.extendTrack(mped, w.rows[:0], person, &next, &out[i])
 		rows += len(w.rows)
 		w.rows = m.extendChain(acts, w.rows[:0], links[i], person, &next)
+		m.tracks[person.Slot].last = next
 	}
 	m.lookAtScene(acts, frame, links, out)
 	return rows
@@ -135,7 +153,6 @@ func (m *measurer) extendTrack(
 		out.started = true
 	}
 	rows = t.resampler.appendRows(rows, &t.last, next)
-	t.last = *next
 	out.updated = len(rows) > 0
 	m.method.measureBody(&t.body, rows, out)
 	mped.Add(t.mped, rows)
@@ -154,7 +171,7 @@ func (m *measurer) extendChain(
 		end(acts, &c.acts)
 		c.acts = m.acts.NewTrack(m.stride)
 	}
-	rows = c.appendRows(rows, m.acts.FPS(), link, person, next)
+	rows = c.appendRows(rows, m.acts.FPS(), link, person, &m.tracks[person.Slot].last, next)
 	acts.Add(c.acts, rows)
 	return rows
 }

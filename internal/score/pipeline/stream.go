@@ -3,6 +3,7 @@ package pipeline
 import (
 	"time"
 
+	"github.com/skelwatch/skelwatch/internal/compute/prefetch"
 	"github.com/skelwatch/skelwatch/internal/score/calibration"
 	"github.com/skelwatch/skelwatch/internal/score/intake"
 	"github.com/skelwatch/skelwatch/pose"
@@ -46,6 +47,7 @@ func (s *Stream) Prepare(frame *pose.Frame) error {
 	if s.current.waiting {
 		Run(s) // The tracks need every frame, even if nobody wanted the last result.
 	}
+	prefetch.Slice(s.frame.Detections)
 	admitted, err := s.intake.Admit(frame)
 	if err != nil {
 		return err
@@ -87,6 +89,7 @@ func (s *Scorer) run(streams []*Stream) (windows int) {
 	for _, stream := range streams {
 		for _, c := range stream.cameras() {
 			if c != nil && c.waiting && c.scorer == s {
+				c.measurer.prefetch()
 				c.measure(w)
 				w.cameras = append(w.cameras, c)
 			}

@@ -9,6 +9,7 @@ import (
 	"math"
 	"time"
 
+	"github.com/skelwatch/skelwatch/internal/compute/prefetch"
 	"github.com/skelwatch/skelwatch/internal/score/intake"
 	"github.com/skelwatch/skelwatch/pose"
 )
@@ -66,6 +67,7 @@ func (s *Stitcher) Open(chain int) bool { return s.chains[chain].open }
 
 // Update returns a link for each person in the next frame. They are valid until the next call.
 func (s *Stitcher) Update(frame *intake.Frame) []Link {
+	prefetch.Slice(s.chains)
 	s.frame++
 	s.links = s.links[:0]
 	// Unbroken tracks go first, so that no newcomer takes their chains.

@@ -10,8 +10,8 @@ import (
 	"github.com/skelwatch/skelwatch/server/internal/metrics"
 )
 
-// fullBatch is how many people are enough for one run of the model. Fewer leave vector lanes
-// empty; more push the cameras' state out of the cache.
+// fullBatch is how many people fill one run of the model: a whole number of every kernel's tiles. Fewer leave vector
+// lanes empty; more push the cameras' state out of the cache.
 const fullBatch = 96
 
 // batcher puts the frames of many cameras into one run of the model. It has no timer and no
@@ -48,7 +48,8 @@ func (b *batcher) run(people int, othersMayJoin bool, streams ...*pipeline.Strea
 	mine.streams = append(mine.streams, streams...)
 	mine.calls++
 	mine.people += people
-	if mine.people < fullBatch && othersMayJoin {
+	// The next frame is taken to be like this one. A few people too many would cost a tile of their own.
+	if mine.people+people <= fullBatch && othersMayJoin {
 		b.mu.Unlock()
 		runtime.Gosched()
 		b.mu.Lock()

@@ -99,8 +99,9 @@ func (s *multiStream) take(request *pb.ChannelRequest, entry *pb.ChannelResponse
 	ch := s.channels[request.Channel]
 	repeated := ch != nil && ch.inMessage == s.messages
 	describes := request.GetRequest().GetCamera() != nil
+	overflows := s.pendingPeople+len(request.GetRequest().GetFrame().GetDetections()) > fullBatch
 	// Opening a camera may close another channel, which needs that channel's lock.
-	if repeated || describes || s.pendingPeople >= fullBatch {
+	if repeated || describes || overflows {
 		if err := s.runPending(now); err != nil {
 			return err
 		}

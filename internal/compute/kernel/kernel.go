@@ -14,6 +14,7 @@ package kernel
 
 import (
 	"fmt"
+	"log/slog"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -30,8 +31,8 @@ type Set struct {
 var (
 	plainGo = &Set{Name: "go", Width: 8}
 	sets    = append(supportedAssembly(), plainGo)
-	// defaultSet is the fastest set that passes the self-check, with the faults of any that are faster.
-	defaultSet = sync.OnceValues(func() (*Set, error) { return firstCorrect(sets) })
+	// defaultSet is the fastest set that passes the self-check.
+	defaultSet = sync.OnceValue(func() *Set { return firstCorrect(sets, slog.Default()) })
 	chosen     atomic.Pointer[Set]
 )
 
@@ -49,14 +50,7 @@ func Current() *Set {
 	if set := chosen.Load(); set != nil {
 		return set
 	}
-	set, _ := defaultSet()
-	return set
-}
-
-// Fallback returns why the default is not the fastest set that this processor runs, or nil if it is.
-func Fallback() error {
-	_, err := defaultSet()
-	return err
+	return defaultSet()
 }
 
 // Use chooses the set for machines that are compiled from now on. It refuses one that disagrees with plain Go.

@@ -1,8 +1,8 @@
 package kernel
 
 import (
-	"errors"
 	"fmt"
+	"log/slog"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -11,17 +11,16 @@ import (
 // checkTolerance covers another order of summing a few dozen float32 products of size 1, and the fit of tanh.
 const checkTolerance = 1e-4
 
-// firstCorrect returns the first set that passes the self-check, and the faults of those before it.
-func firstCorrect(candidates []*Set) (*Set, error) {
-	var faults error
+// firstCorrect returns the first set that passes the self-check, and warns of those before it.
+func firstCorrect(candidates []*Set, log *slog.Logger) *Set {
 	for _, set := range candidates {
 		err := set.selfCheck()
 		if err == nil {
-			return set, faults
+			return set
 		}
-		faults = errors.Join(faults, err)
+		log.Warn("falling back to a slower kernel", "error", err)
 	}
-	return plainGo, faults
+	return plainGo
 }
 
 // selfCheck compares each of a set's assembly functions with plain Go, on a little made-up work.

@@ -1,6 +1,7 @@
 package kernel
 
 import (
+	"log/slog"
 	"reflect"
 	"strings"
 	"testing"
@@ -12,8 +13,8 @@ func TestEverySetPassesTheSelfCheck(t *testing.T) {
 			t.Error(err)
 		}
 	}
-	if Fallback() != nil || Current() != sets[0] {
-		t.Errorf("the default is %s, not %s: %v", Current().Name, sets[0].Name, Fallback())
+	if Current() != sets[0] {
+		t.Errorf("the default is %s, not %s", Current().Name, sets[0].Name)
 	}
 }
 
@@ -61,9 +62,10 @@ func TestAFaultInAnyFunctionFallsBackToTheNextSet(t *testing.T) {
 			t.Fatalf("%s: found only %d functions", set.Name, len(functions))
 		}
 		for i := range functions {
-			got, err := firstCorrect([]*Set{withFault(set, i), set, plainGo})
-			if got != set || err == nil || !strings.Contains(err.Error(), "kernel faulty disagrees") {
-				t.Errorf("%s, with a fault in function %d: chose %s, with the error %v", set.Name, i, got.Name, err)
+			var log strings.Builder
+			got := firstCorrect([]*Set{withFault(set, i), set, plainGo}, slog.New(slog.NewTextHandler(&log, nil)))
+			if got != set || !strings.Contains(log.String(), "kernel faulty disagrees") {
+				t.Errorf("%s, with a fault in function %d: chose %s, and logged %q", set.Name, i, got.Name, log.String())
 			}
 		}
 	}

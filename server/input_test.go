@@ -187,35 +187,37 @@ func TestAFileAndAStreamGiveTheSameScores(t *testing.T) {
 			}
 		}},
 	} {
-		t.Run(name, func(t *testing.T) {
-			messages := a.messages()
-			fromFile, err := a.fileScores(t, messages)
-			must(t, err)
-			replies := a.replies(t, s, messages)
-			if len(fromFile) != len(replies) {
-				t.Fatalf("the file has %d frames, and the stream %d", len(fromFile), len(replies))
+		t.Run(name, func(t *testing.T) { a.expectSameScores(t, s) })
+	}
+}
+
+func (a awkwardInput) expectSameScores(t *testing.T, s *servertest.Server) {
+	messages := a.messages()
+	fromFile, err := a.fileScores(t, messages)
+	must(t, err)
+	replies := a.replies(t, s, messages)
+	if len(fromFile) != len(replies) {
+		t.Fatalf("the file has %d frames, and the stream %d", len(fromFile), len(replies))
+	}
+	// Units are scaled there and back in float32. A track that began later has a shorter past.
+	tolerance := 0.01
+	if a.settling > 0 {
+		tolerance = 0.1
+	}
+	scored := 0
+	for n := a.settling; n < len(replies); n++ {
+		for i, got := range replies[n].Detections {
+			want := fromFile[n][i]
+			if (got.Score != nil) != want.Scored || math.Abs(float64(got.GetScore()-want.Score)) > tolerance {
+				t.Fatalf("frame %d, person %d: the stream has %v, and the file %+v", n, i, got, want)
 			}
-			// Units are scaled there and back in float32. A track that began later has a shorter past.
-			tolerance := 0.01
-			if a.settling > 0 {
-				tolerance = 0.1
+			if want.Scored {
+				scored++
 			}
-			scored := 0
-			for n := a.settling; n < len(replies); n++ {
-				for i, got := range replies[n].Detections {
-					want := fromFile[n][i]
-					if (got.Score != nil) != want.Scored || math.Abs(float64(got.GetScore()-want.Score)) > tolerance {
-						t.Fatalf("frame %d, person %d: the stream has %v, and the file %+v", n, i, got, want)
-					}
-					if want.Scored {
-						scored++
-					}
-				}
-			}
-			if scored < len(replies)-a.settling {
-				t.Errorf("only %d people were scored in %d frames", scored, len(replies)-a.settling)
-			}
-		})
+		}
+	}
+	if scored < len(replies)-a.settling {
+		t.Errorf("only %d people were scored in %d frames", scored, len(replies)-a.settling)
 	}
 }
 

@@ -50,7 +50,8 @@ func TestTheFallIsFoundWithinItsVideo(t *testing.T) {
 func TestANewNetworkLearnsFallsFromWholeVideoLabels(t *testing.T) {
 	trainer := Trainer{Settings: Settings{Steps: 60, Rate: 0.01, Seed: 1}}
 	for seed := range uint64(12) {
-		trainer.Training = append(trainer.Training, generated(scene.Walk, Normal, seed), generated(scene.Collapse, Fall, seed))
+		walk := generated(scene.Walk, Normal, seed)
+		trainer.Training = append(trainer.Training, walk, generated(scene.Collapse, Fall, seed))
 	}
 	n := acts.New(1)
 	if err := trainer.Fit(context.Background(), n); err != nil {

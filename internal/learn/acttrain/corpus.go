@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -139,7 +138,7 @@ func (in Inputs) Load(ctx context.Context) ([]*Video, error) {
 
 // LoadMocap films a folder or a zip of motion captures from random angles. They are labelled Other, or by the rules.
 func (in Inputs) LoadMocap(name string) ([]*Video, error) {
-	var files fs.FS = os.DirFS(name)
+	files := os.DirFS(name)
 	if strings.EqualFold(filepath.Ext(name), ".zip") {
 		archive, err := zip.OpenReader(name)
 		if err != nil {

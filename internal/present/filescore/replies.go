@@ -69,7 +69,8 @@ func (d *replyDecoder) visit(
 // noteTaught takes the names of the server's taught acts, which change only when it reloads its model.
 func (d *replyDecoder) noteTaught(taught []*pb.TaughtAct) {
 	taught = taught[:min(len(taught), acts.MaxTaught)]
-	if slices.EqualFunc(taught, d.result.Taught, func(act *pb.TaughtAct, name string) bool { return act.GetName() == name }) {
+	sameName := func(act *pb.TaughtAct, name string) bool { return act.GetName() == name }
+	if slices.EqualFunc(taught, d.result.Taught, sameName) {
 		return
 	}
 	d.result.Taught = nil

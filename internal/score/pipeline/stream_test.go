@@ -203,6 +203,20 @@ func TestNoAllocationOnceWarm(t *testing.T) {
 	}
 }
 
+func numbersOf(r pipeline.Result) []float32 {
+	values := []float32{r.Score}
+	for _, p := range r.People {
+		values = append(append(values, p.Score), p.Acts[:]...)
+		if p.Explanation != nil {
+			values = append(values, p.Explanation.JointErrors[:]...)
+			for _, f := range slices.Concat(p.Explanation.Factors, p.Explanation.ScoreFactors) {
+				values = append(values, f.Share)
+			}
+		}
+	}
+	return values
+}
+
 // FuzzFrames sends valid but senseless frames: few joints, wild places, sudden jumps in time and id.
 func FuzzFrames(f *testing.F) {
 	f.Add([]byte("\x00\x01\x02 a camera sends anything \xff\xfe\x80 at any time at all, \x00\x00\x00 twice over"))
@@ -239,18 +253,8 @@ func FuzzFrames(f *testing.F) {
 			}
 		}
 		clip := must(scorer.ScoreClip(t.Context(), pipeline.Batch{Config: config, Explain: true}, sequence(frames)))
-		results := append(live(scorer, config, frames), clip...)
-		for _, r := range results {
-			values := []float32{r.Score}
-			for _, p := range r.People {
-				values = append(append(values, p.Score), p.Acts[:]...)
-				if p.Explanation != nil {
-					values = append(values, p.Explanation.JointErrors[:]...)
-					for _, f := range slices.Concat(p.Explanation.Factors, p.Explanation.ScoreFactors) {
-						values = append(values, f.Share)
-					}
-				}
-			}
+		for _, r := range append(live(scorer, config, frames), clip...) {
+			values := numbersOf(r)
 			if slices.ContainsFunc(values, func(v float32) bool { return !(v >= 0 && v <= math.MaxFloat32) }) {
 				t.Fatalf("frame %d: %v", r.Frame, values)
 			}

@@ -32,7 +32,7 @@ func TestEventsAreCaughtOrFalseByLabelAndTime(t *testing.T) {
 		video("without times", acttrain.Fall, 7),
 		video("normal", acttrain.Normal, 125),
 	}, Times{"timely": fall, "early and late": fall, "missed": fall})
-	for i, want := range []string{"2 caught, 2 false in 1 videos, median delay 0.50 s", "1 false"} {
+	for i, want := range []string{"2 caught, 2 false in 1 videos, median delay 0.50 s, 1 without times", "1 false"} {
 		if got := report[i].Fall.text(i == 0); got != want {
 			t.Errorf("%s videos: got %q, want %q", report[i].Label, got, want)
 		}
@@ -53,6 +53,7 @@ func TestTimesAreReadAsPeopleSaveThem(t *testing.T) {
 	}
 	for text, want := range map[string]string{
 		"video,first,last,label\na,9,3,fall\n": "no range of frames",
+		"video,first,last,label\n":             "no times",
 		"a,3,9,fall\n":                         "no header",
 	} {
 		if _, err := read(text); err == nil || !strings.Contains(err.Error(), want) {

@@ -37,6 +37,8 @@ type Events struct {
 	// False counts the events in videos of other labels or at the wrong time, and FalseVideos the videos with any.
 	False       int `json:"false"`
 	FalseVideos int `json:"false_videos"`
+	// Untimed counts the videos of that label that were judged as a whole, although times were given for others.
+	Untimed int `json:"untimed,omitempty"`
 	// MedianDelay is the seconds from an act's labelled end to its event. It is negative if the event comes first.
 	MedianDelay *float64 `json:"median_delay,omitempty"`
 	delays      []float64
@@ -53,7 +55,7 @@ func NewReport(outcomes []*Outcome, times Times) (report Report) {
 			i = len(report)
 			report = append(report, &Group{Source: o.Source, Label: o.Label, Likely: map[string]int{}})
 		}
-		report[i].add(o, times[o.Name])
+		report[i].add(o, times)
 	}
 	for _, g := range report {
 		g.Fall.finish()
@@ -62,11 +64,11 @@ func NewReport(outcomes []*Outcome, times Times) (report Report) {
 	return report
 }
 
-func (g *Group) add(o *Outcome, spans map[string][]Span) {
+func (g *Group) add(o *Outcome, times Times) {
 	g.Videos++
 	g.Hours += o.Seconds / 3600
-	g.Fall.add(o, event.Fall, spans[acts.Fall.String()])
-	g.Fight.add(o, event.Fight, spans[acts.Fight.String()])
+	g.Fall.add(o, event.Fall, times)
+	g.Fight.add(o, event.Fight, times)
 	g.Unusual += min(len(o.Starts[event.Unusual]), 1)
 	for act := range acts.Count {
 		if o.Peaks[act] >= 0.5 {
@@ -75,11 +77,16 @@ func (g *Group) add(o *Outcome, spans map[string][]Span) {
 	}
 }
 
-func (e *Events) add(o *Outcome, kind event.Kind, spans []Span) {
+func (e *Events) add(o *Outcome, kind event.Kind, times Times) {
+	wanted := string(o.Label) == string(kind)
+	spans := times[o.Name][string(kind)]
+	if wanted && len(times) > 0 && len(spans) == 0 {
+		e.Untimed++
+	}
 	caught, wrong := false, 0
 	for _, start := range o.Starts[kind] {
 		delay, timely := delayAfter(spans, start, o.FPS)
-		if string(o.Label) != string(kind) || len(spans) > 0 && !timely {
+		if !wanted || len(spans) > 0 && !timely {
 			wrong++
 			continue
 		}
@@ -134,6 +141,9 @@ func (e *Events) text(wanted bool) string {
 	}
 	if e.MedianDelay != nil {
 		text += fmt.Sprintf(", median delay %.2f s", *e.MedianDelay)
+	}
+	if e.Untimed > 0 {
+		text += fmt.Sprintf(", %d without times", e.Untimed)
 	}
 	return text
 }

@@ -1,6 +1,7 @@
 package acteval
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"strings"
@@ -22,6 +23,7 @@ func (t Times) Read(name string) error {
 	}
 	defer file.Close()
 	columns := []string{"video", "first", "last", "label"}
+	rows := 0
 	headed, err := table.Columns(file, columns, func(cells []string, headed bool) error {
 		if !headed {
 			return nil // A title.
@@ -36,10 +38,14 @@ func (t Times) Read(name string) error {
 			t[video] = map[string][]Span{}
 		}
 		t[video][act] = append(t[video][act], Span{first, last})
+		rows++
 		return nil
 	})
 	if err == nil && !headed {
 		err = fmt.Errorf("no header names the columns %s", strings.Join(columns, ", "))
+	}
+	if err == nil && rows == 0 {
+		err = errors.New("no times follow the header")
 	}
 	if err != nil {
 		return fmt.Errorf("%s: %w", name, err)

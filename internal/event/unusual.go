@@ -9,7 +9,7 @@ import (
 
 // evidenceTime is the time constant of the moving average that turns a person's scores into evidence.
 // An estimator's glitch is over before the average has risen.
-const evidenceTime = time.Second
+const evidenceTime = 500 * time.Millisecond
 
 func unusualSpec() kindSpec {
 	return kindSpec{

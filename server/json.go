@@ -73,6 +73,9 @@ func (c jsonCodec) Unmarshal(data []byte, message proto.Message) error {
 		err := fmt.Errorf("more than %d frames and detections in a request (--max-message-mb)", c.maxParts)
 		return connect.NewError(connect.CodeResourceExhausted, err)
 	}
+	if unmarshalJoints(data, message, c.JSONCodec.Unmarshal) {
+		return nil
+	}
 	if err := c.JSONCodec.Unmarshal(data, message); err != nil {
 		return connect.NewError(connect.CodeInvalidArgument, err)
 	}

@@ -43,6 +43,7 @@ func (c *command) Run(ctx context.Context) error {
 			return err
 		}
 	}
+	allowTwoThreads()
 	limitMemory(ctx, c.Settings.MemoryMB, log)
 	hangUp := make(chan os.Signal, 1)
 	signal.Notify(hangUp, syscall.SIGHUP)

@@ -60,7 +60,7 @@ func New(
 	settings Settings, monitor *monitor.Monitor, page *web.Page,
 	budget *memory.Budget, metrics *metrics.Metrics, log *slog.Logger,
 ) *Service {
-	cores := runtime.GOMAXPROCS(0)
+	cores := min(runtime.GOMAXPROCS(0), runtime.NumCPU())
 	s := &Service{
 		settings: settings, monitor: monitor, page: page, budget: budget, metrics: metrics, log: log,
 		batcher:  batcher{metrics: metrics, turns: make(chan struct{}, cores)},

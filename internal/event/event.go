@@ -84,10 +84,11 @@ func (e *Event) Ended() bool { return e.Ending != "" }
 // Complete cuts the event's clip and, given a classifier, classifies the people concerned.
 // It takes far longer than a frame does, and may be called from any goroutine.
 func (e *Event) Complete(classifier *classify.Classifier) error {
+	if classifier == nil {
+		e.cutClip()
+		return nil
+	}
 	return e.CompleteWith(func(fps float64, people []pose.Trajectory) (*classify.Verdict, error) {
-		if classifier == nil {
-			return nil, nil
-		}
 		verdict, err := classifier.Classify(e.Clip.Resolution, fps, people...)
 		if err != nil {
 			return nil, err
@@ -101,12 +102,18 @@ func (e *Event) CompleteWith(verdictOn func(fps float64, people []pose.Trajector
 	if e.Footage == nil {
 		return nil
 	}
-	e.Clip = e.Footage.Cut(e.People())
-	e.Footage = nil
+	e.cutClip()
 	people, fps := e.Clip.Narrow(e.Start.Frame, e.Last.Frame, e.People()).Trajectories()
 	var err error
 	e.Classification, err = verdictOn(fps, people)
 	return err
+}
+
+func (e *Event) cutClip() {
+	if e.Footage != nil {
+		e.Clip = e.Footage.Cut(e.People())
+		e.Footage = nil
+	}
 }
 
 // People returns the tracks of the people concerned, the main one first.

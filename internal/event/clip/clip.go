@@ -18,6 +18,8 @@ type Clip struct {
 	// FPS is the frame numbers a second that the camera stated.
 	FPS    float64
 	Frames []Frame
+	// block backs the frames' people, if the clip was cut from a Snapshot.
+	block *[]Person
 }
 
 // Frame is one moment of a Clip.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"sync"
 	"time"
 )
 
@@ -44,7 +45,9 @@ func (s *Snapshot) Cut(tracks []int64) *Clip {
 	clip := s.header
 	clip.Frames = make([]Frame, 0, len(s.frames)/stride+3)
 	// One block for everybody, with room for the start and the peak (BenchmarkEvent in the server's monitor).
-	people := make([]Person, 0, skeletons/stride+3*len(shown))
+	clip.block = spareBlocks.Get().(*[]Person)
+	people := slices.Grow((*clip.block)[:0], skeletons/stride+3*len(shown))
+	*clip.block = people
 	for n, packed := range s.frames {
 		if n%stride != 0 && packed.offset != s.start && packed.offset != s.peak {
 			continue
@@ -62,6 +65,18 @@ func (s *Snapshot) Cut(tracks []int64) *Clip {
 		clip.Frames = append(clip.Frames, frame)
 	}
 	return &clip
+}
+
+var spareBlocks = sync.Pool{New: func() any { return new([]Person) }}
+
+// Release lets a later Cut reuse the memory of the clip's people, and empties the clip. It may be left out, or be
+// called on nil.
+func (c *Clip) Release() {
+	if c != nil && c.block != nil {
+		spareBlocks.Put(c.block)
+		c.block = nil
+		c.Frames = nil
+	}
 }
 
 // nearest returns the others who came nearest to the main person. Before that one's track begins, nearness is to

@@ -137,6 +137,7 @@ func (o *Outbox) writeRevision(ctx context.Context, revision Revision) {
 	}
 	message.Classification = convert.VerdictProto(revision.Event.Classification)
 	skeletons := convert.ClipProto(revision.Event.Clip)
+	revision.Event.Clip.Release()
 	err := Retry(ctx, func() error { return o.store.PutEvent(ctx, message, skeletons) })
 	if errors.Is(err, store.ErrDeleted) {
 		return

@@ -10,7 +10,7 @@ import (
 	"strconv"
 )
 
-// model runs the Go benchmarks of the model, its training, the tracker and the pipeline.
+// model runs the Go benchmarks of the networks, their training, the tracker and the pipeline.
 func (b *bench) model(ctx context.Context) error {
 	for _, suite := range []struct {
 		source, pattern string
@@ -18,8 +18,10 @@ func (b *bench) model(ctx context.Context) error {
 	}{
 		{"model", "Sliding|Independent|Batch1|Batch8", 1},
 		{"internal/learn/train", "Step", 2},
+		{"model/acts", "Acts|ActsTraining", 1},
 		{"tracker", "Update", 1},
 		{"internal/sim/bench", "Cameras", 2},
+		{"internal/sim/bench", "Fleet|Crowd", 1},
 	} {
 		program := filepath.Join(b.folder, "benchmarks")
 		if _, err := output(exec.CommandContext(ctx, "go", "test", "-c", "-o", program, "./"+suite.source)); err != nil {

@@ -36,7 +36,7 @@ func (b *bench) calls(ctx context.Context) error {
 		}
 		for _, c := range calls {
 			var seconds float64
-			name := c.name + ", " + size.name
+			name := b.addInterface(c.name, size)
 			u, err := b.serve(ctx, name, func(s *server) (err error) {
 				if err = c.send(s); err == nil {
 					seconds, err = repeat(time.Duration(size.effort)*b.Time, func() error { return c.send(s) })

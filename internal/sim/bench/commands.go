@@ -30,7 +30,7 @@ func (b *bench) commands(ctx context.Context) error {
 		commands, failure := b.commandsOf(size)
 		err = errors.Join(err, failure)
 		for _, c := range commands {
-			c.name += ", " + size.name
+			c.name = b.addInterface("`"+c.name+"`", size)
 			if failure := b.measure(ctx, c); ctx.Err() == nil {
 				err = errors.Join(err, failure)
 			}
@@ -61,6 +61,7 @@ func (b *bench) commandsOf(size size) ([]command, error) {
 		people("score", size.people(), "skelwatch score video.jsonl --json"),
 		people("score --batch", size.people(), "skelwatch score video.jsonl --json --batch"),
 		people("score --explain", size.people(), "skelwatch score video.jsonl --json --explain"),
+		people("score --events", size.people(), "skelwatch score video.jsonl --events"),
 		people("score --report", size.people(), "skelwatch score video.jsonl --report report.html"),
 		people("track", size.people(), "skelwatch track video.jsonl --json"),
 		people("inspect", size.people(), "skelwatch inspect video.jsonl"),
@@ -73,6 +74,7 @@ func (b *bench) commandsOf(size size) ([]command, error) {
 		people("calibrate", normal*crowd, "skelwatch-train calibrate normal.jsonl --out out.safetensors"),
 		people("fit --epochs 3", normal*crowd,
 			"skelwatch-train fit normal.jsonl --resolution 856x480 --epochs 3 --out out.safetensors"),
+		people("acts eval", classPeople, "skelwatch-train acts eval --json "+size.name+"-classes"),
 		people("classify fit", classPeople,
 			"skelwatch-train classify fit "+size.name+"-classes --model embedded.safetensors --out out.safetensors"),
 	}

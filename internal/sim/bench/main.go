@@ -1,5 +1,6 @@
 // Command bench measures skelwatch's speed beside its peers', in one run: `make bench`.
 // Whatever is measured runs alone on one core, and its clients on another.
+// It ends with the tables of docs/speed.md, and a line `ratio NAME VALUE` for each ratio.
 // Run it from the repository's root, on a machine that does nothing else.
 package main
 
@@ -20,13 +21,16 @@ import (
 )
 
 type bench struct {
-	Only     []string      `enum:"peers,model,stream,calls,commands" placeholder:"PART" help:"Run only these parts: ${enum}."`
+	Only     []string      `enum:"peers,model,stream,latency,calls,commands" placeholder:"PART" help:"Run only these parts: ${enum}."`
 	Time     time.Duration `default:"1s" help:"How long to repeat a small job. The longer ones take multiples of it."`
 	Profiles string        `placeholder:"DIR" help:"Keep each row's CPU profile in this folder."`
+	Python   string        `placeholder:"FILE" help:"The Python for the peers and the Python client (default: that of the peers' script, or python3)."`
 
 	folder  string // of the programs and their inputs
 	cores   []int
-	figures map[string]float64
+	figures map[string]row
+	// interfaces names the calls and commands, in the order in which they were timed.
+	interfaces []string
 }
 
 func main() {
@@ -44,7 +48,8 @@ func (b *bench) Run(ctx context.Context) (err error) {
 	if err := os.MkdirAll(cmp.Or(b.Profiles, b.folder), 0o750); err != nil {
 		return err
 	}
-	b.figures, b.cores = map[string]float64{}, usableCores()
+	b.figures = map[string]row{}
+	b.cores = usableCores()
 	fmt.Printf("kernel %s, cores %v\n", kernel.Available()[0], b.cores)
 	if len(b.cores) < 2 {
 		fmt.Println("Keeping programs apart needs Linux, taskset and two cores. They run unpinned, on one thread each.")
@@ -54,20 +59,21 @@ func (b *bench) Run(ctx context.Context) (err error) {
 	for _, part := range []struct {
 		name string
 		run  func(context.Context) error
-	}{{"peers", b.peers}, {"model", b.model}, {"stream", b.streams}, {"calls", b.calls}, {"commands", b.commands}} {
+	}{
+		{"peers", b.peers}, {"model", b.model}, {"stream", b.streams}, {"latency", b.latency},
+		{"calls", b.calls}, {"commands", b.commands},
+	} {
 		if ctx.Err() == nil && (len(b.Only) == 0 || slices.Contains(b.Only, part.name)) {
-			fmt.Printf("\n%-44s %12s %-12s %9s %6s\n", part.name, "rate", "", "memory", "model")
+			fmt.Printf("\n%s\n", part.name)
 			if failure := part.run(ctx); failure != nil {
 				err = errors.Join(err, fmt.Errorf("%s: %w", part.name, failure))
 			}
 		}
 	}
+	b.printTables()
 	b.printRatios()
 	return errors.Join(err, ctx.Err())
 }
-
-// leastSamples is the fewest samples of a profile from which the model's share is told.
-const leastSamples = 20
 
 // row is one measurement. What was not measured is zero, and is left blank.
 type row struct {
@@ -77,21 +83,10 @@ type row struct {
 	usage
 }
 
-// report prints a row, and keeps its rate for the ratios.
+// report prints a row, and keeps it for the tables and ratios.
 func (b *bench) report(r row) {
-	b.figures[r.name] = r.rate
-	var memory, share string
-	if r.memory > 0 {
-		memory = fmt.Sprintf("%.0f MB", r.memory/1e6)
-	}
-	if r.sampled >= leastSamples {
-		share = fmt.Sprintf("%.0f%%", 100*r.inModel/r.sampled)
-	}
-	decimals := 0
-	if r.rate < 100 {
-		decimals = 2
-	}
-	fmt.Printf("  %-42s %12.*f %-12s %9s %6s\n", r.name, decimals, r.rate, r.unit, memory, share)
+	b.figures[r.name] = r
+	fmt.Printf("  %-62s %24s %8s %5s\n", r.name, r.value(), r.megabytes(), r.modelShare())
 }
 
 // repeat runs a job at least once, and until duration has passed. It returns the median seconds of a run.

@@ -26,9 +26,12 @@ func (b *bench) pinned(ctx context.Context, cores int, program string, arguments
 	}
 	command := exec.CommandContext(ctx, program, arguments...)
 	command.Env = slices.DeleteFunc(os.Environ(), func(variable string) bool {
-		return strings.HasPrefix(variable, "SKELWATCH_") && !strings.HasPrefix(variable, "SKELWATCH_SHARED=")
+		setting := strings.HasPrefix(variable, "SKELWATCH_") && !strings.HasPrefix(variable, "SKELWATCH_SHARED=")
+		return setting || strings.HasPrefix(variable, "GOMAXPROCS=")
 	})
-	command.Env = append(command.Env, fmt.Sprint("GOMAXPROCS=", cores))
+	if len(b.cores) < 2 {
+		command.Env = append(command.Env, fmt.Sprint("GOMAXPROCS=", cores))
+	}
 	return command
 }
 
@@ -55,8 +58,9 @@ func output(command *exec.Cmd) (string, error) {
 	return string(text), err
 }
 
-// usage is what a process took: its peak resident bytes, its profile's samples, and those of them in the model.
-type usage struct{ memory, sampled, inModel float64 }
+// usage is what a process took: its peak resident bytes, its profile's samples, and those of them in the networks
+// and in all that is done for acts.
+type usage struct{ memory, sampled, inModel, inActs float64 }
 
 // profileTo has a command write its CPU profile, and returns the file's name.
 func (b *bench) profileTo(command *exec.Cmd, name string) string {
@@ -72,6 +76,10 @@ func (b *bench) profileTo(command *exec.Cmd, name string) string {
 // modelCode matches the functions that run a network, for scoring or training.
 var modelCode = regexp.MustCompile(`skelwatch/(internal/compute/(nn|kernel)\.|model(/acts)?\.\(\*(Engine|Encoder)\))`)
 
+// actsCode matches the functions that a server without the act network would not run.
+var actsCode = regexp.MustCompile(`model/acts\.|score/stitch\.|network\.\(\*act(Engine|Network)\)|` +
+	`\(\*measurer\)\.(extendChain|lookAtScene)|reply\.fillActs|skelwatchv1\.\(\*Acts\)`)
+
 func (u *usage) addProfile(file string) error {
 	data, err := os.ReadFile(file)
 	if err != nil {
@@ -81,15 +89,17 @@ func (u *usage) addProfile(file string) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", file, err)
 	}
-	count := func() (samples float64) {
-		for _, sample := range p.Sample {
+	count := func(within *regexp.Regexp) (samples float64) {
+		matching := p.Copy()
+		matching.FilterSamplesByName(within, nil, nil, nil)
+		for _, sample := range matching.Sample {
 			samples += float64(sample.Value[0])
 		}
 		return samples
 	}
-	u.sampled += count()
-	p.FilterSamplesByName(modelCode, nil, nil, nil)
-	u.inModel += count()
+	u.sampled += count(nil)
+	u.inModel += count(modelCode)
+	u.inActs += count(actsCode)
 	return nil
 }
 

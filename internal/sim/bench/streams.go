@@ -13,22 +13,24 @@ import (
 	"github.com/skelwatch/skelwatch/internal/sim/load"
 )
 
-// frameBudget is the milliseconds from one frame to the next, at 25 a second.
-const frameBudget = 40
-
 // streams measures the streaming RPCs: with many cameras, with one, and from a cold start.
 func (b *bench) streams(ctx context.Context) error {
-	if err := b.stepAside(ctx); err != nil {
-		return err
-	}
-	cli.CollectAt(load.GCPercent)
-	footage, err := busyFootage()
+	footage, err := b.prepareLoad(ctx)
 	if err != nil {
 		return err
 	}
 	return errors.Join(
 		b.manyCameras(ctx, footage), b.batchedCameras(ctx, footage), b.cameraMemory(ctx, footage),
-		b.oneCamera(ctx), b.startUp(ctx))
+		b.oneCamera(ctx), b.pythonCamera(ctx), b.startUp(ctx))
+}
+
+// prepareLoad makes this process ready to play cameras, and returns what they see.
+func (b *bench) prepareLoad(ctx context.Context) (*load.Footage, error) {
+	if err := b.stepAside(ctx); err != nil {
+		return nil, err
+	}
+	cli.CollectAt(load.GCPercent)
+	return busyFootage()
 }
 
 // play puts a load on a new server. It also returns the memory that the server had before.
@@ -54,28 +56,7 @@ func (b *bench) manyCameras(ctx context.Context, footage *load.Footage) error {
 		return err
 	}
 	b.report(row{streamRate, full.ScoredPeoplePerSecond, "people/s", u})
-
-	inRealTime := func(cameras int) (load.Report, usage, error) {
-		config := load.Config{Cameras: cameras, Rate: footage.FPS(), Settle: 2 * b.Time, Duration: 6 * b.Time}
-		report, u, _, err := b.play(ctx, "", config, footage)
-		return report, u, err
-	}
-	// From the most that the throughput allows, down by a tenth at a time.
-	for cameras := int(full.RealTimeCameras); cameras >= 2; cameras = cameras * 9 / 10 {
-		report, u, err := inRealTime(cameras)
-		if err != nil {
-			return err
-		}
-		if report.Latency.P99 > frameBudget {
-			continue
-		}
-		b.report(row{"  in real time, 99% within 40 ms", float64(cameras), "cameras/core", u})
-		if report, u, err = inRealTime(cameras / 2); err == nil {
-			b.report(row{streamLatency, report.Latency.P99, "ms", u})
-		}
-		return err
-	}
-	return errors.New("no number of cameras stayed within 40 ms")
+	return nil
 }
 
 // batchedCameras plays cameras as a batching pipeline does.
@@ -97,13 +78,12 @@ func (b *bench) cameraMemory(ctx context.Context, footage *load.Footage) error {
 	}
 	b.report(row{cameraMemory, (u.memory - idle) / cameras / 1000, "KB", u})
 
-	const name = "Stream, 5,000 cameras at 1 frame/s"
 	slow := load.Config{Cameras: 5000, Connections: 100, Rate: 1, Settle: 12 * b.Time, Duration: 2 * b.Time}
-	report, u, _, err := b.play(ctx, name, slow, footage)
+	report, u, _, err := b.play(ctx, slowCameras, slow, footage)
 	if err != nil {
 		return err
 	}
-	b.report(row{name, report.ScoredPeoplePerSecond, "people/s", u})
+	b.report(row{slowCameras, report.ScoredPeoplePerSecond, "people/s", u})
 	return nil
 }
 
@@ -126,7 +106,7 @@ func (s *server) camera(
 
 func (b *bench) oneCamera(ctx context.Context) error {
 	frames := wireFrames(large)
-	for _, name := range []string{loneCamera, "Stream, one camera, with explanations"} {
+	for _, name := range []string{loneCamera, explainedCamera} {
 		var seconds float64
 		u, err := b.serve(ctx, name, func(s *server) error {
 			next, err := s.camera(ctx, frames, name != loneCamera)

@@ -22,10 +22,10 @@ func TestTheEmbeddedModelKeepsItsAccuracy(t *testing.T) {
 		resolution   pose.Resolution
 		floors       map[string]float64
 	}{
-		{"HR-ShanghaiTech", "", pose.Resolution{Width: 856, Height: 480}, map[string]float64{Live: 0.87, Batch: 0.88}},
+		{"HR-ShanghaiTech", "", pose.Resolution{Width: 856, Height: 480}, map[string]float64{Live: 0.878, Batch: 0.888}},
 		{
 			"HR-Avenue", "data/HR-Avenue-ignore.csv", pose.Resolution{Width: 640, Height: 360},
-			map[string]float64{Live: 0.88, Batch: 0.885},
+			map[string]float64{Live: 0.89, Batch: 0.89},
 		},
 	} {
 		options := posefile.Options{Resolution: c.resolution, Warn: func(error) {}}

@@ -18,8 +18,9 @@ const (
 	tuningRate      = 0.001
 	// anchorStrength is weight decay towards the old weights instead of zero (L2-SP, Li et al., 2018).
 	anchorStrength = 10
-	// markWeight is how much more a mark counts than the old network's opinion.
-	markWeight = 2
+	// harmlessFall is the probability that a false fall is pressed down to. Going on to 0 loses real falls that
+	// look like it.
+	harmlessFall = 0.1
 )
 
 // Tuner fine-tunes a trained network on one site's marks, without the videos that it was trained on. So that it
@@ -69,8 +70,9 @@ func (t Tuner) sources() ([]source, error) {
 	if rehearsal.pools[Normal] == nil {
 		return nil, errors.New("no normal video shows anybody")
 	}
-	// The sampler's distortions are for other cameras. This site's matters most, so many clips stay as they are.
-	from := func(videos []*Video, cut func(dice, *track, *clip)) func(dice) clip {
+	// An incident should be known from any angle, and a false alarm should be excused only as the site sees it.
+	const seldom, often = 0.1, 0.6
+	from := func(videos []*Video, cut func(dice, *track, *clip), turned float32) func(dice) clip {
 		var tracks []*track
 		for _, v := range videos {
 			tracks = append(tracks, tracksOf(v)...)
@@ -81,7 +83,7 @@ func (t Tuner) sources() ([]source, error) {
 		people := newPool(tracks)
 		return func(d dice) (c clip) {
 			cut(d, people.draw(d), &c)
-			if len(c) > 0 && d.chance(0.6) {
+			if len(c) > 0 && d.chance(turned) {
 				d.viewpoint().apply(c)
 			}
 			if len(c) > 0 && d.chance(0.3) {
@@ -92,18 +94,34 @@ func (t Tuner) sources() ([]source, error) {
 	}
 	sources := []source{
 		{share: 0.45, draw: func(d dice) clip { return rehearsal.draw(d, nil) }},
-		{share: 0.2, draw: from(t.Rehearsal, dice.asItIs)},
-		{share: 0.25, draw: from(t.FalseAlarms, dice.falseAlarm), marked: true},
-		{share: 0.1, draw: from(t.Incidents, dice.incident), marked: true},
+		{share: 0.3, draw: rehearsal.variedFall},
+		{share: 0.2, draw: from(t.Rehearsal, dice.asItIs, seldom)},
+		{share: 0.1, draw: from(t.FalseAlarms, dice.falseAlarm, seldom), marked: true},
+		{share: 0.1, draw: from(t.Incidents, dice.incident, often), marked: true},
 	}
 	for _, name := range slices.Sorted(maps.Keys(t.Taught)) {
-		draw := from(t.Taught[name], dice.taughtAct)
+		draw := from(t.Taught[name], dice.taughtAct, often)
 		if draw == nil {
 			return nil, fmt.Errorf("nobody is seen for long enough in the examples of %q", name)
 		}
-		sources = append(sources, source{share: 0.08, draw: draw, marked: true, taught: name})
+		sources = append(sources, source{share: 0.1, draw: draw, marked: true, taught: name})
 	}
 	return slices.DeleteFunc(sources, func(s source) bool { return s.draw == nil }), nil
+}
+
+// variedFall topples a normal person or alters a real fall, and shows it from any angle through a poor estimator.
+// Falls are what must not be forgotten, so more are rehearsed than the sampler would draw. The clip may be empty.
+func (s *sampler) variedFall(d dice) (c clip) {
+	if falls := s.pools[Fall]; falls != nil && d.chance(0.5) {
+		d.realFall(falls.draw(d), &c)
+	} else {
+		d.madeUpFall(s.pools[Normal].draw(d), &c)
+	}
+	if len(c) > 0 {
+		d.viewpoint().apply(c)
+		d.degrade(c, s.donors.draw(d))
+	}
+	return c
 }
 
 // falseAlarm says nothing of lying, running and riding, which can be true and harmless.
@@ -222,13 +240,12 @@ func (t Tuner) lessons(teacher *acts.Reader, drawn drawnClips) [][]acts.Lesson {
 func overrule(lesson *acts.Lesson, known *truths, seen bool) {
 	for logit, truth := range known {
 		switch {
+		case truth == no && logit == int(acts.Fall):
+			lesson.Targets[logit] = min(lesson.Targets[logit], harmlessFall)
 		case truth == no:
 			lesson.Targets[logit] = 0
 		case truth == yes && seen && !lesson.First:
 			lesson.Targets[logit] = 1
-		default:
-			continue
 		}
-		lesson.Weights[logit] *= markWeight
 	}
 }

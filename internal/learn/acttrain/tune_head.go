@@ -17,7 +17,7 @@ const (
 	headRowStep = 4
 	// Ordinary movement is far more common on a camera than among the clips.
 	ordinaryWeight = 4
-	// A made-up anomaly may happen to look like a taught act.
+	// A made-up anomaly that is no fall or fight may happen to look like a taught act.
 	madeUpWeight = 0.3
 )
 
@@ -58,7 +58,8 @@ func (t Tuner) headRecords(old, n *acts.Network, drawn drawnClips) [][]float32 {
 			return
 		}
 		var targets, weights [acts.MaxTaught]float32
-		from, unusual := drawn.sources[i], drawn.clips[i][row].truths[acts.Anomaly] == yes
+		from, truths := drawn.sources[i], &drawn.clips[i][row].truths
+		unusual := truths[acts.Anomaly] == yes
 		for act, name := range n.Taught {
 			switch {
 			case from.taught == name:
@@ -66,7 +67,7 @@ func (t Tuner) headRecords(old, n *acts.Network, drawn drawnClips) [][]float32 {
 				if unusual && a.Seen {
 					weights[act] = 1
 				}
-			case unusual && !from.marked:
+			case unusual && !from.marked && truths[acts.Fall] == no && truths[acts.Fight] == no:
 				weights[act] = madeUpWeight
 			default:
 				weights[act] = ordinaryWeight

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/skelwatch/skelwatch/internal/event"
 	"github.com/skelwatch/skelwatch/internal/learn/acttrain"
 	"github.com/skelwatch/skelwatch/internal/score/calibration"
 	"github.com/skelwatch/skelwatch/internal/score/pipeline"
@@ -71,6 +72,10 @@ func Run(ctx context.Context, site Site, s Settings, log func(string, ...any)) (
 			return nil, nil, fmt.Errorf("calibrating: %w", err)
 		}
 	}
+	if mayLoseFalls(classes) {
+		log("warning: falls were marked as false alarms, so real falls that look like them may now be missed. " +
+			"To protect and measure those, act some falls in front of these cameras and mark them as Fall.")
+	}
 	comparison, err := compare(ctx, site, adapted, classes)
 	return adapted, comparison, err
 }
@@ -100,6 +105,17 @@ func newTuner(
 	generated, err := generatedRehearsal()
 	t.Rehearsal = slices.Concat(generated, recorded)
 	return t, err
+}
+
+// mayLoseFalls reports whether there are false falls to learn from, and no real ones to measure on.
+func mayLoseFalls(classes []class) bool {
+	var falseFalls, realFalls bool
+	for _, c := range classes {
+		isFalseFall := func(e *MarkedEvent) bool { return e.FalseAlarm && e.Kind == event.Fall }
+		falseFalls = falseFalls || slices.ContainsFunc(c.training, isFalseFall)
+		realFalls = realFalls || c.label == acttrain.Fall && len(c.heldOut) > 0
+	}
+	return falseFalls && !realFalls
 }
 
 // harmless returns running and riding, as far as false alarms looked like them.

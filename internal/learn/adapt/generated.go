@@ -46,7 +46,9 @@ func generate(act scene.Act, seed int) pipeline.Recording {
 
 // generatedRehearsal returns the incidents, and ordinary people for a site that records none.
 func generatedRehearsal() (videos []*acttrain.Video, _ error) {
-	others := []generatedIncident{{act: scene.Walk, label: acttrain.Normal}, {act: scene.LieDown, label: acttrain.Other}}
+	others := []generatedIncident{
+		{act: scene.Walk, label: acttrain.Normal}, {act: scene.LieDown, label: acttrain.Other},
+	}
 	for _, incident := range append(others, generatedIncidents...) {
 		for i := range rehearsalScenes {
 			video, err := readVideo(generate(incident.act, testScenes+i), "generated", incident.label)

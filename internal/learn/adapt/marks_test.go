@@ -124,6 +124,24 @@ func TestWhatWasLearnedFromIsNeverHeldOutLater(t *testing.T) {
 	}
 }
 
+func TestFalseFallsWithoutRealOnesAreWarnedOf(t *testing.T) {
+	falseFall := marked("", 1)
+	falseFall[0].Kind = event.Fall
+	for _, c := range []struct {
+		events []*MarkedEvent
+		want   bool
+	}{
+		{marked("", 5), false},
+		{falseFall, true},
+		{slices.Concat(falseFall, marked("Fall", 2)), true},
+		{slices.Concat(falseFall, marked("Fall", 3)), false},
+	} {
+		if got := mayLoseFalls(sortMarks(c.events, nil, t.Logf)); got != c.want {
+			t.Errorf("%d marks: got %v", len(c.events), got)
+		}
+	}
+}
+
 func TestOnlyThePeopleConcernedAreLearnedFrom(t *testing.T) {
 	e := performed(scene.Flail, "Waving", 1)[0]
 	video, err := readVideo(e.recording(time.Second, 0, false), "yard", acttrain.Other)

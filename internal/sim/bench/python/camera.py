@@ -4,7 +4,6 @@ import argparse
 import time
 
 import numpy as np
-
 import skelwatch
 
 WIDTH, HEIGHT, JOINTS = 3840, 2160, 17

@@ -38,6 +38,7 @@ func (c *command) Run(ctx context.Context) error {
 	if c.LogFormat == "json" {
 		log = slog.New(slog.NewJSONHandler(os.Stderr, options))
 	}
+	slog.SetDefault(log)
 	if c.Kernel != "" {
 		if err := kernel.Use(c.Kernel); err != nil {
 			return err

@@ -50,7 +50,7 @@ func (b *bench) Run(ctx context.Context) (err error) {
 	}
 	b.figures = map[string]row{}
 	b.cores = usableCores()
-	fmt.Printf("kernel %s, cores %v\n", kernel.Available()[0], b.cores)
+	fmt.Printf("kernel %s, cores %v\n", kernel.Current().Name, b.cores)
 	if len(b.cores) < 2 {
 		fmt.Println("Keeping programs apart needs Linux, taskset and two cores. They run unpinned, on one thread each.")
 	}

@@ -163,6 +163,21 @@ func TestAClipHoldsEverySkeletonAsItWas(t *testing.T) {
 	}
 }
 
+func TestReleasingAClipChangesNoOther(t *testing.T) {
+	kept, want := film(3, []int64{0}, 300), film(3, []int64{0}, 300)
+	released := film(9, []int64{7, 8}, 900)
+	released.Release()
+	released.Release()
+	// One of these takes the released memory.
+	reused, fresh := film(3, []int64{0}, 300), film(2, []int64{1}, 500)
+	if !reflect.DeepEqual(kept.Frames, want.Frames) || !reflect.DeepEqual(reused.Frames, want.Frames) {
+		t.Error("the same event has different clips")
+	}
+	if len(released.Frames) > 0 || len(fresh.Frames) == 0 {
+		t.Errorf("the released clip has %d frames, and a later one %d", len(released.Frames), len(fresh.Frames))
+	}
+}
+
 // The time for a person should not grow with the crowd.
 func BenchmarkShuffledCrowd(b *testing.B) {
 	for name, size := range map[string]int{"10": 10, "1000": 1000} {

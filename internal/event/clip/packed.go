@@ -59,7 +59,8 @@ func (p *packedPerson) unpack(step float32) Person {
 
 // center is the middle of the person's box, in grid steps.
 func (p *packedPerson) center() (x, y float32) {
-	var left, right, top, bottom int = math.MaxInt16, math.MinInt16, math.MaxInt16, math.MinInt16
+	left, top := math.MaxInt16, math.MaxInt16
+	right, bottom := math.MinInt16, math.MinInt16
 	for j := range pose.Joints {
 		if x, y := int(p.coordinates[2*j]), int(p.coordinates[2*j+1]); x != missingJoint {
 			left, right = min(left, x), max(right, x)

@@ -5,6 +5,8 @@ import "fmt"
 // The rows that ratios and the server's table are made of.
 const (
 	streamRate      = "200 cameras, each on its own connection"
+	eventRate       = "Events that they raise meanwhile"
+	calmRate        = "200 such cameras of generated walkers"
 	multiStreamRate = "200 cameras, 32 in each message"
 	capacity        = "Cameras in real time, with 99% of frames answered within 40 ms"
 	medianLatency   = "At half that load, the 99th percentile in the median run"

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/skelwatch/skelwatch/api/skelwatchv1"
@@ -20,7 +21,7 @@ func (b *bench) streams(ctx context.Context) error {
 		return err
 	}
 	return errors.Join(
-		b.manyCameras(ctx, footage), b.batchedCameras(ctx, footage), b.cameraMemory(ctx, footage),
+		b.manyCameras(ctx, footage), b.calmCameras(ctx), b.batchedCameras(ctx, footage), b.cameraMemory(ctx, footage),
 		b.oneCamera(ctx), b.pythonCamera(ctx), b.startUp(ctx))
 }
 
@@ -48,20 +49,44 @@ func (b *bench) play(
 	return report, u, idle, err
 }
 
-// manyCameras plays cameras as real ones behave: each on its own connection, with one frame in flight.
+// flatOut is cameras as real ones behave, each on its own connection with one frame in flight, but without pauses.
+func (b *bench) flatOut() load.Config {
+	return load.Config{Cameras: 200, Settle: 2 * b.Time, Duration: 8 * b.Time}
+}
+
 func (b *bench) manyCameras(ctx context.Context, footage *load.Footage) error {
-	flatOut := load.Config{Cameras: 200, Settle: 2 * b.Time, Duration: 8 * b.Time}
-	full, u, _, err := b.play(ctx, streamRate, flatOut, footage)
+	var events atomic.Int64
+	config := b.flatOut()
+	config.OnReply = func(_ int, reply *skelwatchv1.StreamResponse) {
+		for _, event := range reply.Events {
+			if event.Phase == skelwatchv1.EventPhase_EVENT_PHASE_START {
+				events.Add(1)
+			}
+		}
+	}
+	report, u, _, err := b.play(ctx, streamRate, config, footage)
 	if err != nil {
 		return err
 	}
-	b.report(row{streamRate, full.ScoredPeoplePerSecond, "people/s", u})
+	b.report(row{streamRate, report.ScoredPeoplePerSecond, "people/s", u})
+	perSecond := float64(events.Load()) / (config.Settle + config.Duration).Seconds()
+	b.report(row{name: eventRate, rate: perSecond, unit: "events/s"})
 	return nil
+}
+
+// calmCameras is manyCameras with next to no events, as on most days.
+func (b *bench) calmCameras(ctx context.Context) error {
+	report, u, _, err := b.play(ctx, calmRate, b.flatOut(), load.Generate(sceneOf(crowd)))
+	if err == nil {
+		b.report(row{calmRate, report.ScoredPeoplePerSecond, "people/s", u})
+	}
+	return err
 }
 
 // batchedCameras plays cameras as a batching pipeline does.
 func (b *bench) batchedCameras(ctx context.Context, footage *load.Footage) error {
-	config := load.Config{Cameras: 200, Batch: 32, Settle: 2 * b.Time, Duration: 8 * b.Time}
+	config := b.flatOut()
+	config.Batch = 32
 	report, u, _, err := b.play(ctx, multiStreamRate, config, footage)
 	if err == nil {
 		b.report(row{multiStreamRate, report.ScoredPeoplePerSecond, "people/s", u})

@@ -41,8 +41,8 @@ func printTable(rows [][]string, headings ...string) {
 
 func (b *bench) serverRows() (rows [][]string) {
 	for _, name := range []string{
-		capacity, medianLatency, ninthLatency, promptRuns, streamRate, multiStreamRate, slowCameras,
-		loneCamera, explainedCamera, cameraMemory, startUp, pythonFrame, pythonCrowd,
+		capacity, medianLatency, ninthLatency, promptRuns, streamRate, eventRate, calmRate, multiStreamRate,
+		slowCameras, loneCamera, explainedCamera, cameraMemory, startUp, pythonFrame, pythonCrowd,
 	} {
 		if r, measured := b.figures[name]; measured {
 			rows = append(rows, []string{name, r.value(), r.megabytes()})

@@ -20,7 +20,7 @@ import (
 )
 
 // runClassify runs a classify command line, and returns the file that holds its standard output.
-func runClassify(t *testing.T, args ...string) (string, error) {
+func runClassify(t testing.TB, args ...string) (string, error) {
 	t.Helper()
 	out, err := os.CreateTemp(t.TempDir(), "")
 	if err != nil {
@@ -36,7 +36,7 @@ func runClassify(t *testing.T, args ...string) (string, error) {
 	return out.Name(), parsed.Run()
 }
 
-func classifyReport(t *testing.T, args ...string) (string, *report.Report) {
+func classifyReport(t testing.TB, args ...string) (string, *report.Report) {
 	t.Helper()
 	path, err := runClassify(t, append(args, "--json")...)
 	if err != nil {

@@ -59,7 +59,7 @@ func (n *Network) build(r Recipe, m *model.Model, initialLogits []float32) {
 	n.Fields = map[*nn.Node]int{}
 	var features *nn.Node
 	switch r {
-	case Pooled, Acts, Combined:
+	case Pooled, Acts, Logits, Combined:
 		features = n.field(0, r.RecordSize(m))
 	case Encoded:
 		features = n.head(n.field(0, r.RecordSize(m)))

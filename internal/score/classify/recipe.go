@@ -25,6 +25,8 @@ const (
 	Pooled Recipe = "pooled"
 	// Acts is a linear layer on the act network's states, pooled over all that is seen of a person.
 	Acts Recipe = "acts"
+	// Logits is Acts on nothing but the act network's few logits, which mean the same on every camera.
+	Logits Recipe = "logits"
 	// Combined is Pooled with the act network's states, pooled over the same windows.
 	Combined Recipe = "combined"
 	// Encoded is the paper's MPED-C and MPED-NC: a head on the frozen encoder's states.
@@ -42,11 +44,13 @@ const pooledSeconds = 1.6
 func (r Recipe) Linear() bool { return r == Pooled || r.ReadsActs() }
 
 // ReadsActs reports whether the recipe runs an act network.
-func (r Recipe) ReadsActs() bool { return r == Acts || r == Combined }
+func (r Recipe) ReadsActs() bool { return r.readsOnlyActs() || r == Combined }
 
-// Join returns one person's runs as the recipe reads them: Acts takes them as one, and the others each by itself.
+func (r Recipe) readsOnlyActs() bool { return r == Acts || r == Logits }
+
+// Join returns one person's runs as the recipe reads them: as one for Acts and Logits, and else each by itself.
 func (r Recipe) Join(runs [][]pose.Skeleton) [][]pose.Skeleton {
-	if r != Acts {
+	if !r.readsOnlyActs() {
 		return runs
 	}
 	return [][]pose.Skeleton{joinRuns(runs)}
@@ -55,7 +59,7 @@ func (r Recipe) Join(runs [][]pose.Skeleton) [][]pose.Skeleton {
 // Check reports a recipe that is unknown, or that needs a part which the model lacks.
 func (r Recipe) Check(m *model.Model) error {
 	switch {
-	case !slices.Contains([]Recipe{Pooled, Acts, Combined, Encoded, FineTuned, Decoded}, r):
+	case !slices.Contains([]Recipe{Pooled, Acts, Logits, Combined, Encoded, FineTuned, Decoded}, r):
 		return fmt.Errorf("unknown recipe %.40q", r)
 	case !r.Linear() && m.Architecture == model.Autoencoder:
 		return fmt.Errorf("the %s recipe needs a recurrent model, and this one is an autoencoder", r)
@@ -73,7 +77,7 @@ func (r Recipe) Windows(m *model.Model, runs ...[]pose.Skeleton) (windows [][]po
 		}
 		length, stride := m.Window, 1
 		switch r {
-		case Acts:
+		case Acts, Logits:
 			length = len(run)
 		case Pooled, Combined:
 			length = min(len(run), max(int(pooledSeconds*m.FPS), m.Window, 2))
@@ -107,10 +111,10 @@ func (r Recipe) RecordSize(m *model.Model) (size int) {
 	switch r {
 	case Pooled:
 		return summarySize
-	case Acts:
-		return stateSummarySize
+	case Acts, Logits:
+		return r.actsSummarySize()
 	case Combined:
-		return summarySize + stateSummarySize
+		return summarySize + r.actsSummarySize()
 	case FineTuned:
 		return m.Window * model.FeatureSize
 	case Decoded:

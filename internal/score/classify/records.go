@@ -40,7 +40,7 @@ func NewReader(m *model.Model, s *Section) *Reader {
 func (r *Reader) Read(windows [][]pose.Skeleton) [][]float32 {
 	r.values = r.values[:0]
 	switch r.section.Recipe {
-	case Pooled, Acts, Combined:
+	case Pooled, Acts, Logits, Combined:
 		return r.summaries(windows)
 	case FineTuned:
 		return r.featureWindows(windows, model.FeatureSize)
@@ -63,11 +63,11 @@ func (r *Reader) Read(windows [][]pose.Skeleton) [][]float32 {
 func (r *Reader) summaries(windows [][]pose.Skeleton) [][]float32 {
 	recipe := r.section.Recipe
 	for _, window := range windows {
-		if recipe != Acts {
+		if !recipe.readsOnlyActs() {
 			r.values = summarise(r.values, window)
 		}
 		if recipe.ReadsActs() {
-			r.values = append(r.values, make([]float32, stateSummarySize)...)
+			r.values = append(r.values, make([]float32, recipe.actsSummarySize())...)
 		}
 	}
 	r.records = slices.AppendSeq(r.records[:0], slices.Chunk(r.values, recipe.RecordSize(r.model)))
@@ -76,7 +76,7 @@ func (r *Reader) summaries(windows [][]pose.Skeleton) [][]float32 {
 	}
 	for _, record := range r.records {
 		r.section.standardise(record)
-		if recipe == Acts && r.section.Center != nil {
+		if recipe.readsOnlyActs() && r.section.Center != nil {
 			emphasiseLogits(record)
 		}
 	}

@@ -8,16 +8,24 @@ import (
 	"github.com/skelwatch/skelwatch/pose"
 )
 
-// stateSummarySize covers the mean, the maximum and the minimum of each of the act network's states and logits.
-const stateSummarySize = 3 * (acts.StateSize + acts.Logits)
+// A summary has the mean, the maximum and the minimum of each of the act network's states, and then of its logits.
+const stateSummarySize, logitSummarySize = 3 * acts.StateSize, 3 * acts.Logits
+
+func (r Recipe) actsSummarySize() int {
+	if r == Logits {
+		return logitSummarySize
+	}
+	return stateSummarySize + logitSummarySize
+}
 
 // summariseStates runs the act network over each window, and pools its values over time into the end of that
 // window's record. The statistics of a window in which it sees nobody are NaN.
 func (r *Reader) summariseStates(windows [][]pose.Skeleton, records [][]float32) {
+	size := r.section.Recipe.actsSummarySize()
 	summaries := make([][]float32, len(windows))
 	sequences := make([][]pose.Skeleton, len(windows))
 	for i, record := range records {
-		summaries[i] = record[len(record)-stateSummarySize:]
+		summaries[i] = record[len(record)-size:]
 		for j := range summaries[i] {
 			summaries[i][j] = float32(math.NaN())
 		}
@@ -28,8 +36,10 @@ func (r *Reader) summariseStates(windows [][]pose.Skeleton, records [][]float32)
 		// A first row has no velocities.
 		if row > 0 && a.Seen {
 			counts[window]++
-			pool(summaries[window], a.State, counts[window])
-			pool(summaries[window][3*acts.StateSize:], a.Logits, counts[window])
+			if r.section.Recipe != Logits {
+				pool(summaries[window], a.State, counts[window])
+			}
+			pool(summaries[window][size-logitSummarySize:], a.Logits, counts[window])
 		}
 	})
 }
@@ -40,7 +50,7 @@ const logitEmphasis = 3
 // emphasiseLogits makes the logits cheaper than the states under the penalty on weights. They were trained to mean the
 // same on every camera, so a class that they explain is learned from few videos, and carries over to other rooms.
 func emphasiseLogits(summary []float32) {
-	for i := 3 * acts.StateSize; i < len(summary); i++ {
+	for i := len(summary) - logitSummarySize; i < len(summary); i++ {
 		summary[i] *= logitEmphasis
 	}
 }

@@ -31,7 +31,7 @@ const Auto classify.Recipe = "auto"
 
 // Settings decide, with the trajectories, what is learned. Commands embed them as flags.
 type Settings struct {
-	Recipe       classify.Recipe `enum:"auto,pooled,acts,combined,encoded,fine-tuned,decoded" default:"auto" help:"The kind of classifier: ${enum}. With auto, cross-validation chooses among the next three."`
+	Recipe       classify.Recipe `enum:"auto,logits,acts,pooled,combined,encoded,fine-tuned,decoded" default:"auto" help:"The kind of classifier: ${enum}. With auto, cross-validation chooses among the next four."`
 	Augment      []string        `enum:"none,mirror,shift,smote" placeholder:"NAME" help:"Augmentations of the training folds: ${enum} (default: the recipe's)."`
 	NoNormal     bool            `help:"Leave the Normal class out, as the paper's MPED-C and decoded classifier do."`
 	Folds        int             `default:"3" help:"Folds of the cross-validation."`
@@ -75,8 +75,9 @@ var defaults = map[classify.Recipe]struct {
 	// prior is the L2 penalty on the weights for one window. It is shared among them, so more data is held back less.
 	prior float64
 }{
-	classify.Pooled:    {Mirror, linearSchedule, 20},
+	classify.Logits:    {Mirror, linearSchedule, 5},
 	classify.Acts:      {Mirror, linearSchedule, 5},
+	classify.Pooled:    {Mirror, linearSchedule, 20},
 	classify.Combined:  {Mirror, linearSchedule, 20},
 	classify.Encoded:   {Shift, paperSchedule, 0},
 	classify.FineTuned: {Mirror, paperSchedule, 0},
@@ -109,30 +110,21 @@ func Run(
 	}
 	recipes := []classify.Recipe{s.Recipe}
 	if s.Recipe == Auto {
-		recipes = []classify.Recipe{classify.Pooled, classify.Acts, classify.Combined}
+		recipes = []classify.Recipe{classify.Logits, classify.Acts, classify.Pooled, classify.Combined}
 	}
 	t := &trainer{Settings: s, model: m, trajectories: trajectories}
-	var best classify.Section
-	var bestMetrics stats.Metrics
+	sections := make([]classify.Section, len(recipes))
+	results := make([]stats.Metrics, len(recipes))
 	for i, recipe := range recipes {
-		section := common
-		section.Recipe = recipe
-		metrics, err := t.train(ctx, &section)
-		if err != nil {
-			return section, err
+		sections[i] = common
+		sections[i].Recipe = recipe
+		if results[i], err = t.train(ctx, &sections[i]); err != nil {
+			return common, err
 		}
-		log("recipe %s: balanced accuracy %.3f and log loss %.3f in %d-fold cross-validation",
-			recipe, metrics.BalancedAccuracy, metrics.LogLoss, s.Folds)
-		if i == 0 || isBetter(metrics, bestMetrics) {
-			best, bestMetrics = section, metrics
-		}
+		log("recipe %s: balanced accuracy %.3f ± %.3f in %d-fold cross-validation",
+			recipe, results[i].BalancedAccuracy, standardError(results[i]), s.Folds)
 	}
-	return best, nil
-}
-
-// isBetter goes by balanced accuracy. Few videos often tie on that, and then the log loss decides.
-func isBetter(a, b stats.Metrics) bool {
-	return cmp.Or(cmp.Compare(a.BalancedAccuracy, b.BalancedAccuracy), cmp.Compare(b.LogLoss, a.LogLoss)) > 0
+	return sections[simplestGood(results)], nil
 }
 
 // train completes a section that has its recipe and classes, and returns its cross-validation.

@@ -16,7 +16,7 @@ import (
 	"github.com/skelwatch/skelwatch/pose"
 )
 
-var quick = Settings{Steps: 100, Seed: 1}
+var quick, standard = Settings{Steps: 100, Seed: 1}, Settings{Steps: 1000, Seed: 1}
 
 // recorded returns a camera's recording of some walkers.
 func recorded(camera string, walkers int, length time.Duration) pipeline.Recording {
@@ -156,7 +156,7 @@ func BenchmarkRun(b *testing.B) {
 				site.Recordings = append(site.Recordings, recorded(string(rune('a'+i)), 5, time.Duration(c.minutes)*time.Minute))
 			}
 			for b.Loop() {
-				if _, _, err := Run(b.Context(), site, Settings{Steps: 1000, Seed: 1}, func(string, ...any) {}); err != nil {
+				if _, _, err := Run(b.Context(), site, standard, func(string, ...any) {}); err != nil {
 					b.Fatal(err)
 				}
 			}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"strings"
 
 	"github.com/skelwatch/skelwatch/internal/cli"
 	"github.com/skelwatch/skelwatch/internal/data/dataset"
@@ -29,7 +30,7 @@ type classifyCommands struct {
 
 // classData is where the labelled videos are.
 type classData struct {
-	Data  string           `arg:"" help:"A folder or zip with a folder of videos for each class."`
+	Data  []string         `arg:"" sep:"none" help:"Folders or zips, with a folder of videos for each class."`
 	Poses posefile.Options `embed:""`
 }
 
@@ -44,7 +45,7 @@ type trainingData struct {
 func (d trainingData) read(ctx context.Context, withTesting bool) (_ *model.Model, _ *corpus.Corpus, err error) {
 	// The skeletons and records are most of the heap and stay, so by default memory would double for nothing.
 	cli.CollectAt(20)
-	set, err := dataset.Open(d.Classes.Data, d.Classes.Poses)
+	set, err := dataset.OpenAll(d.Classes.Data, d.Classes.Poses)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -59,7 +60,7 @@ func (d trainingData) read(ctx context.Context, withTesting bool) (_ *model.Mode
 		}
 	}
 	if err := videos.CheckTraining(); err != nil {
-		return nil, nil, fmt.Errorf("%s: %w", d.Classes.Data, err)
+		return nil, nil, fmt.Errorf("%s: %w", strings.Join(d.Classes.Data, ", "), err)
 	}
 	if !withTesting {
 		videos.Testing = nil
@@ -197,7 +198,7 @@ func (c *classifyEvalCommand) Run(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	set, err := dataset.Open(c.Classes.Data, c.Classes.Poses)
+	set, err := dataset.OpenAll(c.Classes.Data, c.Classes.Poses)
 	if err != nil {
 		return err
 	}

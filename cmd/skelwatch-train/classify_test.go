@@ -106,6 +106,18 @@ func TestClassifyFindsTheActorsAmongBystanders(t *testing.T) {
 	}
 }
 
+func TestClassifyTakesSeveralInputs(t *testing.T) {
+	first, second := t.TempDir(), t.TempDir()
+	classifytest.WriteClass(t, first, "Normal", scene.Walk, 3, 0, 1)
+	classifytest.WriteClass(t, second, "Normal", scene.Walk, 3, 0, 2)
+	classifytest.WriteClass(t, second, "Flailing", scene.Flail, 4, 0, 2)
+	checkpoint := filepath.Join(t.TempDir(), "classes.safetensors")
+	_, r := classifyReport(t, "fit", first, second, "--resolution=856x480", "--recipe=pooled", "--out", checkpoint)
+	if r.Cases != 10 {
+		t.Errorf("%d videos, want all 10, though some have the same name", r.Cases)
+	}
+}
+
 func TestClassifyNeverTestsOnTrainingVideos(t *testing.T) {
 	data, checkpoint := classifytest.Folder(t, 4, 0), filepath.Join(t.TempDir(), "classes.safetensors")
 	classifyReport(t, "fit", data, "--resolution=856x480", "--recipe=pooled", "--out", checkpoint)

@@ -91,7 +91,8 @@ func TestClassifyFromVideoLabelsToAComparison(t *testing.T) {
 func TestClassifyFindsTheActorsAmongBystanders(t *testing.T) {
 	data, checkpoint := classifytest.Folder(t, 6, 2), filepath.Join(t.TempDir(), "classes.safetensors")
 	classifyReport(t, "fit", data, "--resolution=856x480", "--out", checkpoint)
-	if _, r := classifyReport(t, "eval", data, "--model", checkpoint); r.Unit != "videos" || r.Cases != 9 || r.Accuracy < 0.85 {
+	_, r := classifyReport(t, "eval", data, "--model", checkpoint)
+	if r.Unit != "videos" || r.Cases != 9 || r.Accuracy < 0.85 {
 		t.Errorf("accuracy %v on %d %s, want 0.85 on 9 videos", r.Accuracy, r.Cases, r.Unit)
 	}
 	_, classifier, err := classify.Load(checkpoint)
@@ -175,7 +176,8 @@ func TestAClassifierOutlivesItsCheckpointsActNetwork(t *testing.T) {
 	}
 	person := classifytest.Clip(scene.Fall, 0, 99)[0]
 	want, _ := before.Classify(classifytest.Resolution, 25, person)
-	if got, err := after.Classify(classifytest.Resolution, 25, person); got.Label != "Falling" || !reflect.DeepEqual(got, want) {
+	got, err := after.Classify(classifytest.Resolution, 25, person)
+	if got.Label != "Falling" || !reflect.DeepEqual(got, want) {
 		t.Errorf("got %v, %v: want %v", got, err, want)
 	}
 	// A model at another rate has its skeletons resampled for the act network.

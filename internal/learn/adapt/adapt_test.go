@@ -70,7 +70,8 @@ func TestRecordingsAloneOnlyCalibrate(t *testing.T) {
 
 func TestATaughtActSurvivesAdaptingWithoutItsExamples(t *testing.T) {
 	examples := performed(scene.Flail, "Wild waving", 9)
-	site := Site{Model: model.Default(), Marked: examples, Recordings: []pipeline.Recording{recorded("yard", 1, time.Second)}}
+	tooShort := []pipeline.Recording{recorded("yard", 1, time.Second)}
+	site := Site{Model: model.Default(), Marked: examples, Recordings: tooShort}
 	taught, comparison, err := Run(t.Context(), site, quick, t.Logf)
 	if err != nil {
 		t.Fatal(err)

@@ -71,6 +71,17 @@ func raised(b *testing.B, scorer *pipeline.Scorer, r pipeline.Recording) (events
 	return events
 }
 
+func countRaising(
+	b *testing.B, scorer *pipeline.Scorer, videos []pipeline.Recording, matches func(*MarkedEvent) bool,
+) (count int) {
+	for _, video := range videos {
+		if slices.ContainsFunc(raised(b, scorer, video), matches) {
+			count++
+		}
+	}
+	return count
+}
+
 func scorerOf(b *testing.B, m *model.Model) *pipeline.Scorer {
 	scorer, err := pipeline.New(m.Clone())
 	if err != nil {
@@ -143,15 +154,8 @@ func BenchmarkRealSites(b *testing.B) {
 			b.Logf("worse: %v", comparison.Worse())
 			scorers := pair{scorerOf(b, site.Model), scorerOf(b, adapted)}
 			report := func(what string, videos []pipeline.Recording, matches func(*MarkedEvent) bool) {
-				var counts [2]int
-				for i, scorer := range scorers {
-					for _, video := range videos {
-						if slices.ContainsFunc(raised(b, scorer, video), matches) {
-							counts[i]++
-						}
-					}
-				}
-				b.Logf("%s: %d, then %d, of %d videos", what, counts[0], counts[1], len(videos))
+				b.Logf("%s: %d, then %d, of %d videos", what,
+					countRaising(b, scorers[0], videos, matches), countRaising(b, scorers[1], videos, matches), len(videos))
 			}
 			report("false alarms", rest, c.harmless)
 			report("FallVision's falls", fallsAtHome[:500], anyOf(event.Fall))

@@ -79,8 +79,12 @@ func (r *Reader) atActsRate(window []pose.Skeleton) []pose.Skeleton {
 	}
 	config := pipeline.Config{Resolution: r.model.Resolution, FPS: r.model.FPS, AxesDeclared: true}
 	var runs [][]pose.Skeleton
-	// These skeletons have been through the pipeline's checks, so it has no error to give.
-	for t := range pipeline.Segments(pipeline.Recording{Config: config, Frames: framesOf(person)}, config.Resolution, acts.FPS) {
+	recording := pipeline.Recording{Config: config, Frames: framesOf(person)}
+	for t, err := range pipeline.Segments(recording, config.Resolution, acts.FPS) {
+		// These skeletons have already passed the pipeline's checks. At worst, the window counts as unseen.
+		if err != nil {
+			return nil
+		}
 		runs = append(runs, t.Skeletons)
 	}
 	return joinRuns(runs)

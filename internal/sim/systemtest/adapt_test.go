@@ -101,7 +101,7 @@ func (s *adaptingSite) perform(act scene.Act, people int, seed uint64, kind stri
 	return events
 }
 
-// provoke has new people flail until so many have raised an event, and returns those events and how many people it took.
+// provoke has new people flail until so many have raised an event, and returns the events and the people's number.
 func (s *adaptingSite) provoke(wanted int) (events []*pb.Event, people int) {
 	for ; len(events) < wanted; people++ {
 		if people == 5*wanted {

@@ -43,7 +43,8 @@ type Result struct {
 // CrossValidate classifies each training case by the network of the fold that held it out.
 func CrossValidate(ctx context.Context, c *classify.Classifier, training []*corpus.Trajectory) (*Report, error) {
 	r := newReport(c, "cross-validation", c.WholeVideos)
-	return r, r.measure(ctx, c, corpus.Cases(training, c.WholeVideos), func(held corpus.Case, whole *tally, folds []*tally) {
+	cases := corpus.Cases(training, c.WholeVideos)
+	return r, r.measure(ctx, c, cases, func(held corpus.Case, whole *tally, folds []*tally) {
 		if fold := held.Fold(); fold != corpus.NeverHeldOut {
 			logits := held.Logits(c, fold)
 			whole.add(held.Label, logits)

@@ -16,15 +16,16 @@ const (
 )
 
 // What default scores are like on a camera that has no history: evidence peaks above startingLevel
-// once an hour, and that becomes e times rarer with each tailSlope above it.
+// once an hour, and that becomes e times rarer with each tailSlope above it. Both were fitted to held-out normal video.
 const (
-	startingLevel = 3.7
-	tailSlope     = 0.26
+	startingLevel = 4.3
+	tailSlope     = 0.55
 )
 
 // bounded keeps a level within its bounds. An operator who accepts more false alarms lowers the lower one.
 func bounded(level, perHour float64) float64 {
-	lowest := LowestLevel - tailSlope*math.Log(max(perHour/DefaultPerHour, 1))
+	const slope = 0.26
+	lowest := LowestLevel - slope*math.Log(max(perHour/DefaultPerHour, 1))
 	return min(max(level, lowest), HighestLevel)
 }
 

@@ -21,7 +21,7 @@ func slowCamera(t *testing.T, rules Rules) *testCamera {
 // settledCamera has seen two hours of ordinary life.
 func settledCamera(t *testing.T) (c *testCamera, life script) {
 	c = slowCamera(t, Rules{})
-	life = ordinaryLife(rand.New(rand.NewPCG(1, 2)), 3.2, 0.1)
+	life = ordinaryLife(rand.New(rand.NewPCG(1, 2)), 2.25, 0.1)
 	c.play(2*time.Hour, life)
 	// At a bound, a level that should not move could not.
 	if c.Level() < LowestLevel+0.05 || c.Level() > HighestLevel-0.35 {
@@ -36,6 +36,14 @@ func (c *testCamera) expectLevel(want, tolerance float32) {
 	if got := c.Level(); math.Abs(float64(got-want)) > float64(tolerance) {
 		c.t.Errorf("after %v the level is %v, want within %v of %v", c.elapsed, got, tolerance, want)
 	}
+}
+
+// expectUndisturbedLevel compares with a camera that has seen only ordinary life for as long.
+func (c *testCamera) expectUndisturbedLevel() {
+	c.t.Helper()
+	control, life := settledCamera(c.t)
+	control.play(c.elapsed-control.elapsed, life)
+	c.expectLevel(control.Level(), 0.2)
 }
 
 func TestTheLevelGivesTheRateAsked(t *testing.T) {
@@ -59,14 +67,13 @@ func TestTheLevelGivesTheRateAsked(t *testing.T) {
 
 func TestUnmarkedFallsDoNotLiftTheLevel(t *testing.T) {
 	c, life := settledCamera(t)
-	before := c.Level()
 	c.fps = testFPS
 	for track := range int64(20) {
 		c.fall(10+track, 500)
 		c.play(3*second, still(at(10+track, 500, 500)))
 		c.play(5*time.Minute, life)
 	}
-	c.expectLevel(before, 0.2)
+	c.expectUndisturbedLevel()
 	if len(c.events) != 20 {
 		t.Errorf("20 falls raised %d events", len(c.events))
 	}
@@ -81,7 +88,7 @@ func TestOutliersAndRecognisedActsDoNotLiftTheLevel(t *testing.T) {
 		c.play(5*second, still(at(3, 500, 500).scoring(before-0.1).doing(acts.Run)))
 		c.play(5*time.Minute, life)
 	}
-	c.expectLevel(before, 0.2)
+	c.expectUndisturbedLevel()
 }
 
 func TestAFewMissedIncidentsHardlyMoveTheLevel(t *testing.T) {
@@ -162,7 +169,7 @@ func TestMarkedIncidentsMakeNeitherNoiseNorLevel(t *testing.T) {
 		}
 	}
 	c.SetRules(rules)
-	c.expectLevel(before, 0.2)
+	c.expectUndisturbedLevel()
 	if c.Status().Noisy {
 		t.Error("it is still noisy")
 	}

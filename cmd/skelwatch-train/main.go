@@ -23,5 +23,6 @@ type commands struct {
 }
 
 func main() {
-	cli.Main(new(commands), kong.Name("skelwatch-train"), kong.Description("skelwatch-train trains, calibrates and evaluates models."))
+	cli.Main(new(commands), kong.Name("skelwatch-train"),
+		kong.Description("skelwatch-train trains, calibrates and evaluates models."))
 }

@@ -3,8 +3,8 @@ package main
 import (
 	"cmp"
 	"fmt"
+	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/skelwatch/skelwatch/internal/data/dataset"
@@ -40,9 +40,8 @@ func (v normalVideos) with(use func(*dataset.Dataset) error) error {
 		return fmt.Errorf("%s has only test videos, and those are never learned from", v.name())
 	}
 	for _, path := range v.Data {
-		if folder := testFolderAround(path); folder != "" {
-			logLine("warning: %s is within a folder named %s, and its videos are learned from as normal: "+
-				"do not measure the model on them", path, folder)
+		if err := checkNotTestVideos(path); err != nil {
+			return err
 		}
 	}
 	set.Training, err = dataset.Readable(set.Training)
@@ -58,16 +57,31 @@ func (v normalVideos) with(use func(*dataset.Dataset) error) error {
 	return set.Skipped()
 }
 
-// testFolderAround returns the innermost folder of a path that names a split, if that is the test split.
-// A data set knows only the folders within its input.
+// checkNotTestVideos refuses a place within a data set's labelled test videos, because a data set knows only the
+// folders within its input. A folder without masks may be called "test" by chance, so it only gets a warning.
+func checkNotTestVideos(path string) error {
+	folder := testFolderAround(path)
+	if folder == "" {
+		return nil
+	}
+	if _, err := os.Stat(filepath.Join(folder, "frame_level_masks")); err == nil {
+		return fmt.Errorf("%s holds labelled test videos, which are never learned from: give %s instead",
+			path, filepath.Dir(folder))
+	}
+	logLine("warning: %s is within a folder named %s, and its videos are learned from as normal: "+
+		"do not measure the model on them", path, filepath.Base(folder))
+	return nil
+}
+
+// testFolderAround returns the path of the innermost folder that names a split, if that is the test split.
 func testFolderAround(path string) string {
 	if absolute, err := filepath.Abs(path); err == nil {
 		path = absolute
 	}
-	for _, folder := range slices.Backward(strings.Split(filepath.ToSlash(path), "/")) {
-		switch strings.ToLower(folder) {
+	for ; path != filepath.Dir(path); path = filepath.Dir(path) {
+		switch strings.ToLower(filepath.Base(path)) {
 		case "test", "testing":
-			return folder
+			return path
 		case "train", "training":
 			return ""
 		}

@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/skelwatch/skelwatch/internal/data/dataset"
@@ -50,13 +51,25 @@ func TestSeveralInputsAreLearnedFromButNotTheirTestVideos(t *testing.T) {
 
 func TestAnInputWithinATestFolderIsNoticed(t *testing.T) {
 	for path, want := range map[string]string{
-		"/data/testing/trajectories": "testing",
-		"/data/Test/gate/1.jsonl":    "Test",
+		"/data/testing/trajectories": "/data/testing",
+		"/data/Test/gate/1.jsonl":    "/data/Test",
 		"/test/data/training/gate":   "",
 		"/data/contest":              "",
 	} {
 		if got := testFolderAround(path); got != want {
 			t.Errorf("%s: %q, want %q", path, got, want)
 		}
+	}
+}
+
+func TestLabelledTestVideosAreRefusedAsAnInput(t *testing.T) {
+	t.Chdir(t.TempDir())
+	writeWalkers(t, "a/testing/trajectories/gate/1.jsonl")
+	if err := os.Mkdir("a/testing/frame_level_masks", 0o755); err != nil {
+		t.Fatal(err)
+	}
+	err := normalVideos{Data: []string{"a/testing/trajectories"}}.with(func(*dataset.Dataset) error { return nil })
+	if err == nil || !strings.Contains(err.Error(), "labelled test videos") {
+		t.Errorf("got %v", err)
 	}
 }

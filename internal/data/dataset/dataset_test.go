@@ -232,3 +232,13 @@ func BenchmarkReadShanghaiTech(b *testing.B) {
 		b.ReportMetric(float64(rows), "rows")
 	}
 }
+
+func TestACameraMayBeNamedLikeASplit(t *testing.T) {
+	d := open(t, write(t, map[string]string{
+		"training/trajectories/test/1/0001.csv":  row,
+		"training/trajectories/train/2/0001.csv": row,
+	}), posefile.Options{Resolution: pose.Resolution{Width: 856, Height: 480}})
+	if got := describe(d.Training); got != "test/1: train/2:" {
+		t.Errorf("got %q", got)
+	}
+}

@@ -264,7 +264,7 @@ func (in *Input) addVideo(k kind, folder, name string, files []*File) *Video {
 	camera := DefaultCamera
 	if m := cameraAndVideo.FindStringSubmatch(name); m != nil && k.format != paperFormat {
 		camera, name = m[1], m[2]
-	} else if !plainFolder.MatchString(path.Base(folder)) {
+	} else if namesCamera(folder) {
 		camera = path.Base(folder)
 		if unescaped, err := url.PathUnescape(camera); err == nil {
 			camera = unescaped
@@ -284,4 +284,10 @@ func (in *Input) addVideo(k kind, folder, name string, files []*File) *Video {
 	v.FPS = cmp.Or(in.options.FPS, k.header.FPS, files[0].defaults.FPS, DefaultFPS)
 	in.Videos = append(in.Videos, v)
 	return v
+}
+
+// namesCamera reports whether the folder around a video is its camera's. In the paper's layout it always is,
+// so that a camera may be called "test" or "train".
+func namesCamera(folder string) bool {
+	return path.Base(path.Dir(folder)) == "trajectories" || !plainFolder.MatchString(path.Base(folder))
 }

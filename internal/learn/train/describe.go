@@ -35,6 +35,8 @@ type ActNetwork struct {
 	Settings acttrain.Settings `json:"settings"`
 	// Videos counts those that it learned from, by source and label.
 	Videos map[string]map[acttrain.Label]int `json:"videos"`
+	// Taught names the acts that a site has taught it.
+	Taught []string `json:"taught,omitempty"`
 }
 
 func describeActs(m *model.Model) (ActNetwork, error) {
@@ -45,7 +47,7 @@ func describeActs(m *model.Model) (ActNetwork, error) {
 	record, err := acttrain.RecordOf(network)
 	return ActNetwork{
 		ID: network.ID(), Borrowed: m.Sections[acts.Section] == nil, Weights: len(network.Person) + len(network.Pair),
-		Settings: record.Settings, Videos: record.Videos,
+		Settings: record.Settings, Videos: record.Videos, Taught: network.Taught,
 	}, err
 }
 
@@ -105,6 +107,9 @@ func (d *Description) WriteText(w io.Writer) error {
 		for _, label := range slices.Sorted(maps.Keys(a.Videos[source])) {
 			line("", "%q: %d videos labelled %s", source, a.Videos[source][label], label)
 		}
+	}
+	if len(a.Taught) > 0 {
+		line("taught", "%q", a.Taught)
 	}
 	_, err := io.WriteString(w, text.String())
 	return err

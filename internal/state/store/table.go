@@ -9,6 +9,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -65,12 +66,18 @@ func (t *table) putBytes(ctx context.Context, key string, data []byte, options .
 func (t *table) putWithHeader(
 	ctx context.Context, key string, header nats.Header, message proto.Message, options ...jetstream.PublishOpt,
 ) error {
-	data, err := proto.Marshal(message)
+	buffer := marshalBuffers.Get().(*[]byte)
+	defer marshalBuffers.Put(buffer)
+	data, err := proto.MarshalOptions{}.MarshalAppend((*buffer)[:0], message)
 	if err != nil {
 		return err
 	}
+	*buffer = data
 	return t.write(ctx, key, header, data, options...)
 }
+
+// marshalBuffers spare the collector a copy of each clip. The NATS client copies a message before it returns.
+var marshalBuffers = sync.Pool{New: func() any { return new([]byte) }}
 
 // write returns once the record is stored. It adds to header.
 func (t *table) write(

@@ -113,7 +113,9 @@ func (n *Network) HeadObjective() nn.Objective {
 	loss := g.LogisticLoss(newHeadLayers(layers).apply(g, features, state), targets, weights)
 	return nn.Objective{
 		Graph: g, Losses: []*nn.Node{loss}, Weights: layers.nodes, Values: n.Head,
-		Fields:     map[*nn.Node]int{features: 0, state: FeatureSize, targets: HeadInputSize, weights: HeadInputSize + MaxTaught},
+		Fields: map[*nn.Node]int{
+			features: 0, state: FeatureSize, targets: HeadInputSize, weights: HeadInputSize + MaxTaught,
+		},
 		Importance: func([]float32, int) float32 { return 1 },
 	}
 }

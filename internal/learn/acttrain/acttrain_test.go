@@ -103,7 +103,9 @@ func writeVideo(t *testing.T, name string) {
 	t.Helper()
 	var text strings.Builder
 	s := scene.New(scene.Config{Walkers: 1})
-	writer, err := posefile.NewFrameWriter(&text, posefile.Header{Resolution: s.Resolution(), FPS: s.FPS()})
+	// The camera that a header names is not its label.
+	header := posefile.Header{Camera: "hall", Resolution: s.Resolution(), FPS: s.FPS()}
+	writer, err := posefile.NewFrameWriter(&text, header)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -115,7 +115,7 @@ func (in Inputs) noteSkipped(skipped error) error {
 func sourceName(input string) string { return strings.TrimSuffix(filepath.Base(input), ".zip") }
 
 func (in Inputs) label(source string, video *posefile.Video, allNormal bool) Labelled {
-	l := Labelled{Origin{Source: source, Name: video.Name, Label: LabelOf(video.Camera), AllNormal: allNormal}, video}
+	l := Labelled{Origin{Source: source, Name: video.Name, Label: LabelOf(video.Class()), AllNormal: allNormal}, video}
 	if allNormal {
 		l.Label = Normal
 	}

@@ -27,6 +27,7 @@ var (
 	poseArrayNames  = strings.Fields("keypoints keypoint kpts poses pose joints landmarks skeletons skeleton data arr_0")
 	scoreArrayNames = strings.Fields("keypoint_scores keypoint_score scores score confidences confidence conf visibility")
 	frameArrayNames = strings.Fields("frames frame frame_ids frame_id frame_idx frame_inds frame_numbers")
+	timeArrayNames  = strings.Fields("times time timestamps timestamp")
 	trackArrayNames = strings.Fields("track_ids track_id tracks track ids person_ids person_id")
 
 	// errNoPoseArray is passed over in silence in a folder, where such arrays are a data set's masks.
@@ -44,9 +45,9 @@ func isArrayName(name string) bool {
 // poseArray is an array of frames x people x joints x numbers, with what its file says beside it.
 type poseArray struct {
 	joints *numpy.Array
-	// scores is nil, or frames x people x joints. frames and tracks are nil, or have a value for each of the frames.
-	scores, frames, tracks *numpy.Array
-	fps                    float64
+	// scores is nil, or frames x people x joints. The others are nil, or have a value for each of the frames.
+	scores, frames, times, tracks *numpy.Array
+	fps                           float64
 }
 
 // arrayKind recognises an .npy file from its start, or reads an .npz file.
@@ -56,6 +57,7 @@ func arrayKind(file *File, head []byte, options *Options) (kind, error) {
 		found, err := readPoseArray(file, options)
 		if err == nil {
 			k.header.FPS = found.fps
+			k.timed = found.times != nil
 		}
 		return k, err
 	}
@@ -173,6 +175,7 @@ func choosePoseArray(arrays map[string]*numpy.Array, options *Options) (*poseArr
 		return nil
 	}
 	found.frames = perFrame(frameArrayNames)
+	found.times = perFrame(timeArrayNames)
 	if found.joints.Shape[1] == 1 {
 		found.tracks = perFrame(trackArrayNames)
 	}
@@ -309,6 +312,9 @@ func (r *reader) arrayRow(array *poseArray, index int) (err error) {
 	}
 	if err != nil {
 		return err
+	}
+	if array.times != nil {
+		r.setMoment(array.times.At(index))
 	}
 	layout, err := r.layoutOf(array.joints.Shape[2])
 	if err != nil {

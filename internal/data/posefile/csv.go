@@ -22,12 +22,10 @@ type csvTable struct {
 	people []widePerson
 	// counted numbers the frames of a table without a frame column. lastTime is the time cell of the last,
 	// and counting has who is in it.
-	counted      int64
-	lastTime     string
-	counting     []countedPerson
-	body         longBody
-	restarts     restartWatch
-	warnedOfTime bool
+	counted  int64
+	lastTime string
+	counting []countedPerson
+	body     longBody
 }
 
 type widePerson struct {
@@ -180,20 +178,6 @@ func (t *csvTable) addPerson(place rowPlace, d *pose.Detection) error {
 		t.readTime(place.time)
 	}
 	return t.personIfSeen(d)
-}
-
-func (t *csvTable) readTime(cell string) {
-	moment, err := table.ParseNumber(cell)
-	if err != nil {
-		moment, err = table.ParseClock(cell)
-		t.timing.unit = 1
-	}
-	if err != nil && !t.warnedOfTime {
-		t.warnedOfTime = true
-		t.doubt("line %d: %v, so such frames are timed at %g a second", t.rows.Line, err, t.video.FPS)
-	}
-	t.current.moment = moment
-	t.current.timed = err == nil && !math.IsNaN(moment) && !math.IsInf(moment, 0)
 }
 
 // comesAgain reports whether a person is already in the frame of this time, and so begins the next frame.

@@ -69,6 +69,8 @@ func TestMisreadingsAreRefusedAndFlagsMendThem(t *testing.T) {
 		{"numbers", "make no skeleton", files{"a.csv": strings.Repeat(strings.Repeat("1.5,900,-3,", 17)+"4\n", 5)}, sized,
 			nil},
 		{"pickle", "Python pickle", files{"a.dat": "\x80\x04\x95\x05\x00]\x94."}, sized, nil},
+		{"gzip", "compressed with gzip", files{"a.csv.gz": "\x1f\x8b\x08\x00"}, sized, nil},
+		{"a list in an object", "not a pose file", files{"a.json": `{"keypoints": [[[1, 2, 1]]]}`}, sized, nil},
 		{"pickled array", "Python pickle", files{"a.npy": npyFile(1, "|O", false, []int{3}, nil)}, sized, nil},
 		{"short array", "cut short", files{"a.npy": npyFile(1, "<f4", false, []int{1 << 40, 17, 3}, nil)}, sized, nil},
 		{"3-D array", "3-D", files{"a.npy": npyFile(1, "<f4", false, []int{12, 2, 17, 3}, padded(frames, "xyz"))}, sized,

@@ -30,6 +30,12 @@ func marked(name, people, mark string) *format {
 	return &format{name: name, people: people, mark: regexp.MustCompile(mark)}
 }
 
+// A person who has both of these members is an entry of COCO's results in all but the name of image_id.
+const (
+	ownFrame  = `"frame(?:_id|_num|_number|_idx|_index)?"\s*:`
+	ownJoints = `"keypoints"\s*:\s*\[`
+)
+
 var (
 	listFormat          = marked("lists", "", `^\[(?:\s*null\s*,)*\s*\[[\s\[\],]*(?:-?\d|NaN|null)[^{"]*$`)
 	trackedPersonFormat = &format{
@@ -38,13 +44,13 @@ var (
 	}
 	annotationFormat = marked("coco-annotations", "", `^\{(?s:.*)"(images|annotations)"\s*:\s*\[\s*\{`)
 	alphaPoseFormat  = marked("alphapose", "", `"image_id"\s*:|(?i)^\{\s*"[^"]*\.(jpe?g|png|bmp)"\s*:`)
-	cocoFormat       = &format{name: "coco"}
+	cocoFormat       = marked("coco", "", `^\[?\s*\{[^{}]*(?:`+ownFrame+`[^{}]*`+ownJoints+`|`+ownJoints+`[^{}]*`+ownFrame+`)`)
 	ownFormat        = marked("skelwatch", "detections", `"(skelwatch|detections)"\s*:`)
 	openPoseFormat   = marked("openpose", "people", `"(people|bodies)"\s*:`)
 	kineticsFormat   = marked("kinetics", "skeleton", `"frame_index"\s*:[^{}]*"skeleton"\s*:|"skeleton"\s*:\s*\[\s*\{`)
 	deepStreamFormat = marked("deepstream", "objects", `"(batches|pose25d)"\s*:`)
 	mmPoseFormat     = marked("mmpose", "instances",
-		`"(meta_info|instance_info|instances|keypoint_scores)"\s*:|"keypoints"\s*:\s*\[\s*\[`)
+		`"(meta_info|instance_info|instances|keypoint_scores)"\s*:|^\[(?s:.*)"keypoints"\s*:\s*\[\s*\[`)
 	ultralyticsJSONFormat = marked("ultralytics-json", "detections", `"keypoints"\s*:\s*\{`)
 	openPifPafFormat      = marked("openpifpaf", "predictions",
 		`"predictions"\s*:|"keypoints"\s*:\s*\[[^\[\]]*\]\s*,\s*"bbox"`)
@@ -148,6 +154,8 @@ func peekAtKind(start *bufio.Reader, file *File, options *Options) (kind, error)
 			return kind{}, errPickle
 		case bytes.HasPrefix(head, []byte("\x89HDF")):
 			return kind{}, errors.New("it is an HDF5 file: have DeepLabCut or SLEAP export it as CSV")
+		case bytes.HasPrefix(head, []byte("\x1f\x8b")):
+			return kind{}, errors.New("it is compressed with gzip: unpack it first")
 		case bytes.HasPrefix(head, []byte(numpy.Magic)) || isArrayName(file.Path) && len(head) > 0:
 			return arrayKind(file, head, options)
 		}
@@ -205,10 +213,10 @@ func jsonKind(f *format, head []byte, whole bool) (kind, error) {
 	k.oneFrame = f.people != "" && f != ownFormat && !frameMember.Match(text) && !severalValues.Match(text)
 	byImageName := f == alphaPoseFormat && text[0] == '{' && !bytes.Contains(text, []byte(`"image_id"`))
 	k.wrapped = byImageName || wrapMember.Match(text)
+	k.timed = bytes.Contains(text, []byte(`"time"`)) || bytes.Contains(text, []byte(`"timestamp"`))
 	if f != ownFormat {
 		return k, nil
 	}
-	k.timed = bytes.Contains(text, []byte(`"time"`))
 	err := k.header.parse(first)
 	return k, err
 }

@@ -162,7 +162,7 @@ func (r *reader) jsonValue(v *fastjson.Value) error {
 	case r.video.kind.format == listFormat:
 		return r.listFrame(v)
 	case v.Type() == fastjson.TypeArray && (len(list) == 0 || r.isBarePerson(list[0])):
-		return r.jsonFrame(r.impliedLabel(), time.Time{}, list)
+		return r.jsonFrame(r.impliedLabel(), list)
 	case v.Type() == fastjson.TypeArray:
 	case member == "":
 		return r.imagePerson(v)
@@ -209,19 +209,28 @@ func (r *reader) frameObject(v *fastjson.Value, member string) error {
 			return fmt.Errorf("time: %.60s is not a time such as \"2026-05-01T12:00:00.04Z\"", text)
 		}
 	}
-	return r.jsonFrame(l, captured, people.GetArray())
-}
-
-func (r *reader) jsonFrame(l label, captured time.Time, people []*fastjson.Value) error {
 	if err := r.frame(l); err != nil {
 		return err
 	}
-	r.faultRun = 0
 	r.current.Time = captured
 	if !captured.IsZero() {
 		r.current.moment, r.current.timed = float64(captured.UnixMicro())/1e6, true
 		r.timing.unit = 1
 	}
+	r.jsonTime(v)
+	return r.jsonPeople(people.GetArray())
+}
+
+func (r *reader) jsonFrame(l label, people []*fastjson.Value) error {
+	if err := r.frame(l); err != nil {
+		return err
+	}
+	return r.jsonPeople(people)
+}
+
+// jsonPeople adds all the people of the current frame.
+func (r *reader) jsonPeople(people []*fastjson.Value) error {
+	r.faultRun = 0
 	for i, person := range people {
 		if err := r.jsonPerson(person, new(pose.Detection)); err != nil {
 			if err := r.jsonRow(fmt.Errorf("person %d: %w", i+1, err)); err != nil {
@@ -234,7 +243,7 @@ func (r *reader) jsonFrame(l label, captured time.Time, people []*fastjson.Value
 
 // imagePerson reads an entry of AlphaPose's or COCO's results.
 func (r *reader) imagePerson(v *fastjson.Value) error {
-	image := v.Get("image_id")
+	image := firstMember(v, "image_id", "frame", "frame_id", "frame_num", "frame_number", "frame_idx", "frame_index")
 	if image == nil {
 		return fmt.Errorf("no \"image_id\", which %s has for each person", r.video.kind.name)
 	}
@@ -242,13 +251,32 @@ func (r *reader) imagePerson(v *fastjson.Value) error {
 	if err == nil {
 		err = r.frame(l)
 	}
-	if err == nil {
+	if err != nil {
+		return err
+	}
+	r.jsonTime(v)
+	// An empty list of joints only says that the frame exists.
+	if joints := v.Get("keypoints"); joints == nil || joints.Type() != fastjson.TypeArray || len(joints.GetArray()) > 0 {
 		err = r.jsonPerson(v, new(pose.Detection))
 	}
 	if err == nil {
 		r.faultRun = 0
 	}
 	return err
+}
+
+// jsonTime gives the current frame the time in v, if there is one, as a table's time column would.
+func (r *reader) jsonTime(v *fastjson.Value) {
+	if !r.video.kind.timed || r.current.timed {
+		return
+	}
+	switch member := firstMember(v, "time", "timestamp"); {
+	case member == nil:
+	case member.Type() == fastjson.TypeString:
+		r.readTime(string(member.GetStringBytes()))
+	case member.Type() == fastjson.TypeNumber:
+		r.setMoment(member.GetFloat64())
+	}
 }
 
 func (r *reader) jsonLabel(v *fastjson.Value) (label, error) {

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"strconv"
-	"time"
 
 	"github.com/valyala/fastjson"
 
@@ -25,7 +24,7 @@ func (r *reader) imageMember(image string) error {
 	if people.Type() != fastjson.TypeArray {
 		return r.jsonRow(fmt.Errorf("image %.40q has no list of people", image))
 	}
-	if err := r.jsonFrame(nameLabel(image), time.Time{}, people.GetArray()); err != nil {
+	if err := r.jsonFrame(nameLabel(image), people.GetArray()); err != nil {
 		return r.jsonRow(err)
 	}
 	return nil

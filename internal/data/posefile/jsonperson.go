@@ -52,6 +52,9 @@ func (r *reader) jsonPerson(v *fastjson.Value, d *pose.Detection) error {
 	if id != nil && !d.Tracked {
 		r.jsonTrack(d, id)
 	}
+	if r.video.kind.format != annotationFormat {
+		r.warnOfRestart(d)
+	}
 	if r.video.kind.format != ownFormat || string(field) != "joints" {
 		return r.person(d)
 	}

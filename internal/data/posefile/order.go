@@ -155,6 +155,7 @@ func (r *reader) release() error {
 			held.Number = r.released + int64(i)
 		}
 	}
+	r.dropStrayTimes()
 	if !r.streaming {
 		r.surveyTimes()
 		r.findStride()

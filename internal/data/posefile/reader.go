@@ -35,6 +35,7 @@ type reader struct {
 	rival         *pose.Layout
 	rivalSkeleton pose.Skeleton
 	timing        timing
+	restarts      restartWatch
 	source        *string
 	names         map[string]int64
 

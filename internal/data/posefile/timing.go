@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/skelwatch/skelwatch/internal/data/table"
 	"github.com/skelwatch/skelwatch/pose"
 )
 
@@ -14,8 +15,10 @@ const (
 	fastestMeasured = pose.MaxFPS
 )
 
-// timing turns the values of a table's time column into the frames' times.
+// timing turns the values of a time column, or of a member or array like one, into the frames' times.
 type timing struct {
+	// fromColumn is false in our own JSON lines, whose frames come with their times.
+	fromColumn, warned bool
 	// unit is the seconds that 1 stands for in the column. It is 0 while that is unknown.
 	unit float64
 	// usable says that the values time the frames, and fps is the rate that they show, or 0.
@@ -43,12 +46,53 @@ func (v *Video) measurePace() {
 	}
 }
 
+// readTime gives the current frame the time that a cell holds.
+func (r *reader) readTime(cell string) {
+	moment, err := table.ParseNumber(cell)
+	if err != nil {
+		moment, err = table.ParseClock(cell)
+		r.timing.unit = 1
+	}
+	if err == nil {
+		r.setMoment(moment)
+	} else if !r.timing.warned {
+		r.timing.warned = true
+		r.doubt("frame %v: %v, so such frames are timed at %g a second", r.current.label, err, r.video.FPS)
+	}
+}
+
+func (r *reader) setMoment(moment float64) {
+	r.timing.fromColumn = true
+	r.current.moment = moment
+	r.current.timed = !math.IsNaN(moment) && !math.IsInf(moment, 0)
+}
+
+// dropStrayTimes takes the time from each held frame that lies far from both its neighbours, which agree.
+// Such a time would count as a long pause, in which somebody who has just fallen comes to be down.
+func (r *reader) dropStrayTimes() {
+	const far = 100 // times the distance between the neighbours
+	for i := 1; i+1 < len(r.held); i++ {
+		before, held, after := r.held[i-1], r.held[i], r.held[i+1]
+		span := after.moment - before.moment
+		off := max(held.moment-after.moment, before.moment-held.moment)
+		if !before.timed || !held.timed || !after.timed || span < 0 || off <= far*span {
+			continue
+		}
+		held.timed = false
+		held.Time = time.Time{}
+		if !r.timing.warned {
+			r.timing.warned = true
+			r.doubt("the time of frame %v is far from those around it, so such frames are timed by their numbers", held.label)
+		}
+	}
+}
+
 // surveyTimes decides from the held frames, once they are in order, what their times mean.
 func (r *reader) surveyTimes() {
 	t := &r.timing
 	steps, repeats, reversals := r.timeSteps()
 	if len(steps) == 0 || reversals*10 > len(steps) {
-		if reversals > 0 && r.video.kind.format == csvFormat {
+		if reversals > 0 && t.fromColumn {
 			r.doubt("its times do not rise with its frames, so the frames are timed at %g a second", r.video.FPS)
 		}
 		return
@@ -67,7 +111,7 @@ func (r *reader) surveyTimes() {
 	if fps := math.Round(100/(period*t.unit)) / 100; fps >= slowestMeasured && fps <= fastestMeasured {
 		t.fps = fps
 	}
-	if r.video.kind.format != csvFormat {
+	if !t.fromColumn {
 		return
 	}
 	given := r.video.input.options.FPS
@@ -140,7 +184,7 @@ func guessTimeUnit(firstStep, period, last float64) float64 {
 	return 0
 }
 
-// stamp gives a table's frame its time.
+// stamp gives a frame the time from its column.
 func (t *timing) stamp(held *heldFrame) {
 	seconds := held.moment * t.unit
 	// A time that is no date would have the frame refused by a server.

@@ -66,7 +66,8 @@ var (
 	listScoreNames = strings.Fields("keypointscores keypointscore keypointsconf keypointconf confidences scores")
 
 	timeName = regexp.MustCompile(`^(?:(?:frame|video|capture|elapsed|unix|current|pts)?(?:timestamp|time)|` +
-		`datetime|(?:time)?elapsed|ts|t|)(?:in)?(s|secs?|seconds|ms|msec|millis|milliseconds|us|microseconds|ns|nanoseconds|)$`)
+		`datetime|(?:time)?elapsed|ts|t|)` +
+		`(?:in)?(s|secs?|seconds|ms|msec|millis|milliseconds|us|microseconds|ns|nanoseconds|)$`)
 	timeUnits = map[string]float64{
 		"s": 1, "sec": 1, "secs": 1, "seconds": 1, "ms": 1e-3, "msec": 1e-3, "millis": 1e-3, "milliseconds": 1e-3,
 		"us": 1e-6, "microseconds": 1e-6, "ns": 1e-9, "nanoseconds": 1e-9,

@@ -44,7 +44,8 @@ var (
 	}
 	annotationFormat = marked("coco-annotations", "", `^\{(?s:.*)"(images|annotations)"\s*:\s*\[\s*\{`)
 	alphaPoseFormat  = marked("alphapose", "", `"image_id"\s*:|(?i)^\{\s*"[^"]*\.(jpe?g|png|bmp)"\s*:`)
-	cocoFormat       = marked("coco", "", `^\[?\s*\{[^{}]*(?:`+ownFrame+`[^{}]*`+ownJoints+`|`+ownJoints+`[^{}]*`+ownFrame+`)`)
+	cocoFormat       = marked("coco", "",
+		`^\[?\s*\{[^{}]*(?:`+ownFrame+`[^{}]*`+ownJoints+`|`+ownJoints+`[^{}]*`+ownFrame+`)`)
 	ownFormat        = marked("skelwatch", "detections", `"(skelwatch|detections)"\s*:`)
 	openPoseFormat   = marked("openpose", "people", `"(people|bodies)"\s*:`)
 	kineticsFormat   = marked("kinetics", "skeleton", `"frame_index"\s*:[^{}]*"skeleton"\s*:|"skeleton"\s*:\s*\[\s*\{`)

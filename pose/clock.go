@@ -31,6 +31,11 @@ type Clock struct {
 		// aligned says that the timestamp had only just changed, so that at is that timestamp's true time.
 		aligned bool
 	}
+	// setBack is the last good timestamp and its time, while the one after it, which went back, is the latest.
+	setBack struct {
+		stamp time.Time
+		at    time.Duration
+	}
 	// coarse says that a frame has repeated the current timestamp.
 	coarse bool
 	// guessed says that the last frame was timed by FPS between coarse timestamps.
@@ -51,14 +56,23 @@ func (c *Clock) Advance(frame *Frame) time.Duration {
 		c.now += c.byNumber(frame)
 		c.coarse = true
 		c.guessed = c.period == 0 && c.now-c.tick.at < longestTick
+	case !c.setBack.stamp.IsZero() && !frame.Time.Before(c.setBack.stamp) && frame.Time.Sub(c.tick.stamp) > longestTick:
+		// The timestamp that went back was a stray one, so the way back from it is no pause.
+		c.now = max(c.now+c.byNumber(frame), c.setBack.at+min(frame.Time.Sub(c.setBack.stamp), longestPause))
+		c.startTick(frame, c.now, false)
 	case stamped && frame.Time.After(c.tick.stamp) && c.coarse:
 		c.followCoarseTick(frame)
 	case stamped && frame.Time.After(c.tick.stamp):
 		c.now += min(frame.Time.Sub(c.tick.stamp), longestPause)
 		c.startTick(frame, c.now, true)
 	default:
+		last := c.tick
 		c.now += c.byNumber(frame)
 		c.startTick(frame, c.now, false)
+		if !frame.Time.IsZero() {
+			c.setBack.stamp = last.stamp
+			c.setBack.at = last.at
+		}
 	}
 	c.number = frame.Number
 	return c.now
@@ -114,6 +128,7 @@ func (c *Clock) startTick(frame *Frame, at time.Duration, aligned bool) {
 	c.tick.at = at
 	c.tick.aligned = aligned
 	c.coarse = false
+	c.setBack.stamp = time.Time{}
 }
 
 func duration(seconds float64) time.Duration {

@@ -46,3 +46,18 @@ func TestCoarseTimestampsAreSpreadEvenly(t *testing.T) {
 		}
 	}
 }
+
+func TestOneTimestampFromThePastIsNoPause(t *testing.T) {
+	noon := time.Date(2026, 1, 1, 12, 0, 0, 0, time.UTC)
+	clock := Clock{FPS: 10}
+	for n := range int64(10) {
+		want := time.Duration(n) * 100 * time.Millisecond
+		frame := Frame{Number: n, Time: noon.Add(want)}
+		if n == 5 {
+			frame.Time = time.Unix(0, 0)
+		}
+		if got := clock.Advance(&frame); got != want {
+			t.Fatalf("frame %d: got %v, want %v", n, got, want)
+		}
+	}
+}

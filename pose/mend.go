@@ -33,6 +33,7 @@ func (b Box) LooksLikeFractions() bool {
 //
 //   - A joint is missing if a coordinate is NaN, or if it lies exactly on the image's edge. Estimators put joints
 //     that they cannot see at 0,0, and clip those beyond the image, and leave them a confidence.
+//     Scripts put such joints at -1,-1 or -999,-999, so those are missing too.
 //   - A confidence of NaN beside a good position counts as 1.
 //   - A skeleton in the wrong units is scaled to pixels.
 //
@@ -41,7 +42,7 @@ func (s *Skeleton) Mend(image Resolution) Rescaled {
 	for i := range s {
 		j := &s[i]
 		switch {
-		case isNaN(j.X) || isNaN(j.Y) || j.X == 0 && j.Y == 0:
+		case isNaN(j.X) || isNaN(j.Y) || j.X == 0 && j.Y == 0 || j.isPlaceholder(image):
 			*j = Missing(j.Confidence)
 		case isNaN(j.Confidence):
 			j.Confidence = 1
@@ -53,7 +54,7 @@ func (s *Skeleton) Mend(image Resolution) Rescaled {
 	rescaled := s.rescale(image)
 	width, height := float32(image.Width), float32(image.Height)
 	for i := range s {
-		if j := &s[i]; j.Present() && (j.X == 0 || j.Y == 0 || j.X == width || j.Y == height) {
+		if j := &s[i]; j.Present() && (j.X == 0 || j.Y == 0 || j.X == width || j.Y == height || j.isPlaceholder(image)) {
 			*j = Joint{}
 		}
 	}
@@ -72,13 +73,18 @@ func (s *Skeleton) NeedsMending(image Resolution) bool {
 			inside = true
 		case isNaN(j.X) || isNaN(j.Y) || isNaN(j.Confidence):
 			return true
-		case j.Present() && (j.X == 0 || j.Y == 0 || j.X == width || j.Y == height):
+		case j.Present() && (j.X == 0 || j.Y == 0 || j.X == width || j.Y == height || j.isPlaceholder(image)):
 			return true
 		case j.Present():
 			present = true
 		}
 	}
 	return present && !inside
+}
+
+// isPlaceholder reports whether a joint is at -1,-1 or the like, in pixels or in fractions that were scaled to them.
+func (j *Joint) isPlaceholder(image Resolution) bool {
+	return j.X <= -1 && (j.X == j.Y || j.X == -float32(image.Width) && j.Y == -float32(image.Height))
 }
 
 func (s *Skeleton) rescale(image Resolution) Rescaled {

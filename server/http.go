@@ -24,6 +24,10 @@ const (
 	headerTime     = 10 * time.Second
 )
 
+// transcodingCost is how many bytes a request's body takes for each one sent, on its way to the gRPC server: in a
+// buffer that doubles as it grows, parsed, and encoded again. Parsed numbers can be twice the size of their text.
+const transcodingCost = 10
+
 func (s *Server) newHTTP(page http.Handler) (*http.Server, error) {
 	api, err := s.newJSON()
 	if err != nil {
@@ -53,13 +57,13 @@ func (s *Server) admitHTTP(next http.Handler) http.Handler {
 		ctx, denied := s.guard.AdmitHTTP(r)
 		ctx, err := s.admit(ctx, r.URL.Path, denied)
 		if err != nil {
-			refuseStatus(w, r, err)
+			s.refuseStatus(w, r, err)
 			return
 		}
 		body := &budgetedBody{ReadCloser: r.Body, server: s, memory: s.budget.NewReservation()}
 		defer body.memory.Release()
 		if err := body.admit(r.ContentLength); err != nil {
-			refuseStatus(w, r, err)
+			s.refuseStatus(w, r, err)
 			return
 		}
 		r = r.WithContext(ctx)
@@ -83,7 +87,7 @@ func (b *budgetedBody) admit(size int64) error {
 		b.server.metrics.Reject(metrics.MessageTooLarge)
 		return reply.Exhausted("max-message-mb", limit)
 	}
-	if size > smallMessage && !b.memory.Resize(size*decodingCost, memory.Batch) {
+	if size > smallMessage && !b.memory.Resize(size*transcodingCost, memory.Batch) {
 		return b.server.outOfMemory()
 	}
 	return nil
@@ -100,7 +104,7 @@ func (b *budgetedBody) Read(data []byte) (int, error) {
 }
 
 // refuseStatus answers a request that was not admitted.
-func refuseStatus(w http.ResponseWriter, r *http.Request, err error) {
+func (s *Server) refuseStatus(w http.ResponseWriter, r *http.Request, err error) {
 	refusal := status.Convert(err)
 	code, name := http.StatusForbidden, "permission_denied"
 	switch refusal.Code() {
@@ -109,9 +113,19 @@ func refuseStatus(w http.ResponseWriter, r *http.Request, err error) {
 		w.Header().Set("WWW-Authenticate", `Basic realm="skelwatch: any user name, and a token as the password"`)
 	case codes.ResourceExhausted:
 		code, name = http.StatusTooManyRequests, "resource_exhausted"
+		s.discardBody(r)
 	}
 	if !web.Refuse(w, r, code, refusal.Message()) {
 		refuse(w, code, name, refusal.Message())
+	}
+}
+
+// discardBody reads a refused request to its end. Many HTTP/1 clients, Python's among them, read no answer until they
+// have sent all, and would otherwise see a broken connection in place of the cause.
+func (s *Server) discardBody(r *http.Request) {
+	isSending := r.ProtoMajor == 1 && r.Header.Get("Expect") == ""
+	if isSending && r.ContentLength <= int64(s.settings.MaxMessageMB)<<20 {
+		_, _ = io.CopyN(io.Discard, r.Body, r.ContentLength)
 	}
 }
 

@@ -1,9 +1,11 @@
 package server_test
 
 import (
+	"bufio"
 	"errors"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"slices"
 	"strings"
@@ -11,6 +13,7 @@ import (
 
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/encoding/gzip"
+	"google.golang.org/protobuf/encoding/protojson"
 
 	pb "github.com/skelwatch/skelwatch/api/skelwatchv1"
 	"github.com/skelwatch/skelwatch/server"
@@ -73,6 +76,60 @@ func TestCallsAreRefusedForWantOfMemory(t *testing.T) {
 	_, err = client.ScoreClip(t.Context(), clip(200), grpc.UseCompressor(gzip.Name))
 	must(t, err)
 	eventually(t, "all is given back", func() bool { return metric(t, s, "memory_reserved_bytes") == 0 })
+}
+
+func TestJSONReservesMoreThanProtobufOfItsSize(t *testing.T) {
+	s := servertest.Start(t, server.Settings{MemoryMB: 64})
+	padded := &pb.GetModelRequest{}
+	padded.ProtoReflect().SetUnknown(slices.Repeat([]byte{0x7a, 2, 0, 0}, 3<<20/4))
+	_, err := pb.NewScoringServiceClient(s.Conn).GetModel(t.Context(), padded)
+	must(t, err)
+	code, text := fetch(t, "http://"+s.HTTPAddr()+scoringPath+"GetModel", strings.Repeat(" ", 3<<20)+"{}")
+	if code != http.StatusTooManyRequests || !strings.Contains(text, "--memory-mb") {
+		t.Errorf("3 MiB of JSON gave %d %.200s", code, text)
+	}
+}
+
+func TestARefusalReachesAClientThatSendsAllBeforeItReads(t *testing.T) {
+	s := servertest.Start(t, server.Settings{MemoryMB: 64})
+	conn, err := new(net.Dialer).DialContext(t.Context(), "tcp", s.HTTPAddr())
+	must(t, err)
+	defer conn.Close()
+	body := strings.NewReader(strings.Repeat(" ", 30<<20))
+	url := "http://" + s.HTTPAddr() + scoringPath + "ScoreClip"
+	request, err := http.NewRequestWithContext(t.Context(), http.MethodPost, url, body)
+	must(t, err)
+	must(t, request.Write(conn))
+	response, err := http.ReadResponse(bufio.NewReader(conn), request)
+	must(t, err)
+	defer response.Body.Close()
+	if response.StatusCode != http.StatusTooManyRequests {
+		t.Errorf("got %s", response.Status)
+	}
+}
+
+func TestAReplyTooLargeForHTTPNamesTheSetting(t *testing.T) {
+	s := servertest.Start(t, server.Settings{MaxMessageMB: 1})
+	// The shorter clip's reply is too large only as JSON, and the longer one's as protobuf too.
+	for _, skeletons := range []int{1000, 2200} {
+		request := &pb.ScoreClipRequest{Camera: camera(""), Explain: true}
+		for n := int64(0); skeletons > 0; n++ {
+			request.Frames = append(request.Frames, frame(n))
+			for _, detection := range request.Frames[n].Detections {
+				// Whole numbers keep the request below the limit.
+				for i, value := range detection.Joints {
+					detection.Joints[i] = float32(int(value) + 1)
+				}
+				skeletons--
+			}
+		}
+		body, err := protojson.Marshal(request)
+		must(t, err)
+		code, text := fetch(t, "http://"+s.HTTPAddr()+scoringPath+"ScoreClip", string(body))
+		if code != http.StatusTooManyRequests || !strings.Contains(text, "reply is larger than the 1 MiB") {
+			t.Errorf("%d frames gave %d %.200s", len(request.Frames), code, text)
+		}
+	}
 }
 
 func TestNewCamerasAreRefusedBeforeThoseThatStream(t *testing.T) {

@@ -53,7 +53,7 @@ func TestReviewFromTheKeyboard(t *testing.T) {
 	for _, selector := range []string{".stage", ".player", ".timeline", "[name=class]", "[aria-keyshortcuts=N]"} {
 		b.inView(selected(selector))
 	}
-	b.until(selected(`a[href="https://recorder.example/gate"]`))
+	b.until(selected(`main a[href="https://recorder.example/gate"]`))
 	b.keys("f")
 	b.seeIn(".heading", "✕ False alarm")
 	b.keys("n")
@@ -187,4 +187,12 @@ func TestAnEventsPicture(t *testing.T) {
 	if missing.StatusCode != http.StatusNotFound {
 		t.Errorf("an unknown event's picture has status %d", missing.StatusCode)
 	}
+}
+
+func TestAWaitingAlarmLinksToItsFootage(t *testing.T) {
+	s := start(t)
+	s.set("gate", &pb.CameraSettings{FootageUrl: "https://recorder.example/{camera}"})
+	s.intrusions("gate", 1)
+	b := browse(t, s.url)
+	b.until(`document.querySelector(".alarm-bar a[target=_blank]")?.href === "https://recorder.example/gate"`)
 }

@@ -6,7 +6,7 @@ import { link } from "../data/route.js";
 import { html } from "../ui/html.js";
 import { Button } from "../ui/parts.js";
 import { headline, timeText } from "../ui/words.js";
-import { Acknowledge } from "./respond.js";
+import { Acknowledge, FootageLink } from "./respond.js";
 
 // An alarm that has just taken another's place ignores clicks for this long, as they were meant for the other.
 const settleTime = 600;
@@ -70,6 +70,7 @@ function Alarm({ event, children }) {
         ${children}
         <a class="button" href=${link("camera", event.camera)}>Live</a>
         <a class="button" href=${link("event", event.id)}>Replay</a>
+        <${FootageLink} event=${event} />
         <${Acknowledge} ids=${event.ids} inactive=${settledId !== event.id} />
       </div>
     </div>`;

@@ -2,7 +2,6 @@ package server
 
 import (
 	"bytes"
-	"context"
 	"fmt"
 	"io"
 	"net/http"
@@ -11,9 +10,6 @@ import (
 	"connectrpc.com/connect"
 	"connectrpc.com/vanguard"
 	"connectrpc.com/vanguard/vanguardgrpc"
-	"google.golang.org/grpc"
-	"google.golang.org/grpc/codes"
-	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/encoding/protojson"
 	"google.golang.org/protobuf/proto"
 )
@@ -29,7 +25,7 @@ func (s *Server) newJSON() (http.Handler, error) {
 			return jsonCodec{vanguard.JSONCodec{
 				MarshalOptions:   protojson.MarshalOptions{Resolver: types, EmitUnpopulated: true},
 				UnmarshalOptions: protojson.UnmarshalOptions{Resolver: types},
-			}, s.settings.MaxMessageMB}
+			}, s.settings.MaxMessageMB * partsPerMiB}
 		}))
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		// vanguard inflates a request without any limit on its size.
@@ -40,21 +36,6 @@ func (s *Server) newJSON() (http.Handler, error) {
 		defaultToJSON(r)
 		transcoder.ServeHTTP(w, r)
 	}), err
-}
-
-// replyTooLarge takes the place of vanguard's own error, which names neither the reply nor the setting.
-const replyTooLarge = "the reply is larger than the %d MiB that HTTP allows (--max-message-mb): " +
-	"send fewer frames, or use gRPC"
-
-// limitReply refuses a reply that is too large for vanguard even before it has become JSON.
-func (s *Server) limitReply(
-	ctx context.Context, request any, _ *grpc.UnaryServerInfo, handler grpc.UnaryHandler,
-) (any, error) {
-	response, err := handler(ctx, request)
-	if message, ok := response.(proto.Message); ok && proto.Size(message) > s.settings.MaxMessageMB<<20 {
-		return nil, status.Errorf(codes.ResourceExhausted, replyTooLarge, s.settings.MaxMessageMB)
-	}
-	return response, err
 }
 
 func isCompressed(r *http.Request) bool {
@@ -84,21 +65,12 @@ func defaultToJSON(r *http.Request) {
 // jsonCodec blames the caller for JSON that does not parse, where vanguard would answer 500.
 type jsonCodec struct {
 	vanguard.JSONCodec
-	maxMessageMB int
-}
-
-func (c jsonCodec) MarshalAppend(base []byte, message proto.Message) ([]byte, error) {
-	data, err := c.JSONCodec.MarshalAppend(base, message)
-	if len(data) > c.maxMessageMB<<20 {
-		return nil, connect.NewError(connect.CodeResourceExhausted, fmt.Errorf(replyTooLarge, c.maxMessageMB))
-	}
-	return data, err
+	maxParts int
 }
 
 func (c jsonCodec) Unmarshal(data []byte, message proto.Message) error {
-	maxParts := c.maxMessageMB * partsPerMiB
-	if bytes.Count(data, []byte("{")) > maxParts {
-		err := fmt.Errorf("more than %d frames and detections in a request (--max-message-mb)", maxParts)
+	if bytes.Count(data, []byte("{")) > c.maxParts {
+		err := fmt.Errorf("more than %d frames and detections in a request (--max-message-mb)", c.maxParts)
 		return connect.NewError(connect.CodeResourceExhausted, err)
 	}
 	if unmarshalJoints(data, message, c.JSONCodec.Unmarshal) {

@@ -31,7 +31,7 @@ func FuzzJSONCodec(f *testing.F) {
 	f.Add(`{"trajectories":[{"joints":[1]}],"frames":[{"detections":[{"joints":[2]}]}]}`)
 	f.Add(`{"camera":{"id":"\"joints\":[1]","layout":"joints"},"trajectories":[{"joints":[2]}]}`)
 	f.Add(`{"camera":{"id":"\"joints"},"trajectories":[{"joints":[2]}]}`)
-	codec := jsonCodec{JSONCodec: vanguard.JSONCodec{}, maxMessageMB: 1 << 10}
+	codec := jsonCodec{JSONCodec: vanguard.JSONCodec{}, maxParts: 1 << 30}
 	f.Fuzz(func(t *testing.T, text string) {
 		got, want := new(pb.ClassifyRequest), new(pb.ClassifyRequest)
 		err, wantErr := codec.Unmarshal([]byte(text), got), protojson.Unmarshal([]byte(text), want)

@@ -13,7 +13,6 @@ import (
 
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/encoding/gzip"
-	"google.golang.org/protobuf/encoding/protojson"
 
 	pb "github.com/skelwatch/skelwatch/api/skelwatchv1"
 	"github.com/skelwatch/skelwatch/server"
@@ -105,30 +104,6 @@ func TestARefusalReachesAClientThatSendsAllBeforeItReads(t *testing.T) {
 	defer response.Body.Close()
 	if response.StatusCode != http.StatusTooManyRequests {
 		t.Errorf("got %s", response.Status)
-	}
-}
-
-func TestAReplyTooLargeForHTTPNamesTheSetting(t *testing.T) {
-	s := servertest.Start(t, server.Settings{MaxMessageMB: 1})
-	// The shorter clip's reply is too large only as JSON, and the longer one's as protobuf too.
-	for _, skeletons := range []int{1000, 2200} {
-		request := &pb.ScoreClipRequest{Camera: camera(""), Explain: true}
-		for n := int64(0); skeletons > 0; n++ {
-			request.Frames = append(request.Frames, frame(n))
-			for _, detection := range request.Frames[n].Detections {
-				// Whole numbers keep the request below the limit.
-				for i, value := range detection.Joints {
-					detection.Joints[i] = float32(int(value) + 1)
-				}
-				skeletons--
-			}
-		}
-		body, err := protojson.Marshal(request)
-		must(t, err)
-		code, text := fetch(t, "http://"+s.HTTPAddr()+scoringPath+"ScoreClip", string(body))
-		if code != http.StatusTooManyRequests || !strings.Contains(text, "reply is larger than the 1 MiB") {
-			t.Errorf("%d frames gave %d %.200s", len(request.Frames), code, text)
-		}
 	}
 }
 

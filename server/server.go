@@ -128,7 +128,7 @@ func (s *Server) assemble() (err error) {
 	}
 	// gRPC cannot drain the calls that reach it through an HTTP handler, so those have a server of their own.
 	s.grpc = s.newGRPC()
-	s.behindHTTP = s.newServices(grpc.UnaryInterceptor(s.limitReply))
+	s.behindHTTP = s.newServices()
 	s.http, err = s.newHTTP(page)
 	return err
 }

@@ -60,7 +60,7 @@ func (s *Server) admitHTTP(next http.Handler) http.Handler {
 			s.refuseStatus(w, r, err)
 			return
 		}
-		body := &budgetedBody{ReadCloser: r.Body, server: s, memory: s.budget.NewReservation()}
+		body := &budgetedBody{ReadCloser: r.Body, request: r, server: s, memory: s.budget.NewReservation()}
 		defer body.memory.Release()
 		if err := body.admit(r.ContentLength); err != nil {
 			s.refuseStatus(w, r, err)
@@ -77,9 +77,10 @@ func (s *Server) admitHTTP(next http.Handler) http.Handler {
 // budgetedBody admits a request's body. One of unknown length is admitted as it is read.
 type budgetedBody struct {
 	io.ReadCloser
-	server *Server
-	memory *memory.Reservation
-	read   int64
+	request *http.Request // as it arrived, with the body that this one wraps
+	server  *Server
+	memory  *memory.Reservation
+	read    int64
 }
 
 func (b *budgetedBody) admit(size int64) error {
@@ -98,6 +99,7 @@ func (b *budgetedBody) Read(data []byte) (int, error) {
 	// The body may be a stream of many messages. The transcoder limits each, and holds one at a time.
 	b.read = min(b.read+int64(n), int64(b.server.settings.MaxMessageMB)<<20)
 	if refusal := b.admit(b.read); refusal != nil {
+		b.server.discardBody(b.request)
 		return 0, refusal
 	}
 	return n, err
@@ -113,7 +115,10 @@ func (s *Server) refuseStatus(w http.ResponseWriter, r *http.Request, err error)
 		w.Header().Set("WWW-Authenticate", `Basic realm="skelwatch: any user name, and a token as the password"`)
 	case codes.ResourceExhausted:
 		code, name = http.StatusTooManyRequests, "resource_exhausted"
-		s.discardBody(r)
+		// A client that expects "100 Continue" has sent no body yet.
+		if r.Header.Get("Expect") == "" {
+			s.discardBody(r)
+		}
 	}
 	if !web.Refuse(w, r, code, refusal.Message()) {
 		refuse(w, code, name, refusal.Message())
@@ -123,9 +128,9 @@ func (s *Server) refuseStatus(w http.ResponseWriter, r *http.Request, err error)
 // discardBody reads a refused request to its end. Many HTTP/1 clients, Python's among them, read no answer until they
 // have sent all, and would otherwise see a broken connection in place of the cause.
 func (s *Server) discardBody(r *http.Request) {
-	isSending := r.ProtoMajor == 1 && r.Header.Get("Expect") == ""
-	if isSending && r.ContentLength <= int64(s.settings.MaxMessageMB)<<20 {
-		_, _ = io.CopyN(io.Discard, r.Body, r.ContentLength)
+	limit := int64(s.settings.MaxMessageMB) << 20
+	if r.ProtoMajor == 1 && r.ContentLength <= limit {
+		_, _ = io.CopyN(io.Discard, r.Body, limit)
 	}
 }
 

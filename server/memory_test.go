@@ -91,19 +91,20 @@ func TestJSONReservesMoreThanProtobufOfItsSize(t *testing.T) {
 
 func TestARefusalReachesAClientThatSendsAllBeforeItReads(t *testing.T) {
 	s := servertest.Start(t, server.Settings{MemoryMB: 64})
-	conn, err := new(net.Dialer).DialContext(t.Context(), "tcp", s.HTTPAddr())
-	must(t, err)
-	defer conn.Close()
-	body := strings.NewReader(strings.Repeat(" ", 30<<20))
-	url := "http://" + s.HTTPAddr() + scoringPath + "ScoreClip"
-	request, err := http.NewRequestWithContext(t.Context(), http.MethodPost, url, body)
-	must(t, err)
-	must(t, request.Write(conn))
-	response, err := http.ReadResponse(bufio.NewReader(conn), request)
-	must(t, err)
-	defer response.Body.Close()
-	if response.StatusCode != http.StatusTooManyRequests {
-		t.Errorf("got %s", response.Status)
+	url, spaces := "http://"+s.HTTPAddr()+scoringPath+"ScoreClip", strings.Repeat(" ", 30<<20)
+	for _, body := range []io.Reader{strings.NewReader(spaces), io.MultiReader(strings.NewReader(spaces))} {
+		conn, err := new(net.Dialer).DialContext(t.Context(), "tcp", s.HTTPAddr())
+		must(t, err)
+		request, err := http.NewRequestWithContext(t.Context(), http.MethodPost, url, body)
+		must(t, err)
+		must(t, request.Write(conn))
+		response, err := http.ReadResponse(bufio.NewReader(conn), request)
+		must(t, err)
+		text, err := io.ReadAll(response.Body)
+		must(t, errors.Join(err, response.Body.Close(), conn.Close()))
+		if !strings.Contains(string(text), "--memory-mb") {
+			t.Errorf("HTTP with length %d gave %s %s", request.ContentLength, response.Status, text)
+		}
 	}
 }
 

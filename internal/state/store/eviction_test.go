@@ -71,6 +71,12 @@ func TestUndeliveredAndMarkedEventsGoLast(t *testing.T) {
 		event := newEvent(camera, time.Now())
 		event.Phase, event.Summary = pb.EventPhase_EVENT_PHASE_END, summary+strings.Repeat(".", 5000)
 		check(s.PutEvent(ctx, event, newClip(camera, 1)))
+		// Until it has been dispatched, every event counts as undelivered.
+		eventually(t, "the event is dispatched", func() bool {
+			_, dispatched, err := s.undelivered(ctx)
+			check(err)
+			return dispatched >= must(s.events.state(ctx, "")).LastSeq
+		})
 		return event
 	}
 	isKept := func(event *pb.Event) bool {
@@ -83,9 +89,10 @@ func TestUndeliveredAndMarkedEventsGoLast(t *testing.T) {
 	for range 40 {
 		put("noisy", "")
 	}
-	if !isKept(waiting) || !isKept(quietWaiting) || !isKept(markedOne) || isKept(first) || countClips(t, s, first) > 0 {
+	if !isKept(waiting) || !isKept(quietWaiting) || !isKept(markedOne) || isKept(first) {
 		t.Errorf("after a flood of delivered events, %v are kept", listIDs(t, s, Query{}))
 	}
+	eventually(t, "the clip has gone with its event", func() bool { return countClips(t, s, first) == 0 })
 	for range 40 {
 		put("noisy", "wait")
 	}

@@ -75,6 +75,9 @@ func (t Tuner) headRecords(old, n *acts.Network, drawn drawnClips) [][]float32 {
 		}
 		byClip[i] = append(byClip[i], slices.Concat(a.Features, a.State, targets[:], weights[:]))
 	})
+	if len(old.Taught) == 0 {
+		return slices.Concat(byClip...)
+	}
 	old.NewReader().Read(drawn.skeletons, func(i, row int, a *acts.Activations) {
 		for act, name := range old.Taught {
 			if row%headRowStep == 0 && t.Taught[name] == nil && !drawn.sources[i].marked {

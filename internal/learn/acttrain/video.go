@@ -58,15 +58,21 @@ func (l Labelled) Read() (*Video, error) {
 	if err := video.RequireResolution(); err != nil {
 		return nil, err
 	}
-	v := &Video{Origin: l.Origin}
-	recording := pipeline.Recording{
-		Config: pipeline.Config{Resolution: video.Resolution, FPS: video.FPS},
-		Frames: video.Frames(),
-		Stitch: true,
+	config := pipeline.Config{Resolution: video.Resolution, FPS: video.FPS}
+	v, err := ReadRecording(l.Origin, pipeline.Recording{Config: config, Frames: video.Frames()})
+	if err != nil {
+		return nil, fmt.Errorf("video %s: %w", video.ID(), err)
 	}
-	for track, err := range pipeline.Segments(recording, video.Resolution, acts.FPS) {
+	return v, nil
+}
+
+// ReadRecording is Read for frames that come from no file.
+func ReadRecording(origin Origin, recording pipeline.Recording) (*Video, error) {
+	recording.Stitch = true
+	v := &Video{Origin: origin}
+	for track, err := range pipeline.Segments(recording, recording.Resolution, acts.FPS) {
 		if err != nil {
-			return nil, fmt.Errorf("video %s: %w", video.ID(), err)
+			return nil, err
 		}
 		v.Tracks = append(v.Tracks, track)
 	}

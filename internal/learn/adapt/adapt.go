@@ -88,7 +88,8 @@ func newTuner(
 		log("Learning %q from %d marked events; %d are held out.", c.name, len(c.training), len(c.heldOut))
 		before, after := c.margins()
 		for _, e := range c.training {
-			video, err := readVideo(e.recording(before, after, false), e.Clip.Camera, c.label)
+			origin := acttrain.Origin{Source: e.Clip.Camera, Label: c.label}
+			video, err := acttrain.ReadRecording(origin, e.recording(before, after, false))
 			if err != nil {
 				return t, fmt.Errorf("the clip of incident %s: %w", e.Incident, err)
 			}
@@ -124,16 +125,4 @@ func harmless(classes []class) []acts.Act {
 		lookedLikeIt := func(e *MarkedEvent) bool { return e.FalseAlarm && e.Act == act.String() }
 		return !slices.ContainsFunc(classes, func(c class) bool { return slices.ContainsFunc(c.training, lookedLikeIt) })
 	})
-}
-
-func readVideo(r pipeline.Recording, source string, label acttrain.Label) (*acttrain.Video, error) {
-	r.Stitch = true
-	video := &acttrain.Video{Origin: acttrain.Origin{Source: source, Label: label}}
-	for track, err := range pipeline.Segments(r, r.Resolution, acts.FPS) {
-		if err != nil {
-			return nil, err
-		}
-		video.Tracks = append(video.Tracks, track)
-	}
-	return video, nil
 }

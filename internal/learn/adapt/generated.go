@@ -51,7 +51,8 @@ func generatedRehearsal() (videos []*acttrain.Video, _ error) {
 	}
 	for _, incident := range append(others, generatedIncidents...) {
 		for i := range rehearsalScenes {
-			video, err := readVideo(generate(incident.act, testScenes+i), "generated", incident.label)
+			origin := acttrain.Origin{Source: "generated", Label: incident.label}
+			video, err := acttrain.ReadRecording(origin, generate(incident.act, testScenes+i))
 			if err != nil {
 				return nil, err
 			}

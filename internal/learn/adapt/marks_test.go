@@ -144,7 +144,8 @@ func TestFalseFallsWithoutRealOnesAreWarnedOf(t *testing.T) {
 
 func TestOnlyThePeopleConcernedAreLearnedFrom(t *testing.T) {
 	e := performed(scene.Flail, "Waving", 1)[0]
-	video, err := readVideo(e.recording(time.Second, 0, false), "yard", acttrain.Other)
+	origin := acttrain.Origin{Source: "yard", Label: acttrain.Other}
+	video, err := acttrain.ReadRecording(origin, e.recording(time.Second, 0, false))
 	if err != nil || len(video.Tracks) != 1 {
 		t.Fatalf("got %d people, %v: want the actor alone", len(video.Tracks), err)
 	}

@@ -52,9 +52,8 @@ func (s *Skeleton) Mend(image Resolution) Rescaled {
 		return NotRescaled
 	}
 	rescaled := s.rescale(image)
-	width, height := float32(image.Width), float32(image.Height)
 	for i := range s {
-		if j := &s[i]; j.Present() && (j.X == 0 || j.Y == 0 || j.X == width || j.Y == height || j.isPlaceholder(image)) {
+		if j := &s[i]; j.Present() && j.isUnseen(image) {
 			*j = Joint{}
 		}
 	}
@@ -73,13 +72,18 @@ func (s *Skeleton) NeedsMending(image Resolution) bool {
 			inside = true
 		case isNaN(j.X) || isNaN(j.Y) || isNaN(j.Confidence):
 			return true
-		case j.Present() && (j.X == 0 || j.Y == 0 || j.X == width || j.Y == height || j.isPlaceholder(image)):
+		case j.Present() && j.isUnseen(image):
 			return true
 		case j.Present():
 			present = true
 		}
 	}
 	return present && !inside
+}
+
+// isUnseen reports whether a joint in pixels is clipped to the image's edge, or is a placeholder.
+func (j *Joint) isUnseen(image Resolution) bool {
+	return j.X == 0 || j.Y == 0 || j.X == float32(image.Width) || j.Y == float32(image.Height) || j.isPlaceholder(image)
 }
 
 // isPlaceholder reports whether a joint is at -1,-1 or the like, in pixels or in fractions that were scaled to them.

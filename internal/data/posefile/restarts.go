@@ -21,9 +21,10 @@ type restartWatch struct {
 	warned bool
 }
 
-// observe takes each person of a file, on a line or in an entry, and whether their frame already has them.
+// observe takes each person of a file, on a line or in an entry. It asks held whether their frame already
+// has them only after the numbers have gone back.
 // It reports whether a second video is being laid over the first.
-func (w *restartWatch) observe(frame label, line int, held bool) bool {
+func (w *restartWatch) observe(frame label, line int, held func() bool) bool {
 	direction := frame.compare(w.last)
 	w.last = frame
 	if direction == 0 {
@@ -37,7 +38,7 @@ func (w *restartWatch) observe(frame label, line int, held bool) bool {
 		w.rising, w.overlaid = 0, 0
 	}
 	w.rising++
-	if w.line > 0 && held {
+	if w.line > 0 && held() {
 		w.overlaid++
 	}
 	return w.overlaid >= restartRun
@@ -45,10 +46,11 @@ func (w *restartWatch) observe(frame label, line int, held bool) bool {
 
 // watchForRestart takes each person of the table before they are added.
 func (t *csvTable) watchForRestart(frame label, d *pose.Detection) error {
-	w, take, held := &t.restarts, t.rows.Cell(t.take), t.alreadyHolds(frame, d)
+	w, take := &t.restarts, t.rows.Cell(t.take)
+	held := func() bool { return t.alreadyHolds(frame, d) }
 	wentBack := frame.compare(w.last) < 0
 	overlaid := w.observe(frame, t.rows.Line, held)
-	if wentBack && w.line > 0 && take != w.take && d.Tracked && !held {
+	if wentBack && w.line > 0 && take != w.take && d.Tracked && !held() {
 		t.doubt("line %d: the frame numbers start again under %.40q: if that is another video, choose one with --source",
 			w.line, take)
 	}
@@ -68,7 +70,8 @@ func (t *csvTable) watchForRestart(frame label, d *pose.Detection) error {
 // may list people without ids one after another.
 func (r *reader) warnOfRestart(d *pose.Detection) {
 	w, frame := &r.restarts, r.current.label
-	if w.warned || frame == w.last || !w.observe(frame, r.json.n, r.alreadyHolds(frame, d)) {
+	held := func() bool { return r.alreadyHolds(frame, d) }
+	if w.warned || frame == w.last || !w.observe(frame, r.json.n, held) {
 		return
 	}
 	w.warned = true

@@ -21,7 +21,7 @@ type command struct {
 	Config    kong.ConfigFlag  `placeholder:"FILE" help:"Read settings from this YAML file, whose keys are the flags' names."`
 	LogLevel  slog.Level       `default:"info" help:"debug, info, warn or error."`
 	LogFormat string           `default:"text" enum:"text,json" help:"text or json."`
-	Kernel    string           `placeholder:"NAME" help:"The arithmetic to use: avx512, avx2 or go. The default is the fastest that the processor runs."`
+	Kernel    string           `placeholder:"NAME" help:"The arithmetic to use: avx512, avx2, neon or go. The default is the fastest that the processor runs."`
 
 	Settings server.Settings `embed:""`
 }

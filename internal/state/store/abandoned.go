@@ -41,7 +41,7 @@ func (a *abandonedEvents) end(ctx context.Context) error {
 	byWriter := map[string][]eventKey{}
 	err := s.eventIndex.read(ctx, func(entries map[string]*entry[eventSummary]) error {
 		for _, e := range entries {
-			if event := &e.summary; event.open && event.writer != s.writer {
+			if event := &e.summary; event.open && event.writer != s.writer && !event.key.isOutage() {
 				byWriter[event.writer] = append(byWriter[event.writer], event.key)
 			}
 		}

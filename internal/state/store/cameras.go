@@ -124,7 +124,7 @@ func (s *Store) describeCamera(ctx context.Context, settings Settings) (*pb.Came
 func (s *Store) countEvents(ctx context.Context, byKey map[string]*pb.CameraInfo) error {
 	return s.eachEvent(ctx, func(event indexedEvent) {
 		info := byKey[event.key.camera]
-		if info == nil {
+		if info == nil || event.key.isOutage() {
 			return
 		}
 		info.Events++

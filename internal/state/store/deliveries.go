@@ -35,7 +35,7 @@ type Delivery struct {
 	version uint64
 }
 
-// Event is the id of the delivery's event.
+// Event is the id of the delivery's event, or OutageKind.
 func (d Delivery) Event() string { return d.key.id }
 
 func (d Delivery) recordKey() string {

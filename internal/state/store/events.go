@@ -166,7 +166,7 @@ func (s *Store) WatchEvents(
 	ctx context.Context, camera string, after Cursor, visit func(*pb.Event, Cursor) error,
 ) error {
 	return s.events.followFrom(ctx, tokenOrAny(camera)+".*", after, func(r record, cursor Cursor) error {
-		if r.restored {
+		if r.restored || parseEventKey(r.key).isOutage() {
 			return nil
 		}
 		event, err := r.event()

@@ -15,6 +15,7 @@ import (
 //	skelwatch.status.CAMERA             CameraInfo with id and status
 //	skelwatch.learned.CAMERA.MODEL      Learned, as JSON
 //	skelwatch.events.CAMERA.EVENT       Event without clip or review, once for each revision
+//	skelwatch.events.CAMERA.outage      the starts and ends of its outages; see outages.go
 //	skelwatch.clips.CAMERA.EVENT        Clip
 //	skelwatch.marks.CAMERA.EVENT        the event's review; see reviews.go
 //	skelwatch.recordings.CAMERA.VIDEO   Clip, one after another

@@ -84,6 +84,8 @@ type Query struct {
 	// Marked, Unmarked and Unacknowledged select by review. A mark counts as an acknowledgement.
 	Marked, Unmarked, Unacknowledged bool
 	Open, Alarms                     bool
+	// outages selects the cameras' outages in place of their events.
+	outages bool
 }
 
 func (q *Query) allows(camera string) bool {
@@ -93,7 +95,8 @@ func (q *Query) allows(camera string) bool {
 func (q *Query) matches(event *indexedEvent) bool {
 	start := event.start.UnixMilli()
 	switch {
-	case !q.Since.IsZero() && start < q.Since.UnixMilli(),
+	case q.outages != event.key.isOutage(),
+		!q.Since.IsZero() && start < q.Since.UnixMilli(),
 		!q.Until.IsZero() && start >= q.Until.UnixMilli(),
 		len(q.Kinds) > 0 && !slices.Contains(q.Kinds, event.kind),
 		q.Incident != "" && q.Incident != event.incident,
@@ -198,8 +201,13 @@ func (s *Store) readListed(ctx context.Context, found []listed, visit func(*pb.E
 }
 
 // OpenEvents returns all events that have not ended, the latest start first.
-func (s *Store) OpenEvents(ctx context.Context) (open []*pb.Event, err error) {
-	err = s.VisitEvents(ctx, Query{Open: true}, func(event *pb.Event) error {
+func (s *Store) OpenEvents(ctx context.Context) ([]*pb.Event, error) {
+	return s.openEvents(ctx, Query{})
+}
+
+func (s *Store) openEvents(ctx context.Context, query Query) (open []*pb.Event, err error) {
+	query.Open = true
+	err = s.VisitEvents(ctx, query, func(event *pb.Event) error {
 		if isOpen(event) {
 			open = append(open, event)
 		}

@@ -30,6 +30,7 @@ type lease struct {
 func (s *Store) IsShared() bool { return s.embedded == nil }
 
 // Lead waits until this replica is the one that sends to a destination, and then returns what send does.
+// Another task that one replica should do can go by a name that no destination has.
 // send's context ends if another replica takes over. For a moment two may both send, which only repeats messages.
 func (s *Store) Lead(ctx context.Context, destination string, send func(context.Context) error) error {
 	if !s.IsShared() {

@@ -3,13 +3,16 @@ package delivery
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"maps"
 	"net/http"
+	"slices"
 	"sync"
 	"time"
 
 	pb "github.com/skelwatch/skelwatch/api/skelwatchv1"
 	"github.com/skelwatch/skelwatch/internal/event"
+	"github.com/skelwatch/skelwatch/internal/state/store"
 )
 
 // defaultKeepFiring outlasts Alertmanager's default group_interval of 5 minutes. Alertmanager never reports an alert
@@ -44,10 +47,11 @@ func newAlertmanager(address string, keepFiring time.Duration) (*alertmanager, e
 }
 
 // Send posts the event as it is now: a start that was retried must not revive an alert whose end has been sent.
+// Outages need no such care, as they are sent in order.
 func (a *alertmanager) Send(ctx context.Context, revision *pb.Event, current state) (answer string, err error) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	if isStart(revision) && !revision.GetTest() {
+	if isStart(revision) && !revision.GetTest() && !isOutage(revision) {
 		if revision, err = current.Event(ctx, revision.GetId()); err != nil {
 			return "", err
 		}
@@ -55,15 +59,17 @@ func (a *alertmanager) Send(ctx context.Context, revision *pb.Event, current sta
 	return a.postAlerts(ctx, []alert{a.alertFor(revision)})
 }
 
-// Refresh repeats the alerts of the open events, as Alertmanager expects. It forgets them when it restarts.
+// Refresh repeats the alerts of the open events and outages, as Alertmanager expects. It forgets them when it restarts.
 func (a *alertmanager) Refresh(ctx context.Context, current state) error {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	ctx, cancel := context.WithTimeout(ctx, sendTimeout)
 	defer cancel()
-	open, err := current.OpenEvents(ctx)
+	events, eventsErr := current.OpenEvents(ctx)
+	outages, outagesErr := current.OpenOutages(ctx)
+	err := errors.Join(eventsErr, outagesErr)
 	var alerts []alert
-	for _, e := range open {
+	for _, e := range slices.Concat(events, outages) {
 		if alertFilter.isNews(e) {
 			alerts = append(alerts, a.alertFor(e))
 		}
@@ -106,14 +112,18 @@ func (a *alertmanager) alertFor(e *pb.Event) alert {
 		result.StartsAt = now
 	}
 	if e.GetPhase() == pb.EventPhase_EVENT_PHASE_END {
-		result.EndsAt = now.Add(a.keepFiring)
+		result.EndsAt = now
+		// An event needs a look even when it is over, but a camera that works again does not.
+		if !isOutage(e) {
+			result.EndsAt = now.Add(a.keepFiring)
+		}
 	}
 	return result
 }
 
 func severity(e *pb.Event) string {
 	switch event.Kind(e.GetKind()) {
-	case event.Fall, event.Down, event.Fight, event.Intrusion:
+	case event.Fall, event.Down, event.Fight, event.Intrusion, store.OutageKind:
 		return "critical"
 	}
 	return "warning"

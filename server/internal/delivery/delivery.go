@@ -1,4 +1,5 @@
-// Package delivery sends the stored events to webhooks, an MQTT broker, Home Assistant and Alertmanager.
+// Package delivery sends the stored events, and the cameras' outages, to webhooks, an MQTT broker, Home Assistant
+// and Alertmanager.
 //
 // Each destination has a queue in the store, and one replica at a time is its sender. A sender keeps the queue's
 // schedule in memory, and removes a message from the store only once the destination has accepted it.
@@ -24,6 +25,8 @@ type Deliverer struct {
 	log     *slog.Logger
 	metrics *metrics
 	routes  map[string]route
+	// outageAfter is 0 if outages are not reported.
+	outageAfter time.Duration
 
 	store     *store.Store
 	publicURL string
@@ -37,13 +40,19 @@ func New(options Options, log *slog.Logger, registerer prometheus.Registerer) (*
 	if err != nil {
 		return nil, err
 	}
-	return &Deliverer{log: log, metrics: newMetrics(registerer), routes: routes, stop: func() {}}, nil
+	outageAfter, err := options.outageWait()
+	if err != nil {
+		return nil, err
+	}
+	return &Deliverer{
+		log: log, metrics: newMetrics(registerer), routes: routes, outageAfter: outageAfter, stop: func() {},
+	}, nil
 }
 
 // Names lists the destinations, for store.Open.
 func (d *Deliverer) Names() []string { return slices.Sorted(maps.Keys(d.routes)) }
 
-// Start sends the events of a store that was opened with Names. publicURL is the web page's, for trial alarms.
+// Start sends the events of a store that was opened with Names. publicURL is the web page's, for links.
 func (d *Deliverer) Start(events *store.Store, publicURL string) {
 	d.store = events
 	d.publicURL = publicURL
@@ -55,6 +64,10 @@ func (d *Deliverer) Start(events *store.Store, publicURL string) {
 	}
 	if len(d.routes) > 0 {
 		d.running.Go(func() { d.metrics.watchBacklogs(ctx, events) })
+	}
+	if len(d.routes) > 0 && d.outageAfter > 0 {
+		watcher := &outageWatcher{store: events, publicURL: publicURL, after: d.outageAfter}
+		d.running.Go(func() { watcher.run(ctx) })
 	}
 }
 

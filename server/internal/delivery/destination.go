@@ -35,6 +35,7 @@ type mirror interface {
 type state interface {
 	Event(ctx context.Context, id string) (*pb.Event, error)
 	OpenEvents(ctx context.Context) ([]*pb.Event, error)
+	OpenOutages(ctx context.Context) ([]*pb.Event, error)
 	Cameras(ctx context.Context) ([]*pb.CameraInfo, error)
 }
 
@@ -64,9 +65,14 @@ type filter struct {
 	oncePerIncident bool
 	// holdUnusual has an "unusual" alarm wait a moment, and drops it if a graver one of its incident comes meanwhile.
 	holdUnusual bool
+	// noOutages leaves out the cameras' outages, which only cameras narrows otherwise.
+	noOutages bool
 }
 
 func (f filter) takes(event *pb.Event) bool {
+	if isOutage(event) {
+		return !f.noOutages && f.takesCamera(event.GetCamera())
+	}
 	if !f.takesKind(event.GetKind()) || !f.takesCamera(event.GetCamera()) || !f.takesPhase(event.GetPhase()) {
 		return false
 	}

@@ -11,6 +11,7 @@ import (
 	pb "github.com/skelwatch/skelwatch/api/skelwatchv1"
 	"github.com/skelwatch/skelwatch/internal/event"
 	"github.com/skelwatch/skelwatch/internal/state/store"
+	"github.com/skelwatch/skelwatch/server/internal/records"
 )
 
 // homeAssistant shows each camera in Home Assistant as a device, with an on/off sensor for each kind of event.
@@ -120,6 +121,8 @@ func (h *homeAssistant) refreshSome(ctx context.Context, current state) (done bo
 			return false, nil
 		}
 		exists[camera.GetId()] = true
+		// The last status of a stream that hangs, or whose server has died, still says that it is streaming.
+		records.BringUpToDate(camera)
 		messages := h.cameraMessages(camera, openByCamera[camera.GetId()])
 		start := time.Now()
 		if err := h.publish(ctx, messages); err != nil {

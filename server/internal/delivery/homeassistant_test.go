@@ -75,6 +75,10 @@ func TestHomeAssistantShowsCamerasAndTheirEvents(t *testing.T) {
 	r.start()
 	sensors.await("yard_fall", "unavailable")
 	sensors.await("skelwatch_trial_alarm", "off")
+	r.report("hung", sending)
+	sensors.await("hung_fall", "off")
+	r.report("hung", silent)
+	sensors.await("hung_fall", "unavailable")
 	report(door, &pb.CameraStatus{Streaming: true, Noisy: true})
 	sensors.await("front_door_fall", "off")
 	if got := sensors.await("front_door_problem", "on"); fmt.Sprint(got.Attributes["problems"]) != "[noisy]" {

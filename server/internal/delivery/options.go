@@ -29,6 +29,21 @@ type Options struct {
 
 	Alertmanager           []string      `placeholder:"URL" help:"Fire an alert for each alarm in this Alertmanager. Name every member of its cluster."`
 	AlertmanagerKeepFiring time.Duration `placeholder:"6m" help:"How long an alert goes on firing after its event has ended. Keep it above the route's group_interval."`
+
+	OutageAfter time.Duration `placeholder:"2m" help:"Tell the destinations of a camera that has been silent, or had unusable input, for this long."`
+	NoOutages   bool          `help:"Do not tell them."`
+}
+
+// outageWait is how long a camera fails before the destinations are told, or 0 if they are not.
+func (o Options) outageWait() (time.Duration, error) {
+	wait := cmp.Or(o.OutageAfter, defaultOutageAfter)
+	if wait < time.Second {
+		return 0, errors.New("--outage-after must be at least 1s; --no-outages turns the messages off")
+	}
+	if o.NoOutages {
+		return 0, nil
+	}
+	return wait, nil
 }
 
 // namePattern suits a NATS consumer, a subject's token and a metric's label.
@@ -73,7 +88,9 @@ func (o Options) addBroker(routes map[string]route) error {
 	}
 	routes["mqtt"] = route{destination: &eventPublisher{&broker{address: address}, eventTopic}}
 	if o.HomeAssistant {
-		routes["home-assistant"] = route{newHomeAssistant(address, prefix, stateTopic), filter{phases: startsAndEnds}}
+		// Its sensors show an outage by themselves.
+		takes := filter{phases: startsAndEnds, noOutages: true}
+		routes["home-assistant"] = route{newHomeAssistant(address, prefix, stateTopic), takes}
 	}
 	return nil
 }

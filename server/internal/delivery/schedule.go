@@ -47,13 +47,17 @@ func (m *message) class() class {
 	return newUpdates
 }
 
+// keepsOrder reports whether later messages of its series wait for this one. An event's do so for one attempt, so a
+// receiver that works gets them in order. Outages always do: a chat's last word on a camera must be the true one.
+func (m *message) keepsOrder() bool { return m.failures == 0 || m.IsOutage() }
+
 // schedule decides which of a destination's messages is tried next. It is not safe for concurrent use.
 type schedule struct {
 	// known holds the sequence numbers of the messages that are anywhere in the schedule or in flight.
 	known map[uint64]bool
-	// untried lists each event's messages that await the end of their first attempt, the oldest first. Only the
-	// first of a list is scheduled, so that a receiver that works gets an event's revisions in order.
-	untried map[string][]*message
+	// inOrder lists each series' messages that keep their order, the oldest first.
+	// Only the first of a list is scheduled.
+	inOrder map[string][]*message
 	// held finds the messages that have an incident.
 	held map[string]*message
 
@@ -65,7 +69,7 @@ type schedule struct {
 }
 
 func newSchedule() *schedule {
-	s := &schedule{known: map[uint64]bool{}, untried: map[string][]*message{}, held: map[string]*message{}}
+	s := &schedule{known: map[uint64]bool{}, inOrder: map[string][]*message{}, held: map[string]*message{}}
 	s.delayed.compare = func(a, b *message) int { return a.due.Compare(b.due) }
 	s.ready[newAlarms].compare = func(a, b *message) int { return cmp.Compare(b.Sequence, a.Sequence) }
 	s.ready[newUpdates].compare = func(a, b *message) int { return cmp.Compare(a.Sequence, b.Sequence) }
@@ -85,9 +89,9 @@ func (s *schedule) add(m *message) {
 	if m.incident != "" {
 		s.held[m.incident] = m
 	}
-	if m.failures == 0 {
-		s.untried[m.Event()] = append(s.untried[m.Event()], m)
-		if len(s.untried[m.Event()]) > 1 {
+	if m.keepsOrder() {
+		s.inOrder[m.Series()] = append(s.inOrder[m.Series()], m)
+		if len(s.inOrder[m.Series()]) > 1 {
 			return
 		}
 	}
@@ -126,8 +130,9 @@ func (s *schedule) next(now time.Time) *message {
 // finish ends an attempt. The message is scheduled again if retry is set, and forgotten otherwise.
 func (s *schedule) finish(m *message, retry bool, now time.Time) {
 	s.inFlight[m.class()]--
-	if m.failures == 0 {
-		s.releaseNextRevision(m.Event())
+	waitsForRetry := retry && m.IsOutage()
+	if m.keepsOrder() && !waitsForRetry {
+		s.releaseNext(m.Series())
 	}
 	if !retry {
 		delete(s.known, m.Sequence)
@@ -139,13 +144,13 @@ func (s *schedule) finish(m *message, retry bool, now time.Time) {
 	heap.Push(&s.delayed, m)
 }
 
-func (s *schedule) releaseNextRevision(event string) {
-	rest := s.untried[event][1:]
+func (s *schedule) releaseNext(series string) {
+	rest := s.inOrder[series][1:]
 	if len(rest) == 0 {
-		delete(s.untried, event)
+		delete(s.inOrder, series)
 		return
 	}
-	s.untried[event] = rest
+	s.inOrder[series] = rest
 	heap.Push(&s.delayed, rest[0])
 }
 

@@ -142,7 +142,8 @@ func (s *sender) enqueue(ctx context.Context, revision *pb.Event, delivery store
 	if !s.filter.takes(revision) {
 		return nil
 	}
-	delivery.Alarm = isStart(revision)
+	// A site's cameras can all fail at once, which must not hold up a fall.
+	delivery.Alarm = isStart(revision) && !delivery.IsOutage()
 	if err := s.store.PutDelivery(ctx, delivery); err != nil {
 		return err
 	}

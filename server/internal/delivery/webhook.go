@@ -25,6 +25,7 @@ type Webhook struct {
 	Kinds   []string          `yaml:"kinds"`
 	Cameras []string          `yaml:"cameras"`
 	Send    string            `yaml:"send"`
+	Outages *bool             `yaml:"outages"`
 	Headers map[string]string `yaml:"headers"`
 	Body    any               `yaml:"body"`
 	Escape  string            `yaml:"escape"`
@@ -43,7 +44,7 @@ func (w Webhook) route() (route, error) {
 }
 
 func (w Webhook) filter() (filter, error) {
-	f := filter{cameras: w.Cameras}
+	f := filter{cameras: w.Cameras, noOutages: w.Outages != nil && !*w.Outages}
 	for _, name := range w.Kinds {
 		kind, err := event.ParseKind(name)
 		if err != nil {

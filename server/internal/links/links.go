@@ -21,6 +21,11 @@ func For(base, footage string, event *pb.Event) *pb.EventLinks {
 	return links
 }
 
+// CameraPage is the URL of a camera on the web page.
+func CameraPage(base, camera string) string {
+	return strings.TrimRight(base, "/") + "/#/camera/" + Escape(camera)
+}
+
 // DefaultBase is the URL of the web page that is served on an address, for a server that was told no other.
 func DefaultBase(address string, tls bool) string {
 	host, port, _ := net.SplitHostPort(address)

@@ -43,7 +43,7 @@ func (s *cameraService) ListCameras(
 		response.NextPageToken = base64.RawURLEncoding.EncodeToString([]byte(cameras[limit-1].GetId()))
 	}
 	for _, camera := range response.Cameras {
-		bringUpToDate(camera)
+		BringUpToDate(camera)
 	}
 	return response, nil
 }
@@ -53,7 +53,7 @@ func (s *cameraService) GetCamera(ctx context.Context, request *pb.GetCameraRequ
 	if err != nil {
 		return nil, recordStatus(ctx, err, "camera", request.GetCamera())
 	}
-	bringUpToDate(camera)
+	BringUpToDate(camera)
 	return &pb.GetCameraResponse{Camera: camera}, nil
 }
 

@@ -8,8 +8,8 @@ import (
 	"github.com/skelwatch/skelwatch/server/internal/rules"
 )
 
-// bringUpToDate corrects a status for what has happened since it was reported: silence, a change of settings, a reset.
-func bringUpToDate(camera *pb.CameraInfo) {
+// BringUpToDate corrects a status for what has happened since it was reported: silence, a change of settings, a reset.
+func BringUpToDate(camera *pb.CameraInfo) {
 	reported, settings := camera.GetStatus(), camera.GetSettings()
 	if reported == nil {
 		return

@@ -13,50 +13,69 @@ import (
 )
 
 // ClipProto returns a clip as the API carries it. Nil stays nil.
-func ClipProto(c *clip.Clip) *pb.Clip {
+func ClipProto(c *clip.Clip) *pb.Clip { return new(ClipBuffer).Fill(c) }
+
+// ClipBuffer is reusable memory for a clip's message, which has thousands of parts.
+type ClipBuffer struct {
+	frames         []pb.ClipFrame
+	people         []pb.ClipPerson
+	framePointers  []*pb.ClipFrame
+	personPointers []*pb.ClipPerson
+	numbers        []personNumbers
+}
+
+// personNumbers is what a ClipPerson points to.
+type personNumbers struct {
+	joints [3 * pose.Joints]float32
+	score  float32
+}
+
+// Fill is ClipProto for a message that is valid until the next Fill.
+func (b *ClipBuffer) Fill(c *clip.Clip) *pb.Clip {
 	if c == nil {
 		return nil
-	}
-	message := &pb.Clip{
-		Camera: c.Camera, Width: int32(c.Resolution.Width), Height: int32(c.Resolution.Height), Fps: c.FPS,
-		Frames: make([]*pb.ClipFrame, len(c.Frames)),
 	}
 	skeletons := 0
 	for _, frame := range c.Frames {
 		skeletons += len(frame.People)
 	}
-	// A few blocks instead of thousands of small allocations (BenchmarkEvent in the server's monitor).
-	frames := make([]pb.ClipFrame, len(c.Frames))
-	people := make([]pb.ClipPerson, skeletons)
-	pointers := make([]*pb.ClipPerson, skeletons)
-	numbers := make([]float32, 0, skeletons*(3*pose.Joints+1))
+	b.frames = resized(b.frames, len(c.Frames))
+	b.framePointers = resized(b.framePointers, len(c.Frames))
+	b.people = resized(b.people, skeletons)
+	b.personPointers = resized(b.personPointers, skeletons)
+	b.numbers = resized(b.numbers, skeletons)
+
 	next := 0
 	for n, frame := range c.Frames {
 		first := next
 		for i := range frame.People {
-			pointers[next] = &people[next]
-			numbers = fillPerson(pointers[next], &frame.People[i], numbers)
+			b.personPointers[next] = &b.people[next]
+			fillPerson(&b.people[next], &b.numbers[next], &frame.People[i])
 			next++
 		}
-		frames[n] = pb.ClipFrame{Number: frame.Number, Seconds: frame.Offset.Seconds(), People: pointers[first:next:next]}
-		message.Frames[n] = &frames[n]
+		people := b.personPointers[first:next:next]
+		b.frames[n] = pb.ClipFrame{Number: frame.Number, Seconds: frame.Offset.Seconds(), People: people}
+		b.framePointers[n] = &b.frames[n]
 	}
-	return message
+	return &pb.Clip{
+		Camera: c.Camera, Width: int32(c.Resolution.Width), Height: int32(c.Resolution.Height), Fps: c.FPS,
+		Frames: b.framePointers,
+	}
 }
 
-// fillPerson appends the message's joints and score to numbers, which must have room for them.
-func fillPerson(message *pb.ClipPerson, person *clip.Person, numbers []float32) []float32 {
-	first := len(numbers)
-	for _, joint := range &person.Skeleton {
-		numbers = append(numbers, joint.X, joint.Y, joint.Confidence)
+// resized returns n elements with stale contents, in the memory of s if that is enough.
+func resized[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }
+
+func fillPerson(message *pb.ClipPerson, numbers *personNumbers, person *clip.Person) {
+	for j := range person.Skeleton {
+		joint := &person.Skeleton[j]
+		numbers.joints[3*j], numbers.joints[3*j+1], numbers.joints[3*j+2] = joint.X, joint.Y, joint.Confidence
 	}
-	message.Track = person.Track
-	message.Joints = slices.Clip(numbers[first:])
+	numbers.score = person.Score
+	*message = pb.ClipPerson{Track: person.Track, Joints: numbers.joints[:]}
 	if person.Scored {
-		numbers = append(numbers, person.Score)
-		message.Score = &numbers[len(numbers)-1]
+		message.Score = &numbers.score
 	}
-	return numbers
 }
 
 // Clip undoes ClipProto.

@@ -150,7 +150,9 @@ func (d *Detector) Observe(frame *pose.Frame, result *pipeline.Result, now time.
 	d.streaming = true
 
 	d.followTaught(result.Taught)
-	d.bufferFrame(frame, result)
+	if d.buffer != nil {
+		d.buffer.Add(frame, result)
+	}
 	d.people.observe(frame, result, &d.rules, d.clock)
 	d.raiseEvents(now)
 	d.learnLevel()
@@ -205,25 +207,15 @@ func (d *Detector) Step(frame *pose.Frame, result *pipeline.Result, now time.Tim
 	return d.Changes(result)
 }
 
-func (d *Detector) bufferFrame(frame *pose.Frame, result *pipeline.Result) {
-	if d.buffer == nil {
-		return
-	}
-	d.eachCapture(func(capture *clip.Capture, _ time.Duration, tracks []int64) { capture.Flush(result.Time, tracks) })
-	d.buffer.Add(frame, result)
-}
-
-func (d *Detector) followClips() { d.eachCapture((*clip.Capture).Update) }
-
-func (d *Detector) eachCapture(visit func(capture *clip.Capture, peak time.Duration, tracks []int64)) {
+func (d *Detector) followClips() {
 	for _, e := range d.open {
 		if e.capture != nil {
-			visit(e.capture, e.Peak.Offset, e.Tracks)
+			e.capture.Update(e.Peak.Offset, e.Tracks)
 		}
 	}
 	for _, watch := range d.grounded {
 		if watch.capture != nil && watch.event == nil {
-			visit(watch.capture, watch.start.Offset, watch.tracks)
+			watch.capture.Update(watch.start.Offset, watch.tracks)
 		}
 	}
 }

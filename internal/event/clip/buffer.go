@@ -4,7 +4,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/skelwatch/skelwatch/internal/compute/prefetch"
 	"github.com/skelwatch/skelwatch/internal/score/pipeline"
 	"github.com/skelwatch/skelwatch/pose"
 )
@@ -18,103 +17,83 @@ const (
 	maxBufferedFrames = 480
 )
 
-// Buffer holds a camera's last few seconds. Once warm, it does not allocate.
+// Buffer holds a camera's last few seconds. Once warm, it allocates only to replace the frames that captures keep.
 type Buffer struct {
 	header Clip    // without frames
 	step   float32 // of the grid, in pixels
 
-	// Only the newest frame stands by itself, so the oldest can be dropped at no cost.
-	past    []pastFrame
-	newest  packedFrame
-	started bool
-	people  int // in past
-
-	encoder deltaEncoder
-	// Memory that each frame reuses.
-	spare []packedPerson
-	free  [][]byte
+	// Frames are counted from 0. The ring holds those from oldest up to added, and its length is a power of two.
+	ring          []bufferedFrame
+	oldest, added int
+	people        int
+	// free is the memory of dropped frames.
+	free [][]packedPerson
 }
 
-// pastFrame is a frame as its differences from the one after it.
-type pastFrame struct {
-	timestamp
-	differences []byte
+type bufferedFrame struct {
+	packedFrame
+	// shared says that a capture has the people too, so their memory must not be reused.
+	shared bool
 }
 
 // NewBuffer returns an empty buffer, whose clips describe the camera as given.
 func NewBuffer(camera string, resolution pose.Resolution, fps float64) *Buffer {
 	return &Buffer{
 		header: Clip{Camera: camera, Resolution: resolution, FPS: fps},
-		step:   float32(max(resolution.Width, resolution.Height)) / gridSteps,
+		step:   GridStep(resolution),
+		ring:   make([]bufferedFrame, 8),
 	}
 }
 
+func (b *Buffer) frame(index int) *bufferedFrame { return &b.ring[index&(len(b.ring)-1)] }
+
 // Add copies a frame's tracked people.
 func (b *Buffer) Add(frame *pose.Frame, result *pipeline.Result) {
-	prefetch.Slice(b.spare)
-	prefetch.Slice(b.newest.people)
-	people := b.spare[:0]
+	b.dropOld(result.Time)
+	people := b.takeFree(len(result.People))
 	for i := range result.People {
 		if person := &result.People[i]; person.Tracked {
-			people = append(people, pack(person, &frame.Detections[i].Skeleton, b.step))
+			people = people[:len(people)+1]
+			people[len(people)-1].pack(person, &frame.Detections[i].Skeleton, b.step)
 		}
 	}
-	b.dropOld(result.Time)
-	if b.started && result.Time-b.newest.offset <= bufferLength {
-		differences := b.encoder.appendDifferences(b.takeFree(), b.newest.people, people)
-		b.past = append(b.past, pastFrame{b.newest.timestamp, differences})
-		b.people += len(b.newest.people)
+	if b.added-b.oldest == len(b.ring) {
+		// Each frame's place in the doubled ring is its old one in one of the two halves.
+		b.ring = slices.Concat(b.ring, b.ring)
+		for index := b.added; index < b.oldest+len(b.ring); index++ {
+			*b.frame(index) = bufferedFrame{}
+		}
 	}
-	b.spare = b.newest.people
-	b.newest = packedFrame{timestamp{result.Frame, result.Time}, people}
-	b.started = true
+	*b.frame(b.added) = bufferedFrame{packedFrame: packedFrame{result.Frame, result.Time, people}}
+	b.added++
+	b.people += len(people)
 }
 
 func (b *Buffer) dropOld(now time.Duration) {
 	// Frames come unevenly, so a few dropped ones are kept for their memory.
 	const maxFree = 8
-	dropped := 0
-	for _, frame := range b.past {
-		full := b.people > maxBufferedPeople || len(b.past)-dropped >= maxBufferedFrames
+	for ; b.oldest < b.added; b.oldest++ {
+		frame := b.frame(b.oldest)
+		full := b.people > maxBufferedPeople || b.added-b.oldest > maxBufferedFrames
 		if !full && now-frame.offset <= bufferLength {
-			break
+			return
 		}
-		dropped++
-		b.people -= countPeople(frame.differences)
-		if len(b.free) < maxFree {
-			b.free = append(b.free, frame.differences)
+		b.people -= len(frame.people)
+		if !frame.shared && len(b.free) < maxFree {
+			b.free = append(b.free, frame.people)
 		}
+		*frame = bufferedFrame{}
 	}
-	b.past = slices.Delete(b.past, 0, dropped)
 }
 
-// takeFree returns memory for the newest frame's differences, but not what a crowd that has left made large.
-func (b *Buffer) takeFree() []byte {
-	// A person takes about 45 bytes while tracked, and 90 in the last frame of a track.
-	need := 128 + 50*len(b.newest.people)
+// takeFree returns room for so many people, but not the memory that a crowd that has left made large.
+func (b *Buffer) takeFree(people int) []packedPerson {
 	if last := len(b.free) - 1; last >= 0 {
 		memory := b.free[last]
 		b.free = slices.Delete(b.free, last, last+1)
-		if cap(memory) <= 4*need {
+		if people <= cap(memory) && cap(memory) <= 2*people+8 {
 			return memory[:0]
 		}
 	}
-	return make([]byte, 0, need)
-}
-
-// framesAfter decodes the frames that are later than offset, the oldest first. They share no memory with the buffer.
-func (b *Buffer) framesAfter(offset time.Duration) []packedFrame {
-	if !b.started || b.newest.offset <= offset {
-		return nil
-	}
-	frames := []packedFrame{{b.newest.timestamp, slices.Clone(b.newest.people)}}
-	for _, frame := range slices.Backward(b.past) {
-		if frame.offset <= offset {
-			break
-		}
-		next := frames[len(frames)-1].people
-		frames = append(frames, packedFrame{frame.timestamp, applyDifferences(frame.differences, next)})
-	}
-	slices.Reverse(frames)
-	return frames
+	return slices.Grow([]packedPerson(nil), people)
 }

@@ -2,7 +2,6 @@ package clip
 
 import (
 	"cmp"
-	"math"
 	"slices"
 	"time"
 )
@@ -11,8 +10,6 @@ import (
 const (
 	afterStart = 8 * time.Second
 	afterPeak  = 4 * time.Second
-	// copyInterval is how often frames are copied from the buffer, which must still hold them.
-	copyInterval = time.Second
 	// bystanders is how many of the nearest others a clip shows.
 	bystanders = 4
 )
@@ -25,75 +22,64 @@ type Capture struct {
 	openingEnd time.Duration
 	// climax holds the later frames around the peak.
 	climax []packedFrame
-	// start and peak are frames' offsets. copied is that of the latest frame taken or passed over.
-	start, peak, copied time.Duration
+	// start and peak are frames' offsets.
+	start, peak time.Duration
+	// next is the buffer's index of the first frame that has been neither taken nor passed over.
+	next int
 }
 
 // Capture begins a clip with the buffered frames. start is the offset of the event's first frame.
 func (b *Buffer) Capture(start time.Duration, tracks []int64) *Capture {
-	c := &Capture{buffer: b, start: start, peak: start, openingEnd: start + afterStart, copied: math.MinInt64}
-	c.copyFrames(tracks)
+	c := &Capture{buffer: b, start: start, openingEnd: start + afterStart}
+	c.Update(start, tracks)
 	return c
 }
 
-// Update follows the event, after each frame that is added to the buffer.
-// tracks are the people concerned.
+// Update follows the event, after each frame that is added to the buffer. tracks are the people concerned.
 func (c *Capture) Update(peak time.Duration, tracks []int64) {
-	c.peak = peak
-	// In a crowd the buffer reaches back less far.
-	past := c.buffer.past
-	halfIsNew := len(past) > 0 && past[len(past)/2].offset > c.copied
-	if halfIsNew || c.buffer.newest.offset-c.copied >= copyInterval {
-		c.copyFrames(tracks)
+	if peak != c.peak {
+		c.peak = peak
+		c.climax = slices.DeleteFunc(c.climax, func(f packedFrame) bool { return f.offset < peak-bufferLength })
 	}
-}
-
-// Flush copies the frames that the buffer would drop for a frame at the given offset, after a gap in the stream.
-func (c *Capture) Flush(next time.Duration, tracks []int64) {
-	if next-c.buffer.newest.offset >= copyInterval {
-		c.copyFrames(tracks)
-	}
-}
-
-func (c *Capture) copyFrames(tracks []int64) {
-	from := c.copied
-	if from >= max(c.openingEnd, c.peak+afterPeak) {
-		// Nothing is wanted until a new peak, and then the buffer has what led to it.
-		return
-	}
-	if from > c.openingEnd {
-		c.climax = slices.DeleteFunc(c.climax, func(f packedFrame) bool { return f.offset < c.peak-bufferLength })
-	}
-	for _, frame := range c.buffer.framesAfter(from) {
-		frame.people = keepNearest(frame.people, tracks)
+	for c.next = max(c.next, c.buffer.oldest); c.next < c.buffer.added; c.next++ {
+		frame := c.buffer.frame(c.next)
 		switch {
 		case frame.offset <= c.openingEnd:
-			c.opening = append(c.opening, frame)
-		case frame.offset <= c.peak+afterPeak && frame.offset >= c.peak-bufferLength:
-			c.climax = append(c.climax, frame)
+			c.opening = append(c.opening, frame.take(tracks))
+		case frame.offset > peak+afterPeak:
+			// Nothing is wanted until a new peak, and then the buffer has what led to it.
+			return
+		case frame.offset >= peak-bufferLength:
+			c.climax = append(c.climax, frame.take(tracks))
 		}
-		c.copied = frame.offset
 	}
 }
 
-// keepNearest bounds an event's memory in a crowd. It keeps more than a clip shows, as who is concerned may change.
-func keepNearest(people []packedPerson, tracks []int64) []packedPerson {
-	limit := len(tracks) + 4*bystanders
-	if len(people) <= limit {
-		return people
+// take returns the frame for an event. It has more people than a clip shows, as who is concerned may change.
+func (f *bufferedFrame) take(tracks []int64) packedFrame {
+	taken := f.packedFrame
+	if limit := len(tracks) + 4*bystanders; len(f.people) > limit {
+		taken.people = keepNearest(f.people, tracks, limit)
+	} else {
+		f.shared = true
 	}
+	return taken
+}
+
+// keepNearest bounds an event's memory in a crowd.
+func keepNearest(people []packedPerson, tracks []int64, limit int) []packedPerson {
 	main := slices.IndexFunc(people, func(p packedPerson) bool { return slices.Contains(tracks, p.track) })
 	// Where nobody concerned is in view, there is no telling who is near.
-	x, y := people[max(main, 0)].center()
+	center := people[max(main, 0)].center
 	type candidate struct {
 		index    int
-		distance float64
+		distance int64
 	}
 	candidates := make([]candidate, len(people))
 	for i := range people {
 		candidates[i] = candidate{i, -1}
 		if !slices.Contains(tracks, people[i].track) {
-			candidates[i].distance = people[i].distanceTo(x, y)
+			candidates[i].distance = people[i].center.squaredDistance(center)
 		}
 	}
 	slices.SortStableFunc(candidates, func(a, b candidate) int { return cmp.Compare(a.distance, b.distance) })
@@ -104,15 +90,9 @@ func keepNearest(people []packedPerson, tracks []int64) []packedPerson {
 	return kept
 }
 
-func (p *packedPerson) distanceTo(x, y float32) float64 {
-	centerX, centerY := p.center()
-	return math.Hypot(float64(centerX-x), float64(centerY-y))
-}
-
 // Snapshot returns the frames so far.
 func (c *Capture) Snapshot(peak time.Duration, tracks []int64) *Snapshot {
-	c.peak = peak
-	c.copyFrames(tracks)
+	c.Update(peak, tracks)
 	return &Snapshot{
 		header: c.buffer.header, step: c.buffer.step,
 		frames: slices.Concat(c.opening, c.climax), start: c.start, peak: c.peak,

@@ -139,9 +139,6 @@ func TestAClipHoldsEverySkeletonAsItWas(t *testing.T) {
 		now += time.Duration(1+random.IntN(30)+random.IntN(101)/100*5000) * time.Millisecond
 		frame, result, want := randomFrame(random, number, now)
 		added = append(added, want)
-		if capture != nil {
-			capture.Flush(now, everybody)
-		}
 		buffer.Add(frame, result)
 		switch {
 		case number%50 == 20:

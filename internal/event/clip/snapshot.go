@@ -2,7 +2,7 @@ package clip
 
 import (
 	"cmp"
-	"maps"
+	"math"
 	"slices"
 	"sync"
 	"time"
@@ -22,31 +22,13 @@ type Snapshot struct {
 // Cut returns a clip with all the people of tracks, the first of whom is the main one, and, as far as there is room,
 // the few who came nearest to that one. If the people concerned do not fit, frames are left out evenly.
 func (s *Snapshot) Cut(tracks []int64) *Clip {
-	lengths := map[int64]int{}
-	for _, frame := range s.frames {
-		for i := range frame.people {
-			lengths[frame.people[i].track]++
-		}
-	}
-	shown := map[int64]bool{}
-	skeletons := 0
-	for _, track := range tracks {
-		shown[track] = true
-		skeletons += lengths[track]
-	}
-	for _, track := range s.nearest(tracks) {
-		if skeletons+lengths[track] <= maxSkeletons {
-			shown[track] = true
-			skeletons += lengths[track]
-		}
-	}
-
+	shown, skeletons := s.choose(tracks)
 	stride := max(1, (skeletons+maxSkeletons-1)/maxSkeletons)
 	clip := s.header
 	clip.Frames = make([]Frame, 0, len(s.frames)/stride+3)
-	// One block for everybody, with room for the start and the peak (BenchmarkEvent in the server's monitor).
+	// One block for everybody (BenchmarkEvent in the server's monitor).
 	clip.block = spareBlocks.Get().(*[]Person)
-	people := slices.Grow((*clip.block)[:0], skeletons/stride+3*len(shown))
+	people := slices.Grow((*clip.block)[:0], skeletons)
 	*clip.block = people
 	for n, packed := range s.frames {
 		if n%stride != 0 && packed.offset != s.start && packed.offset != s.peak {
@@ -55,8 +37,9 @@ func (s *Snapshot) Cut(tracks []int64) *Clip {
 		frame := Frame{Number: packed.number, Offset: packed.offset}
 		first := len(people)
 		for i := range packed.people {
-			if person := &packed.people[i]; shown[person.track] {
-				people = append(people, person.unpack(s.step))
+			if person := &packed.people[i]; slices.Contains(shown, person.track) {
+				people = people[:len(people)+1]
+				person.unpack(&people[len(people)-1], s.step)
 			}
 		}
 		if len(people) > first {
@@ -79,34 +62,62 @@ func (c *Clip) Release() {
 	}
 }
 
-// nearest returns the others who came nearest to the main person. Before that one's track begins, nearness is to
-// its first place, which finds the same person under an earlier id.
-func (s *Snapshot) nearest(tracks []int64) []int64 {
-	distances := map[int64]float64{}
-	var x, y float32
-	located := false
-	for _, frame := range slices.Backward(s.frames) {
-		main := slices.IndexFunc(frame.people, func(p packedPerson) bool { return p.track == tracks[0] })
-		if main >= 0 {
-			x, y = frame.people[main].center()
-			located = true
+// appearance is how one track appears in a snapshot.
+type appearance struct {
+	track     int64
+	skeletons int
+	// nearest is the least squared distance from the main person.
+	nearest int64
+}
+
+// choose returns the tracks to show, and the number of their skeletons.
+func (s *Snapshot) choose(tracks []int64) (shown []int64, skeletons int) {
+	var others []appearance
+	for _, a := range s.appearances(tracks[0]) {
+		if slices.Contains(tracks, a.track) {
+			skeletons += a.skeletons
+		} else if a.nearest < math.MaxInt64 {
+			others = append(others, a)
 		}
-		if !located {
-			continue
+	}
+	slices.SortFunc(others, func(a, b appearance) int {
+		return cmp.Or(cmp.Compare(a.nearest, b.nearest), cmp.Compare(a.track, b.track))
+	})
+	shown = slices.Clone(tracks)
+	for _, a := range others[:min(len(others), bystanders)] {
+		if skeletons+a.skeletons <= maxSkeletons {
+			shown = append(shown, a.track)
+			skeletons += a.skeletons
+		}
+	}
+	return shown, skeletons
+}
+
+// appearances describes every track. Before the main person's track begins, nearness is to its first place,
+// which finds the same person under an earlier id. After it ends, nobody is near.
+func (s *Snapshot) appearances(main int64) (all []appearance) {
+	indices := map[int64]int{}
+	var center *gridPoint
+	for _, frame := range slices.Backward(s.frames) {
+		for i := range frame.people {
+			if frame.people[i].track == main {
+				center = &frame.people[i].center
+			}
 		}
 		for i := range frame.people {
-			other := &frame.people[i]
-			distance := other.distanceTo(x, y)
-			if least, seen := distances[other.track]; !seen || distance < least {
-				distances[other.track] = distance
+			person := &frame.people[i]
+			index, seen := indices[person.track]
+			if !seen {
+				index = len(all)
+				indices[person.track] = index
+				all = append(all, appearance{track: person.track, nearest: math.MaxInt64})
+			}
+			a := &all[index]
+			a.skeletons++
+			if center != nil {
+				a.nearest = min(a.nearest, person.center.squaredDistance(*center))
 			}
 		}
 	}
-	for _, track := range tracks {
-		delete(distances, track)
-	}
-	others := slices.SortedFunc(maps.Keys(distances), func(a, b int64) int {
-		return cmp.Or(cmp.Compare(distances[a], distances[b]), cmp.Compare(a, b))
-	})
-	return others[:min(len(others), bystanders)]
+	return all
 }

@@ -39,7 +39,7 @@ func (s *Store) PutEvent(ctx context.Context, event *pb.Event, clip *pb.Clip) er
 	case !deleted.IsZero():
 		dropDeletedFrames(clip, event.GetStartFrame(), start, deleted)
 	}
-	clipFailed := clip != nil && s.clips.put(ctx, key.String(), clip) != nil
+	clipFailed := clip != nil && s.putClip(ctx, key, nats.Header{}, clip) != nil
 	err := s.putRevision(ctx, key, event)
 	for isConflict(err) {
 		err = s.putRevision(ctx, key, event)
@@ -50,7 +50,7 @@ func (s *Store) PutEvent(ctx context.Context, event *pb.Event, clip *pb.Clip) er
 	s.events.notify()
 	if clipFailed {
 		// The store may just have come back. If not, the alarm goes without its clip, and health shows the failure.
-		_ = s.clips.put(ctx, key.String(), clip)
+		_ = s.putClip(ctx, key, nats.Header{}, clip)
 	}
 	return nil
 }
@@ -140,15 +140,6 @@ func (s *Store) upgradeStoredEvent(ctx context.Context, key string, event *pb.Ev
 	}
 	upgradeEvent(event, stored)
 	return nil
-}
-
-// Clip returns an event's clip, or nil if it has none.
-func (s *Store) Clip(ctx context.Context, event *pb.Event) (*pb.Clip, error) {
-	var clip pb.Clip
-	if _, err := s.clips.read(ctx, eventKey{token(event.GetCamera()), event.GetId()}.String(), &clip); err != nil {
-		return nil, optional(err)
-	}
-	return &clip, nil
 }
 
 // Cursor is the position of the latest revision of any event.

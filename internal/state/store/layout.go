@@ -16,7 +16,7 @@ import (
 //	skelwatch.learned.CAMERA.MODEL      Learned, as JSON
 //	skelwatch.events.CAMERA.EVENT       Event without clip or review, once for each revision
 //	skelwatch.events.CAMERA.outage      the starts and ends of its outages; see outages.go
-//	skelwatch.clips.CAMERA.EVENT        Clip
+//	skelwatch.clips.CAMERA.EVENT        the event's clip; see clips.go
 //	skelwatch.marks.CAMERA.EVENT        the event's review; see reviews.go
 //	skelwatch.recordings.CAMERA.VIDEO   Clip, one after another
 //	skelwatch.deliveries.CAMERA.EVENT…  what waits for a destination; see queue.go

@@ -20,7 +20,7 @@ const (
 	restoredHeader = "Skelwatch-Restored"
 )
 
-// format is the version of every table's records but the marks'.
+// format is the version of every table's records but the marks' and the packed clips'.
 const format = "1"
 
 var (

@@ -130,7 +130,9 @@ func (s *Store) restoreEvent(ctx context.Context, event *pb.Event, stored time.T
 		err = ignorePresent(s.marks.putIfAbsent(ctx, key.String(), header, review))
 	}
 	if err == nil && clip != nil {
-		err = ignorePresent(s.clips.putIfAbsent(ctx, key.String(), restoredHeaders(stored), clip))
+		if err = s.putClip(ctx, key, restoredHeaders(stored), clip, unchangedSince(record{})); isConflict(err) {
+			err = nil
+		}
 	}
 	return cmp.Or(err, outcome)
 }

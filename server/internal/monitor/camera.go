@@ -100,12 +100,13 @@ func (c *Camera) Detach() {
 	c.detector.End()
 	c.publish(c.detector.Changes(nil))
 	c.flushRecording()
+	c.announcements.leaveTaken()
 	c.attachment.end()
 }
 
 // Observe takes each scored frame, before the stream prepares the next. captured is the time that the frame came with.
 // It returns the events that the store has confirmed since the last call: an event is announced only once a crash
-// cannot lose it.
+// cannot lose it. Their clips are valid until the next call.
 func (c *Camera) Observe(result *pipeline.Result, captured, now time.Time) []*pb.Event {
 	frame := result.Admitted
 	for _, detection := range c.detect(frame, result, captured, now) {

@@ -103,27 +103,43 @@ func phase(e *event.Event) pb.EventPhase {
 
 // announcements holds one sender's stored events until its next reply. It is safe for concurrent use.
 type announcements struct {
-	mu     sync.Mutex
-	events []*pb.Event
+	mu      sync.Mutex
+	waiting []outbox.StoredEvent
+	// taken went out with the latest reply.
+	taken []outbox.StoredEvent
 }
 
-func (a *announcements) add(message *pb.Event) {
+func (a *announcements) add(event outbox.StoredEvent) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	// Only the latest few keep their clips, so that a reply stays small whatever has piled up.
-	if older := len(a.events) - announcedClips; older >= 0 {
-		a.events[older].Clip = nil
+	if older := len(a.waiting) - announcedClips; older >= 0 {
+		a.waiting[older].ReleaseClip()
 	}
-	if len(a.events) == maxAnnouncements {
-		a.events = slices.Delete(a.events, 0, 1)
+	if len(a.waiting) == maxAnnouncements {
+		a.waiting = slices.Delete(a.waiting, 0, 1)
 	}
-	a.events = append(a.events, message)
+	a.waiting = append(a.waiting, event)
 }
 
-func (a *announcements) take() []*pb.Event {
+// take returns the events that wait. They keep their clips until the next take.
+func (a *announcements) take() (events []*pb.Event) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	events := a.events
-	a.events = nil
+	for i := range a.taken {
+		a.taken[i].ReleaseClip()
+	}
+	a.taken = a.waiting
+	a.waiting = nil
+	for _, stored := range a.taken {
+		events = append(events, stored.Event)
+	}
 	return events
+}
+
+// leaveTaken lets the latest events keep their clips for good, for a stream that may still be encoding them.
+func (a *announcements) leaveTaken() {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.taken = nil
 }

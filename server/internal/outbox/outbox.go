@@ -39,7 +39,23 @@ type Revision struct {
 	// Model holds the classifier, if there is one.
 	Model *model.Model
 	// Stored is given the message, with its clip, once a crash cannot lose it.
-	Stored func(*pb.Event)
+	Stored func(StoredEvent)
+}
+
+// StoredEvent is a revision that the store has confirmed, with its clip.
+type StoredEvent struct {
+	*pb.Event
+	clipBuffer *convert.ClipBuffer
+}
+
+var clipBuffers = sync.Pool{New: func() any { return new(convert.ClipBuffer) }}
+
+// ReleaseClip takes the clip out of the event, and lets a later one reuse its memory. It may be left out.
+func (e *StoredEvent) ReleaseClip() {
+	if e.Clip != nil {
+		e.Clip = nil
+		clipBuffers.Put(e.clipBuffer)
+	}
 }
 
 // Recording is a batch of recorded frames, on its way to the store.
@@ -136,8 +152,13 @@ func (o *Outbox) writeRevision(ctx context.Context, revision Revision) {
 		o.log.Warn("an event could not be classified", "camera", message.Camera, "event", message.Id, "error", err)
 	}
 	message.Classification = convert.VerdictProto(revision.Event.Classification)
-	skeletons := convert.ClipProto(revision.Event.Clip)
-	revision.Event.Clip.Release()
+	stored := StoredEvent{Event: message}
+	var skeletons *pb.Clip
+	if cut := revision.Event.Clip; cut != nil {
+		stored.clipBuffer = clipBuffers.Get().(*convert.ClipBuffer)
+		skeletons = stored.clipBuffer.Fill(cut)
+		cut.Release()
+	}
 	err := Retry(ctx, func() error { return o.store.PutEvent(ctx, message, skeletons) })
 	if errors.Is(err, store.ErrDeleted) {
 		return
@@ -151,7 +172,7 @@ func (o *Outbox) writeRevision(ctx context.Context, revision Revision) {
 		o.log.Info("event", "camera", message.Camera, "event", message.Id, "kind", message.Kind, "summary", message.Summary)
 	}
 	message.Clip = skeletons
-	revision.Stored(message)
+	revision.Stored(stored)
 }
 
 // complete cuts a revision's clip and classifies it. After an error it still has the clip.

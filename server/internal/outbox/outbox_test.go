@@ -25,7 +25,7 @@ func TestAFullOutboxShedsClipsThenEventsButNoEnd(t *testing.T) {
 	// The writer stalls on the first revision, as it does on a store that is down.
 	stalled, release := make(chan struct{}), make(chan struct{})
 	first := &pb.Event{Id: store.NewID(time.Now()), Camera: "door", Revision: 1}
-	o.AddRevision(Revision{Message: first, Stored: func(*pb.Event) {
+	o.AddRevision(Revision{Message: first, Stored: func(StoredEvent) {
 		close(stalled)
 		<-release
 	}}, false)

@@ -38,7 +38,7 @@ type Config struct {
 	NoClips bool
 }
 
-// Detector finds the events of one stream. It is not safe for concurrent use, and it never runs the model.
+// Detector finds the events of one stream. It is not safe for concurrent use.
 type Detector struct {
 	config Config
 	rules  Rules
@@ -64,8 +64,6 @@ type Detector struct {
 
 	open, ended []*openEvent
 	grounded    []*groundWatch
-	// peaks holds the detections that set a new peak in the latest frame.
-	peaks []int
 }
 
 type frameInfo struct {
@@ -133,9 +131,8 @@ func (d *Detector) Ignores(skeleton *pose.Skeleton) bool {
 	return d.rules.ignores(d.people.share(box.Center()))
 }
 
-// Observe takes a frame and its scores, at the time now. It returns the detections that set an event's new peak,
-// which the caller should explain before it calls Changes. The slice is valid until the next frame.
-func (d *Detector) Observe(frame *pose.Frame, result *pipeline.Result, now time.Time) (peaks []int) {
+// Observe takes a frame and its scores, at the time now.
+func (d *Detector) Observe(frame *pose.Frame, result *pipeline.Result, now time.Time) {
 	if result.Admitted != nil {
 		frame = result.Admitted
 	}
@@ -157,7 +154,7 @@ func (d *Detector) Observe(frame *pose.Frame, result *pipeline.Result, now time.
 	d.raiseEvents(now)
 	d.learnLevel()
 	d.followClips()
-	return d.peaks
+	d.draftExplanations(result)
 }
 
 // Tick lets time pass when no frames come, as many pipelines send none while they see nobody. Events end, and a
@@ -179,7 +176,6 @@ func (d *Detector) advance(clock time.Duration) {
 }
 
 func (d *Detector) raiseEvents(now time.Time) {
-	d.peaks = d.peaks[:0]
 	armed := d.rules.Armed(now)
 	for _, kind := range d.kinds {
 		kind.armed = armed && !kind.Off && kind.Schedule.Contains(now)
@@ -199,12 +195,10 @@ func (d *Detector) End() {
 	d.level.endPeak(&d.rules)
 }
 
-// Step is Observe and Changes for a caller that holds no lock: it explains the peaks in between.
+// Step is Observe and Changes in one.
 func (d *Detector) Step(frame *pose.Frame, result *pipeline.Result, now time.Time) []Event {
-	for _, detection := range d.Observe(frame, result, now) {
-		result.Explain(detection)
-	}
-	return d.Changes(result)
+	d.Observe(frame, result, now)
+	return d.Changes()
 }
 
 func (d *Detector) followClips() {

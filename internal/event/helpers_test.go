@@ -105,6 +105,8 @@ type testCamera struct {
 	// events holds each event's latest revision, and toldAt the time of its first.
 	events []Event
 	toldAt map[string]time.Duration
+
+	explanations map[float32]*pipeline.Explanation
 }
 
 func newCamera(t *testing.T, rules Rules) *testCamera {
@@ -148,12 +150,21 @@ func (c *testCamera) send(figures []figure) {
 		c.frame.Detections = append(c.frame.Detections, pose.Detection{Skeleton: f.skeleton()})
 		c.result.People = append(c.result.People, pipeline.Person{
 			Track: f.track, Tracked: true, Score: f.score, Scored: true, Static: f.static, Acts: f.acts,
+			Explanation: c.explanationOf(f.score),
 		})
 	}
-	for _, detection := range c.Observe(&c.frame, &c.result, c.wallClock()) {
-		c.result.People[detection].Explanation = &pipeline.Explanation{ActProbability: figures[detection].score}
+	c.collect(c.Step(&c.frame, &c.result, c.wallClock()))
+}
+
+// explanationOf gives each score an explanation that tells it from the others.
+func (c *testCamera) explanationOf(score float32) *pipeline.Explanation {
+	if c.explanations == nil {
+		c.explanations = map[float32]*pipeline.Explanation{}
 	}
-	c.collect(c.Changes(&c.result))
+	if c.explanations[score] == nil {
+		c.explanations[score] = &pipeline.Explanation{ActProbability: score}
+	}
+	return c.explanations[score]
 }
 
 // wait lets time pass without frames.
@@ -161,13 +172,13 @@ func (c *testCamera) wait(length time.Duration) {
 	for range length / second {
 		c.elapsed += second
 		c.Tick(c.wallClock())
-		c.collect(c.Changes(nil))
+		c.collect(c.Changes())
 	}
 }
 
 func (c *testCamera) end() {
 	c.End()
-	c.collect(c.Changes(nil))
+	c.collect(c.Changes())
 }
 
 func (c *testCamera) collect(revisions []Event) {

@@ -42,7 +42,8 @@ type openEvent struct {
 
 	started, reported      time.Duration
 	nextUpdate, updateWait time.Duration
-	// unexplained is the detection of a peak in the latest frame, or -1.
+	// draft is the peak's explanation, and unexplained the detection of a peak that it does not have yet, or -1.
+	draft       pipeline.Draft
 	unexplained int
 	// closed marks an event that an operator has ended. It stays, unseen, so that it is not raised again at once.
 	closed bool
@@ -187,13 +188,23 @@ func (d *Detector) setPeak(e *openEvent, p *person, strength float32) {
 	e.Peak = d.at
 	e.Strength = strength
 	e.Track, e.Score, e.Box = p.track, p.score, p.box
-	e.Explanation = nil
 	if !slices.Contains(e.Tracks, p.track) {
 		e.Tracks[len(e.Tracks)-1] = p.track
 	}
 	if e.kind.explained && !e.closed {
 		e.unexplained = p.detection
-		d.peaks = append(d.peaks, p.detection)
+	}
+}
+
+// draftExplanations begins those of the peaks that the latest frame has set.
+func (d *Detector) draftExplanations(result *pipeline.Result) {
+	for _, events := range [...][]*openEvent{d.open, d.ended} {
+		for _, e := range events {
+			if e.unexplained >= 0 {
+				e.draft.Begin(result, e.unexplained)
+				e.unexplained = -1
+			}
+		}
 	}
 }
 
@@ -281,7 +292,7 @@ func (d *Detector) find(id string) *openEvent {
 	return nil
 }
 
-// Open returns the events that are going on, the oldest first, without footage.
+// Open returns the events that are going on, the oldest first, without explanations and footage.
 func (d *Detector) Open() []Event {
 	var events []Event
 	for _, e := range d.open {
@@ -293,8 +304,8 @@ func (d *Detector) Open() []Event {
 }
 
 // Changes returns a revision of each event that has started, is due for an update or has ended since the last call.
-// It takes explanations from the latest frame's result, which may be nil.
-func (d *Detector) Changes(result *pipeline.Result) []Event {
+// It runs the model for those whose peak is new, to explain it.
+func (d *Detector) Changes() []Event {
 	var changes []Event
 	for _, e := range d.ended {
 		if e.Revision == 0 {
@@ -307,12 +318,6 @@ func (d *Detector) Changes(result *pipeline.Result) []Event {
 	}
 	d.ended = nil
 	for _, e := range d.open {
-		if e.unexplained >= 0 && result != nil {
-			if result.Frame == e.Peak.Frame && e.unexplained < len(result.People) {
-				e.Explanation = result.People[e.unexplained].Explanation
-			}
-			e.unexplained = -1
-		}
 		// An event that is only waiting out its pause has no news.
 		due := e.reported >= e.nextUpdate || e.Revision == 0 && d.clock >= e.nextUpdate
 		if due && !e.closed {
@@ -333,6 +338,7 @@ func (d *Detector) revise(e *openEvent) Event {
 		d.level.history.addAlarm(e.Peak.Time)
 	}
 	revision := e.describe()
+	revision.Explanation = e.draft.Finish()
 	if e.capture != nil {
 		revision.Footage = e.capture.Snapshot(e.Peak.Offset, e.Tracks)
 	}

@@ -72,7 +72,7 @@ func (c *testCamera) replay(r recording) []Event {
 		c.elapsed = start + result.Time - r.results[0].Time
 		result.Time = c.elapsed - c.streamStart
 		c.Observe(&r.frames[i], &result, c.wallClock())
-		c.collect(c.Changes(nil))
+		c.collect(c.Changes())
 	}
 	c.end()
 	return c.events

@@ -103,7 +103,7 @@ func Watch(ctx context.Context, scorer *pipeline.Scorer, camera Camera, video ac
 		return nil, fmt.Errorf("video %s: %w", file.ID(), err)
 	}
 	detector.End()
-	o.add(detector.Changes(nil))
+	o.add(detector.Changes())
 	return o, nil
 }
 

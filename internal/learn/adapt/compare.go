@@ -114,11 +114,11 @@ func (c *comparer) play(scorers pair, r pipeline.Recording, level float32) (kind
 		c.err = scorer.Play(c.ctx, playback, r.Frames, func(frame *pose.Frame, result *pipeline.Result) error {
 			frames++
 			detector.Observe(frame, result, time.Time{}.Add(result.Time))
-			note(detector.Changes(nil))
+			note(detector.Changes())
 			return nil
 		})
 		detector.End()
-		note(detector.Changes(nil))
+		note(detector.Changes())
 	}
 	return kinds, frames
 }

@@ -53,14 +53,14 @@ func raised(b *testing.B, scorer *pipeline.Scorer, r pipeline.Recording) (events
 		}
 		whole.Frames = append(whole.Frames, shown)
 		detector.Observe(frame, result, time.Time{}.Add(result.Time))
-		changes = append(changes, detector.Changes(nil)...)
+		changes = append(changes, detector.Changes()...)
 		return nil
 	})
 	if err != nil {
 		b.Fatal(err)
 	}
 	detector.End()
-	for _, e := range append(changes, detector.Changes(nil)...) {
+	for _, e := range append(changes, detector.Changes()...) {
 		if e.Ending != "" {
 			events = append(events, &MarkedEvent{
 				Kind: e.Kind, Act: e.Act, Tracks: e.Tracks, StartFrame: e.Start.Frame, EndFrame: e.Last.Frame,

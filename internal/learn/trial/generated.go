@@ -54,7 +54,7 @@ func OnScenes(
 
 func newAlarms(d *event.Detector, frame *pose.Frame, result *pipeline.Result) (count int) {
 	d.Observe(frame, result, time.Time{}.Add(result.Time))
-	for _, e := range d.Changes(nil) {
+	for _, e := range d.Changes() {
 		if e.Revision == 1 && e.Alarm {
 			count++
 		}

@@ -120,7 +120,7 @@ func (c *liveCamera) play(ctx context.Context, video *dataset.Video, run *Camera
 		c.next = shifted.Number + int64(secondsBetweenVideos*video.FPS)
 	}
 	c.detector.End()
-	log.add(c.detector.Changes(nil))
+	log.add(c.detector.Changes())
 	run.add(video, &log, shift, frames)
 	return nil
 }

@@ -53,7 +53,7 @@ func (t trace) play(d *event.Detector) *eventLog {
 		log.observe(d, &t.frames[i], &t.results[i], t.frames[i].Number)
 	}
 	d.End()
-	log.add(d.Changes(nil))
+	log.add(d.Changes())
 	return &log
 }
 
@@ -79,7 +79,7 @@ type detection struct {
 
 func (l *eventLog) observe(d *event.Detector, frame *pose.Frame, result *pipeline.Result, number int64) {
 	d.Observe(frame, result, time.Time{}.Add(result.Time))
-	l.add(d.Changes(nil))
+	l.add(d.Changes())
 	if wait, happening := d.Happening(); happening {
 		l.detections = append(l.detections, detection{number, wait})
 	}

@@ -39,7 +39,7 @@ func (f *eventFinder) Add(frame *pose.Frame, result *pipeline.Result) error {
 
 func (f *eventFinder) End() error {
 	f.detector.End()
-	return f.handOver(f.detector.Changes(nil))
+	return f.handOver(f.detector.Changes())
 }
 
 func (f *eventFinder) handOver(revisions []event.Event) error {

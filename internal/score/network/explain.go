@@ -13,8 +13,6 @@ type Expectation struct {
 	Reconstructed, Predicted Expected
 	// JointErrors is each joint's distance from Predicted, or from Reconstructed if the model does not predict.
 	JointErrors [pose.Joints]float32
-	// GlobalShare is the part of the recent movement that was the whole body's, and not the limbs'.
-	GlobalShare float32
 }
 
 // Expected is a body as the model has it. It has the joints that were observed.
@@ -23,6 +21,17 @@ type Expected struct {
 	Known    bool
 	Skeleton pose.Skeleton
 	Box      pose.Box
+}
+
+// Rows is a copy of a track's recent rows. An Explainer takes it as it does the track.
+type Rows struct{ history }
+
+// Copy replaces the rows with those of a track of a Prediction or Plain network.
+func (r *Rows) Copy(track Track) {
+	h := historyOf(track)
+	values := append(r.values[:0], h.values...)
+	r.history = *h
+	r.values = values
 }
 
 // Explainer computes Expectations. One goroutine at a time may use it.
@@ -52,7 +61,7 @@ func (e *Explainer) span(i int) []float32 {
 
 // Ask has out filled in, by the next Run at the latest, as of the track's rows so far. There must be one.
 func (e *Explainer) Ask(track Track, out *Expectation) {
-	m, h := e.model, track.(interface{ recent() *history }).recent()
+	m, h := e.model, historyOf(track)
 	span, rowSize := e.span(len(e.outputs)), m.RowSize()
 	for i := range m.Span() {
 		number, row := h.count-m.Span()+i, span[i*rowSize:][:rowSize]
@@ -63,7 +72,6 @@ func (e *Explainer) Ask(track Track, out *Expectation) {
 			e.unembedded = append(e.unembedded, row)
 		}
 	}
-	out.GlobalShare = h.globalShare(m)
 	e.outputs = append(e.outputs, out)
 	if len(e.outputs)*len(span) == len(e.spans) {
 		e.Run()

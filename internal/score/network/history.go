@@ -56,6 +56,8 @@ func (h *history) restarted(m *model.Model, overlaid bool) history {
 // recent lets an Explainer read any track that embeds one.
 func (h *history) recent() *history { return h }
 
+func historyOf(track Track) *history { return track.(interface{ recent() *history }).recent() }
+
 // Prefetch covers the rows that are kept, and the place of the next.
 func (h *history) Prefetch() {
 	prefetch.Value(h)

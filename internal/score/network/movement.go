@@ -58,8 +58,10 @@ func imageOf(row []float32) *[2 * pose.Joints]float32 {
 	return (*[2 * pose.Joints]float32)(model.Image.Of(row))
 }
 
-// globalShare is the whole body's part of the recent movements.
-func (h *history) globalShare(m *model.Model) float32 {
+// GlobalShare is the part of a track's recent movement that was the whole body's, and not the limbs'.
+// The track is one of the model's Prediction or Plain network.
+func GlobalShare(m *model.Model, track Track) float32 {
+	h := historyOf(track)
 	var global, local float32
 	for i := range movedRows(m) {
 		moved := h.movements[i]

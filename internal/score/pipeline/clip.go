@@ -183,8 +183,10 @@ func (c *clip) keep(frame *intake.Frame, measurements []measurement) {
 		}
 		s := sighting{measurement: &measurements[i], person: &people[i]}
 		if j.Explain {
+			track := c.measurer.tracks[slot].mped
+			s.person.Explanation = j.scorer.newExplanation(track)
 			s.expectation = new(network.Expectation)
-			j.worker.explain(j.scorer.model, c.measurer.tracks[slot].mped, s.expectation)
+			j.worker.explain(j.scorer.model, track, s.expectation)
 		}
 		c.inSlot[slot].sightings = append(c.inSlot[slot].sightings, s)
 	}
@@ -211,7 +213,8 @@ func (c *clip) score() {
 				s.person.Acts = s.Acts
 			}
 			if s.expectation != nil {
-				s.person.Explanation = newExplanation(s.expectation, c.measurer.view, &s.person.Acts)
+				s.person.Explanation.setAct(&s.person.Acts)
+				s.person.Explanation.setExpected(s.expectation, c.measurer.view)
 				s.expectation = nil
 			}
 		}

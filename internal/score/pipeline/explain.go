@@ -40,20 +40,26 @@ type Factor struct {
 // Expected is a body as the model has it.
 type Expected = network.Expected
 
-func newExplanation(expectation *network.Expectation, v view, probabilities *acts.Probabilities) *Explanation {
-	e := &Explanation{
-		Reconstructed: v.expectedInCamera(expectation.Reconstructed),
-		Predicted:     v.expectedInCamera(expectation.Predicted),
-	}
-	for joint, distance := range expectation.JointErrors {
-		e.JointErrors[joint] = distance / v.scale
-	}
-	e.setGlobalShare(expectation.GlobalShare)
+// newExplanation returns what is known of a track of MPED-RNN without running the model. setExpected adds the rest.
+func (s *Scorer) newExplanation(track network.Track) *Explanation {
+	e := new(Explanation)
+	e.setGlobalShare(network.GlobalShare(s.model, track))
+	return e
+}
+
+func (e *Explanation) setAct(probabilities *acts.Probabilities) {
 	if act, ok := recognised(probabilities); ok {
 		e.Act = act.String()
 		e.ActProbability = probabilities[act]
 	}
-	return e
+}
+
+func (e *Explanation) setExpected(expectation *network.Expectation, v view) {
+	e.Reconstructed = v.expectedInCamera(expectation.Reconstructed)
+	e.Predicted = v.expectedInCamera(expectation.Predicted)
+	for joint, distance := range expectation.JointErrors {
+		e.JointErrors[joint] = distance / v.scale
+	}
 }
 
 func (e *Explanation) setGlobalShare(share float32) {

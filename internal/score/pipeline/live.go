@@ -96,8 +96,17 @@ func (c *liveCamera) explain(first, end int) {
 	c.scorer.returnWorker(w)
 	for i := range people {
 		if p := &people[i]; lacking(*p) {
-			p.Explanation = newExplanation(&expectations[i], c.measurer.view, &p.Acts)
-			c.measurer.method.divide(p.Explanation, measurements[i].slot)
+			p.Explanation = c.beginExplanation(first + i)
+			p.Explanation.setExpected(&expectations[i], c.measurer.view)
 		}
 	}
+}
+
+// beginExplanation returns all of a scored detection's explanation but what the model expected.
+func (c *liveCamera) beginExplanation(detection int) *Explanation {
+	slot := c.measurements[detection].slot
+	e := c.scorer.newExplanation(c.measurer.tracks[slot].mped)
+	e.setAct(&c.result.People[detection].Acts)
+	c.measurer.method.divide(e, slot)
+	return e
 }

@@ -11,7 +11,6 @@ import (
 	"github.com/skelwatch/skelwatch/internal/score/calibration"
 	"github.com/skelwatch/skelwatch/internal/score/pipeline"
 	"github.com/skelwatch/skelwatch/internal/state/store"
-	"github.com/skelwatch/skelwatch/pose"
 	"github.com/skelwatch/skelwatch/server/internal/metrics"
 )
 
@@ -26,8 +25,8 @@ type Camera struct {
 	changed chan struct{}
 	ignored []bool
 
-	// mu guards the rest, which the monitor's goroutines share. It is never held across a request to the store
-	// or a run of the model. Unexported methods need it held, unless they take it.
+	// mu guards the rest, which the monitor's goroutines share. It is never held across a request to the store.
+	// Unexported methods need it held, unless they take it.
 	mu          sync.Mutex
 	series      *metrics.Camera
 	scorer      *pipeline.Scorer
@@ -98,7 +97,7 @@ func (c *Camera) Detach() {
 	defer c.mu.Unlock()
 	c.now = time.Now()
 	c.detector.End()
-	c.publish(c.detector.Changes(nil))
+	c.publish(c.detector.Changes())
 	c.flushRecording()
 	c.announcements.leaveTaken()
 	c.attachment.end()
@@ -108,26 +107,6 @@ func (c *Camera) Detach() {
 // It returns the events that the store has confirmed since the last call: an event is announced only once a crash
 // cannot lose it. Their clips are valid until the next call.
 func (c *Camera) Observe(result *pipeline.Result, captured, now time.Time) []*pb.Event {
-	frame := result.Admitted
-	for _, detection := range c.detect(frame, result, captured, now) {
-		result.Explain(detection)
-	}
-
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.publish(c.detector.Changes(result))
-	c.record(frame, result)
-	c.ignored = c.ignored[:0]
-	if len(c.settings.GetIgnoreZones()) > 0 || slices.ContainsFunc(c.settings.GetZones(), (*pb.Zone).GetIgnore) {
-		for i := range frame.Detections {
-			c.ignored = append(c.ignored, c.detector.Ignores(&frame.Detections[i].Skeleton))
-		}
-	}
-	return c.announcements.take()
-}
-
-// detect returns the detections that set an event's new peak, and so need an explanation.
-func (c *Camera) detect(frame *pose.Frame, result *pipeline.Result, captured, now time.Time) []int {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.stream.Scorer() != c.scorer || c.stream.Calibration() != c.calibration {
@@ -137,7 +116,16 @@ func (c *Camera) detect(frame *pose.Frame, result *pipeline.Result, captured, no
 	if c.activity.scored(result, captured, now) {
 		c.reportSoon()
 	}
-	return c.detector.Observe(frame, result, now)
+	frame := result.Admitted
+	c.publish(c.detector.Step(frame, result, now))
+	c.record(frame, result)
+	c.ignored = c.ignored[:0]
+	if len(c.settings.GetIgnoreZones()) > 0 || slices.ContainsFunc(c.settings.GetZones(), (*pb.Zone).GetIgnore) {
+		for i := range frame.Detections {
+			c.ignored = append(c.ignored, c.detector.Ignores(&frame.Detections[i].Skeleton))
+		}
+	}
+	return c.announcements.take()
 }
 
 // Ignored tells, for each detection of the frame observed last, whether it is in an ignored zone.
@@ -163,7 +151,7 @@ func (c *Camera) tick() {
 	if now := time.Now(); now.Sub(c.activity.lastScored) >= tickInterval {
 		c.now = now
 		c.detector.Tick(now)
-		c.publish(c.detector.Changes(nil))
+		c.publish(c.detector.Changes())
 	}
 	noisy := c.detector.Status().Noisy
 	if noisy != c.activity.noisy {

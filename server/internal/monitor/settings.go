@@ -41,7 +41,7 @@ func (c *Camera) applySettings(settings store.Settings) {
 	c.calibration.Freeze(settings.GetFrozen())
 	c.detector.SetRules(c.rules())
 	c.closeEvents()
-	c.publish(c.detector.Changes(nil))
+	c.publish(c.detector.Changes())
 	c.reportSoon()
 }
 
@@ -55,7 +55,7 @@ func (c *Camera) closeEvents() {
 // the store refuses those that it has deleted, and one that began just after the deletion must not stay open.
 func (c *Camera) discardFootage() {
 	c.detector.End()
-	ends := c.detector.Changes(nil)
+	ends := c.detector.Changes()
 	for i := range ends {
 		ends[i].Footage = nil
 		ends[i].Explanation = nil

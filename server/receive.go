@@ -135,7 +135,7 @@ func (r *receiver) read() (mem.Buffer, error) {
 	if compressed := r.header[0] != 0; compressed {
 		return r.decompress(pieces)
 	}
-	return pieces.MaterializeToBuffer(mem.DefaultBufferPool()), nil
+	return pieces.MaterializeToBuffer(wire.Buffers), nil
 }
 
 // admit refuses a message of this size, or reserves memory for it.

@@ -10,6 +10,16 @@ import (
 // methods. Pass it to grpc.ForceCodecV2 or grpc.ForceServerCodecV2. It does not check that strings are UTF-8.
 type Codec struct{}
 
+// Buffers has a size for every power of two. gRPC's own pool has none between 32 KiB and 1 MiB, and so clears a
+// megabyte for each message of many cameras, which empties the processor's cache.
+var Buffers = func() mem.BufferPool {
+	var sizes []int
+	for size := 1 << 10; size <= 1<<22; size *= 2 {
+		sizes = append(sizes, size)
+	}
+	return mem.NewTieredBufferPool(sizes...)
+}()
+
 type generated interface {
 	SizeVT() int
 	MarshalToSizedBufferVT([]byte) (int, error)
@@ -31,10 +41,9 @@ func (Codec) Marshal(v any) (mem.BufferSlice, error) {
 		_, err := message.MarshalToSizedBufferVT(data)
 		return mem.BufferSlice{mem.SliceBuffer(data)}, err
 	}
-	pool := mem.DefaultBufferPool()
-	data := pool.Get(size)
+	data := Buffers.Get(size)
 	_, err := message.MarshalToSizedBufferVT(*data)
-	return mem.BufferSlice{mem.NewBuffer(data, pool)}, err
+	return mem.BufferSlice{mem.NewBuffer(data, Buffers)}, err
 }
 
 // Unmarshal decodes data into a message, which must be empty.
@@ -43,7 +52,7 @@ func (Codec) Unmarshal(data mem.BufferSlice, v any) error {
 	if !ok {
 		return encoding.GetCodecV2(proto.Name).Unmarshal(data, v)
 	}
-	buffer := data.MaterializeToBuffer(mem.DefaultBufferPool())
+	buffer := data.MaterializeToBuffer(Buffers)
 	defer buffer.Free()
 	return message.UnmarshalVT(buffer.ReadOnlyData())
 }

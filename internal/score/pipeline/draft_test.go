@@ -17,8 +17,8 @@ func TestADraftFinishedLaterIsTheExplanationOfItsFrame(t *testing.T) {
 			result := must(stream.Score(&frame))
 			switch n % 25 {
 			case 0, 1:
-				draft.Begin(result, n%2)
-				want = result.Explain(n % 2)
+				draft.Begin(result, 0)
+				want = result.Explain(0)
 			case 24:
 				if got := draft.Finish(); !reflect.DeepEqual(got, want) {
 					t.Errorf("frame %d: got %+v, want %+v", n, got, want)

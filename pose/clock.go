@@ -16,6 +16,9 @@ const (
 //
 // Where several frames share a timestamp, as with whole seconds, it spreads them evenly, like a
 // phase-locked loop: it measures their period from tick to tick, and steers towards each tick's time.
+//
+// A timestamp that goes back, or leaps ahead, may be a stray one. Its frame is timed by its number, and the next by
+// its distance from the last timestamp before the leap. So a real pause counts one frame late, and a stray one never.
 type Clock struct {
 	FPS float64
 
@@ -31,11 +34,12 @@ type Clock struct {
 		// aligned says that the timestamp had only just changed, so that at is that timestamp's true time.
 		aligned bool
 	}
-	// setBack is the last good timestamp and its time, while the one after it, which went back, is the latest.
-	setBack struct {
-		stamp time.Time
-		at    time.Duration
-	}
+	// leap is the latest timestamp if it went back from the tick's or leapt ahead of it, and is zero otherwise.
+	leap time.Time
+	// leapt says that the last frame's timestamp was a leap ahead, and strayed that it came back from a leap.
+	leapt, strayed bool
+	// step is the time from the frame before the last to the last.
+	step time.Duration
 	// coarse says that a frame has repeated the current timestamp.
 	coarse bool
 	// guessed says that the last frame was timed by FPS between coarse timestamps.
@@ -47,33 +51,43 @@ type Clock struct {
 // Advance takes the next frame and returns its time since the first.
 func (c *Clock) Advance(frame *Frame) time.Duration {
 	c.guessed = false
-	stamped := !c.tick.stamp.IsZero()
+	c.leapt = false
+	c.strayed = false
+	before := c.now
+	stamped := !frame.Time.IsZero() && !c.tick.stamp.IsZero()
+	var elapsed time.Duration
+	if stamped {
+		elapsed = frame.Time.Sub(c.tick.stamp)
+	}
 	switch {
 	case !c.started:
 		c.started = true
 		c.startTick(frame, 0, false)
-	case stamped && frame.Time.Equal(c.tick.stamp):
+	case !stamped:
+		c.now += c.byNumber(frame)
+		c.startTick(frame, c.now, false)
+	case elapsed < 0 && (c.leap.IsZero() || frame.Time.Equal(c.leap)):
+		c.now += c.byNumber(frame)
+		c.leap = frame.Time
+	case !c.leap.IsZero():
+		c.strayed = frame.Time.Sub(c.leap).Abs()-longestTick > elapsed.Abs()
+		c.now = max(c.now+c.byNumber(frame), c.tick.at+min(elapsed, longestPause))
+		c.startTick(frame, c.now, false)
+	case c.isLeapAhead(frame, elapsed):
+		c.now += c.byNumber(frame)
+		c.leap = frame.Time
+		c.leapt = true
+	case elapsed == 0:
 		c.now += c.byNumber(frame)
 		c.coarse = true
 		c.guessed = c.period == 0 && c.now-c.tick.at < longestTick
-	case !c.setBack.stamp.IsZero() && !frame.Time.Before(c.setBack.stamp) && frame.Time.Sub(c.tick.stamp) > longestTick:
-		// The timestamp that went back was a stray one, so the way back from it is no pause.
-		c.now = max(c.now+c.byNumber(frame), c.setBack.at+min(frame.Time.Sub(c.setBack.stamp), longestPause))
-		c.startTick(frame, c.now, false)
-	case stamped && frame.Time.After(c.tick.stamp) && c.coarse:
+	case c.coarse:
 		c.followCoarseTick(frame)
-	case stamped && frame.Time.After(c.tick.stamp):
-		c.now += min(frame.Time.Sub(c.tick.stamp), longestPause)
-		c.startTick(frame, c.now, true)
 	default:
-		last := c.tick
-		c.now += c.byNumber(frame)
-		c.startTick(frame, c.now, false)
-		if !frame.Time.IsZero() {
-			c.setBack.stamp = last.stamp
-			c.setBack.at = last.at
-		}
+		c.now += min(elapsed, longestPause)
+		c.startTick(frame, c.now, true)
 	}
+	c.step = c.now - before
 	c.number = frame.Number
 	return c.now
 }
@@ -82,6 +96,17 @@ func (c *Clock) Advance(frame *Frame) time.Duration {
 // which takes two seconds at most. Until then the times follow FPS, which may be a guess.
 func (c *Clock) Settling() bool {
 	return c.guessed && c.tick.stamp.Nanosecond() == 0
+}
+
+// InDoubt reports whether the last frame's timestamp leapt ahead, so that a pause may lie before that frame.
+func (c *Clock) InDoubt() bool { return c.leapt }
+
+// FollowsStray reports whether the last frame showed the timestamp before its own to be far off.
+func (c *Clock) FollowsStray() bool { return c.strayed }
+
+// isLeapAhead reports whether neither the frame numbers nor the camera's pace account for the time since the tick.
+func (c *Clock) isLeapAhead(frame *Frame, elapsed time.Duration) bool {
+	return elapsed > longestTick && elapsed > longestTick+max(c.byNumber(frame), 2*c.step)
 }
 
 // byNumber is the time since the last frame, by the frame numbers.
@@ -128,7 +153,7 @@ func (c *Clock) startTick(frame *Frame, at time.Duration, aligned bool) {
 	c.tick.at = at
 	c.tick.aligned = aligned
 	c.coarse = false
-	c.setBack.stamp = time.Time{}
+	c.leap = time.Time{}
 }
 
 func duration(seconds float64) time.Duration {

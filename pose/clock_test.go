@@ -1,6 +1,7 @@
 package pose
 
 import (
+	"cmp"
 	"math"
 	"testing"
 	"time"
@@ -47,17 +48,43 @@ func TestCoarseTimestampsAreSpreadEvenly(t *testing.T) {
 	}
 }
 
-func TestOneTimestampFromThePastIsNoPause(t *testing.T) {
+func TestAStrayTimestampIsNoPause(t *testing.T) {
 	noon := time.Date(2026, 1, 1, 12, 0, 0, 0, time.UTC)
-	clock := Clock{FPS: 10}
-	for n := range int64(10) {
-		want := time.Duration(n) * 100 * time.Millisecond
-		frame := Frame{Number: n, Time: noon.Add(want)}
-		if n == 5 {
-			frame.Time = time.Unix(0, 0)
+	for name, strays := range map[string]map[int64]time.Time{
+		"in the past":       {5: time.Unix(0, 0)},
+		"twice in the past": {5: time.Unix(0, 0), 6: time.Unix(0, 0)},
+		"seconds ahead":     {5: noon.Add(10 * time.Second)},
+		"centuries ahead":   {5: noon.AddDate(500, 0, 0)},
+	} {
+		clock := Clock{FPS: 10}
+		found := 0
+		for n := range int64(10) {
+			want := time.Duration(n) * 100 * time.Millisecond
+			frame := Frame{Number: n, Time: cmp.Or(strays[n], noon.Add(want))}
+			if got := clock.Advance(&frame); got != want {
+				t.Fatalf("%s: frame %d: got %v, want %v", name, n, got, want)
+			}
+			if clock.FollowsStray() {
+				found++
+			}
 		}
-		if got := clock.Advance(&frame); got != want {
-			t.Fatalf("frame %d: got %v, want %v", n, got, want)
+		if found != 1 {
+			t.Errorf("%s: found %d times", name, found)
+		}
+	}
+}
+
+func TestARealPauseCountsInFull(t *testing.T) {
+	noon := time.Date(2026, 1, 1, 12, 0, 0, 0, time.UTC)
+	// Only the frame that the pause ends with may be timed otherwise.
+	const endsPause = 2
+	for _, seconds := range [][]float64{{0, 0.1, 60, 60.1, 60.2}, {0, 0.1, 40, 80, 120, 160}} {
+		clock := Clock{FPS: 10}
+		for n, s := range seconds {
+			got := clock.Advance(&Frame{Number: int64(n), Time: noon.Add(duration(s))})
+			if clock.FollowsStray() || clock.InDoubt() != (n == endsPause) || n != endsPause && got != duration(s) {
+				t.Errorf("%v: frame %d is at %v, in doubt %v", seconds, n, got, clock.InDoubt())
+			}
 		}
 	}
 }

@@ -137,8 +137,11 @@ func (d *Detector) Observe(frame *pose.Frame, result *pipeline.Result, now time.
 		frame = result.Admitted
 	}
 	prefetch.Each(d.people.inView)
-	d.shift = max(d.shift, d.clock-result.Time)
-	d.advance(result.Time + d.shift)
+	// A silence shows in the frames' times one frame late (see pose.Clock), and must not be counted twice.
+	if endsSilence := d.clock > d.latest.clock; !endsSilence {
+		d.shift = max(d.shift, d.clock-result.Time)
+	}
+	d.advance(max(d.clock, result.Time+d.shift))
 	d.at = Moment{Frame: result.Frame, Offset: result.Time, Time: cmp.Or(frame.Time, now)}
 	d.latest = frameInfo{
 		arrived: now, captured: d.at.Time, clock: d.clock,

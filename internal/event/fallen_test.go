@@ -73,3 +73,16 @@ func TestADownThatIsClosedBetweenStreamsStaysClosed(t *testing.T) {
 	c.play(time.Minute, nobody)
 	c.expect("fall! down")
 }
+
+func TestASilenceThatTheFramesShowLateCountsOnce(t *testing.T) {
+	c := newCamera(t, Rules{})
+	c.fall(1, 500)
+	c.wait(5 * second)
+	c.streamStart += 5 * second
+	c.play(second/testFPS, nobody)
+	c.streamStart -= 5 * second
+	c.play(2*second, nobody)
+	c.expect("fall!")
+	c.play(3*second, nobody)
+	c.expect("fall! down")
+}

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"time"
 
 	"github.com/skelwatch/skelwatch/pose"
 )
@@ -51,6 +50,8 @@ type heldFrame struct {
 	// moment is the frame's time as the file gives it, if timed is set.
 	moment float64
 	timed  bool
+	// These are what pose.Clock made of its time.
+	inDoubt, followsStray bool
 	// rivals has each person's skeleton in the rival layout, until the layout is settled.
 	rivals []pose.Skeleton
 }
@@ -155,13 +156,12 @@ func (r *reader) release() error {
 			held.Number = r.released + int64(i)
 		}
 	}
-	r.dropStrayTimes()
 	if !r.streaming {
 		r.surveyTimes()
 		r.findStride()
 	}
 	for _, held := range r.held {
-		r.timing.stamp(held)
+		r.stamp(held)
 	}
 	if err := r.surveyHeld(); err != nil {
 		return halt{err}
@@ -223,7 +223,7 @@ func (r *reader) emit(held *heldFrame) error {
 	r.dropFaultyPeople(&frame)
 	r.reportFaults()
 	if r.released > 0 {
-		if err := r.emitAbsent(&frame); err != nil {
+		if err := r.emitAbsent(held); err != nil {
 			return err
 		}
 	}
@@ -237,7 +237,7 @@ func (r *reader) emit(held *heldFrame) error {
 }
 
 // emitAbsent yields the empty frames between the previous one and next.
-func (r *reader) emitAbsent(next *pose.Frame) error {
+func (r *reader) emitAbsent(next *heldFrame) error {
 	from := r.previous
 	step := next.Number - from.Number
 	r.absent += step - 1
@@ -246,10 +246,7 @@ func (r *reader) emitAbsent(next *pose.Frame) error {
 			r.video.place(), next.Number, from.Number, maxAbsent)}
 	}
 	for offset := r.stride; offset+r.stride/2 < step; offset += r.stride {
-		empty := pose.Frame{Number: from.Number + offset}
-		if !from.Time.IsZero() && next.Time.After(from.Time) {
-			empty.Time = from.Time.Add(next.Time.Sub(from.Time) / time.Duration(step) * time.Duration(offset))
-		}
+		empty := pose.Frame{Number: from.Number + offset, Time: r.timeBetween(&from, next, offset)}
 		if !r.yield(empty) {
 			return halt{errEnough}
 		}

@@ -1,6 +1,7 @@
 package posefile
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"time"
@@ -18,15 +19,19 @@ const (
 // timing turns the values of a time column, or of a member or array like one, into the frames' times.
 type timing struct {
 	// fromColumn is false in our own JSON lines, whose frames come with their times.
-	fromColumn, warned bool
+	fromColumn            bool
+	warned, warnedOfStray bool
 	// unit is the seconds that 1 stands for in the column. It is 0 while that is unknown.
 	unit float64
 	// usable says that the values time the frames, and fps is the rate that they show, or 0.
 	usable bool
 	fps    float64
-	// spreader is set when frames share their times, as with whole seconds. Its times count from start.
-	spreader *pose.Clock
-	start    time.Time
+	// coarse says that frames share their times, as with whole seconds, and so take the clock's.
+	coarse bool
+	// clock follows the frames that have times. It counts from start, and last is the latest of them.
+	clock pose.Clock
+	start time.Time
+	last  label
 }
 
 // timeStep is the distance between two frames with different times.
@@ -67,26 +72,6 @@ func (r *reader) setMoment(moment float64) {
 	r.current.timed = !math.IsNaN(moment) && !math.IsInf(moment, 0)
 }
 
-// dropStrayTimes takes the time from each held frame that lies far from both its neighbours, which agree.
-// Such a time would count as a long pause, in which somebody who has just fallen comes to be down.
-func (r *reader) dropStrayTimes() {
-	const far = 100 // times the distance between the neighbours
-	for i := 1; i+1 < len(r.held); i++ {
-		before, held, after := r.held[i-1], r.held[i], r.held[i+1]
-		span := after.moment - before.moment
-		off := max(held.moment-after.moment, before.moment-held.moment)
-		if !before.timed || !held.timed || !after.timed || span < 0 || off <= far*span {
-			continue
-		}
-		held.timed = false
-		held.Time = time.Time{}
-		if !r.timing.warned {
-			r.timing.warned = true
-			r.doubt("the time of frame %v is far from those around it, so such frames are timed by their numbers", held.label)
-		}
-	}
-}
-
 // surveyTimes decides from the held frames, once they are in order, what their times mean.
 func (r *reader) surveyTimes() {
 	t := &r.timing
@@ -119,9 +104,7 @@ func (r *reader) surveyTimes() {
 		r.doubt("its times show %g frames a second, but --fps %g is used", t.fps, given)
 	}
 	t.usable = given == 0
-	if repeats > 0 && t.fps > 0 {
-		t.spreader = &pose.Clock{FPS: t.fps}
-	}
+	t.coarse = repeats > 0 && t.fps > 0
 }
 
 // timeSteps lists the steps from each time of the held frames to the next higher one.
@@ -184,20 +167,43 @@ func guessTimeUnit(firstStep, period, last float64) float64 {
 	return 0
 }
 
-// stamp gives a frame the time from its column.
-func (t *timing) stamp(held *heldFrame) {
+// stamp gives a frame the time from its column, and warns of a stray one.
+func (r *reader) stamp(held *heldFrame) {
+	t := &r.timing
 	seconds := held.moment * t.unit
 	// A time that is no date would have the frame refused by a server.
 	const latest = 5e10
-	if !t.usable || !held.timed || math.Abs(seconds) > latest {
-		return
+	if t.usable && held.timed && math.Abs(seconds) <= latest {
+		held.Time = time.UnixMicro(int64(math.Round(seconds * 1e6))).UTC()
 	}
-	held.Time = time.UnixMicro(int64(math.Round(seconds * 1e6))).UTC()
-	if t.spreader == nil {
+	if held.Time.IsZero() {
 		return
 	}
 	if t.start.IsZero() {
 		t.start = held.Time
+		t.clock.FPS = cmp.Or(t.fps, r.video.FPS)
 	}
-	held.Time = t.start.Add(t.spreader.Advance(&held.Frame))
+	at := t.clock.Advance(&held.Frame)
+	if t.clock.FollowsStray() && !t.warnedOfStray {
+		t.warnedOfStray = true
+		r.doubt("the time of frame %v is far from those around it, so such frames are timed by their numbers", t.last)
+	}
+	t.last = held.label
+	held.inDoubt = t.clock.InDoubt()
+	held.followsStray = t.clock.FollowsStray()
+	if t.coarse && !held.inDoubt {
+		held.Time = t.start.Add(at)
+	}
+}
+
+// timeBetween is the time of an empty frame that comes so many numbers after from, or zero.
+func (r *reader) timeBetween(from *pose.Frame, next *heldFrame, offset int64) time.Time {
+	switch elapsed := next.Time.Sub(from.Time); {
+	case from.Time.IsZero() || next.Time.IsZero() || next.followsStray || elapsed == 0:
+		return time.Time{}
+	case next.inDoubt || elapsed < 0: // Times that led up to a stray one would make it look true.
+		return from.Time.Add(time.Duration(float64(offset) / r.timing.clock.FPS * float64(time.Second)))
+	default:
+		return from.Time.Add(elapsed / time.Duration(next.Number-from.Number) * time.Duration(offset))
+	}
 }

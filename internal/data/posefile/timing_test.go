@@ -100,6 +100,25 @@ func TestTimesThatAreNotUsedAreNamed(t *testing.T) {
 	}
 }
 
+func TestAStrayTimeAmongAbsentFramesIsNoPause(t *testing.T) {
+	for _, stray := range []float64{0, 1.7e9 + 3600} {
+		numbers := []int64{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 13, 17, 18, 19, 20}
+		text := ""
+		for _, n := range numbers {
+			stamp := map[bool]float64{false: 1.7e9 + float64(n)/25, true: stray}[n == 13]
+			text += fmt.Sprintf(`{"frame": %d, "timestamp": %f, "detections": []}`+"\n", n, stamp)
+		}
+		frames, _, err := read(files{"a.jsonl": text}.path(t), sized)
+		must(t, err)
+		clock := pose.Clock{FPS: 25}
+		for i := range frames {
+			if at := clock.Advance(&frames[i]); at != time.Duration(frames[i].Number)*40*time.Millisecond {
+				t.Fatalf("with a time of %v: frame %d is at %v", stray, frames[i].Number, at)
+			}
+		}
+	}
+}
+
 func TestAFileOfEveryFewFramesHasNoEmptyOnesBetween(t *testing.T) {
 	frames := walk(12)
 	for i := range frames {

@@ -12,7 +12,7 @@ import (
 )
 
 // NoSlot is the Slot of a detection that cannot be scored: a duplicate, a skeleton without joints,
-// or anybody while the clock is settling.
+// or anybody while the clock is settling or in doubt.
 const NoSlot = -1
 
 // Config describes a camera. The caller has validated it.

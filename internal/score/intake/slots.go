@@ -32,7 +32,8 @@ func (in *Intake) assignSlots() {
 			in.release(slot)
 		}
 	}
-	if settling {
+	// If a pause may lie before this frame, it must not continue a track. If none does, the track goes on after it.
+	if settling || in.clock.InDoubt() {
 		return
 	}
 	for i, key := range in.keys {

@@ -94,6 +94,26 @@ func TestOneWildFrameNumberChangesNothing(t *testing.T) {
 	}
 }
 
+func TestOneTimeFarAheadChangesNothing(t *testing.T) {
+	frames := stamped(film(25, 2, walker), 40*time.Millisecond)
+	frames[20].Time = frames[20].Time.Add(time.Hour)
+	got := admitAll(t, camera, frames)
+	if last := got.frames[49]; got.starts != 1 || last.At != 49*40*time.Millisecond {
+		t.Errorf("%d starts, and the last frame is at %v", got.starts, last.At)
+	}
+}
+
+func TestNoTrackContinuesOverAPause(t *testing.T) {
+	frames := stamped(film(25, 2, walker), 40*time.Millisecond)
+	for i := range frames[20:] {
+		frames[20+i].Time = frames[20+i].Time.Add(time.Minute)
+	}
+	got := admitAll(t, camera, frames).frames
+	if got[20].People[0].Slot != intake.NoSlot || !got[21].People[0].Fresh {
+		t.Errorf("after the pause come %+v and %+v", got[20].People, got[21].People)
+	}
+}
+
 func TestWhichNumbersAreAdmitted(t *testing.T) {
 	in := intake.New(camera)
 	for _, step := range []struct {

@@ -23,6 +23,8 @@ type columns struct {
 	frame, time, track, source int
 	// timeUnit is the seconds that 1 stands for in the time column, or 0 if its name does not say.
 	timeUnit float64
+	// barePTS says that there is a column named pts, which counts in a time base that only the video knows.
+	barePTS bool
 	// file names either each row's image or its video. take is a label that may tell one recording from the next.
 	file, take int
 	// A wide table has a row a person, with its points either by name or by number. points has all, left to right.
@@ -66,7 +68,7 @@ var (
 	listScoreNames = strings.Fields("keypointscores keypointscore keypointsconf keypointconf confidences scores")
 
 	timeName = regexp.MustCompile(`^(?:(?:frame|video|capture|elapsed|unix|current|pts)?(?:timestamp|time)|` +
-		`datetime|(?:time)?elapsed|ts|t|)` +
+		`datetime|(?:time)?elapsed|pts|ts|t|)` +
 		`(?:in)?(s|secs?|seconds|ms|msec|millis|milliseconds|us|microseconds|ns|nanoseconds|)$`)
 	timeUnits = map[string]float64{
 		"s": 1, "sec": 1, "secs": 1, "seconds": 1, "ms": 1e-3, "msec": 1e-3, "millis": 1e-3, "milliseconds": 1e-3,
@@ -133,6 +135,10 @@ func findColumns(header []string) (columns, bool) {
 // findTime takes the first column of times, or the first whose name gives their unit.
 func (c *columns) findTime(names []string) {
 	for i, name := range names {
+		if name == "pts" {
+			c.barePTS = true
+			continue
+		}
 		match := timeName.FindStringSubmatch(name)
 		if match == nil || len(name) < 2 && name != "t" {
 			continue

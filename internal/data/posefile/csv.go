@@ -64,6 +64,10 @@ func (r *reader) parseCSV(text io.Reader) error {
 		t.columns.source = t.take
 	}
 	r.timing.unit = t.timeUnit
+	if t.barePTS && t.time < 0 && r.video.input.options.FPS == 0 {
+		r.doubt("the column pts has no known unit, so the frames are timed at %g a second: pass --fps, or name the "+
+			"unit, as in pts_seconds, pts_ms or pts_ns", r.video.FPS)
+	}
 	for rows.Next() {
 		if slices.Equal(rows.Cells, shape.header) { // Appending to a file often repeats its header.
 			continue

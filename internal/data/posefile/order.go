@@ -204,16 +204,17 @@ func (r *reader) findStride() {
 		steps[i] = r.held[i+1].Number - r.held[i].Number
 	}
 	slices.Sort(steps)
-	if len(steps) < fewestSteps || steps[0] < 2 || r.video.kind.format == paperFormat {
+	if len(steps) < fewestSteps || r.video.kind.format == paperFormat {
 		return
 	}
+	median := steps[len(steps)/2]
 	// Most steps are the shortest, or one longer where the rates do not divide.
-	if median := steps[len(steps)/2]; median <= steps[0]+1 {
+	if steps[0] > 1 && median <= steps[0]+1 {
 		r.stride = median
 	}
-	if rate := r.video.FPS / float64(r.stride); r.stride > 1 && rate < fewestPerSecond {
-		r.doubt("it has one frame in %d, which at %g frame numbers a second is %.2g a second, so quick movements are "+
-			"missed: keep more frames, or correct --fps", r.stride, r.video.FPS, rate)
+	if rate := r.video.FPS / float64(median); median > 1 && rate < fewestPerSecond {
+		r.doubt("it has about one frame in %d, which at %g frame numbers a second is %.2g a second, so quick "+
+			"movements are missed: keep more frames, or correct --fps", median, r.video.FPS, rate)
 	}
 }
 

@@ -19,8 +19,9 @@ const (
 // timing turns the values of a time column, or of a member or array like one, into the frames' times.
 type timing struct {
 	// fromColumn is false in our own JSON lines, whose frames come with their times.
-	fromColumn            bool
-	warned, warnedOfStray bool
+	fromColumn bool
+	// Each of these warnings is given once.
+	warnedOfText, warnedOfStray bool
 	// unit is the seconds that 1 stands for in the column. It is 0 while that is unknown.
 	unit float64
 	// usable says that the values time the frames, and fps is the rate that they show, or 0.
@@ -60,8 +61,8 @@ func (r *reader) readTime(cell string) {
 	}
 	if err == nil {
 		r.setMoment(moment)
-	} else if !r.timing.warned {
-		r.timing.warned = true
+	} else if !r.timing.warnedOfText {
+		r.timing.warnedOfText = true
 		r.doubt("frame %v: %v, so such frames are timed at %g a second", r.current.label, err, r.video.FPS)
 	}
 }

@@ -1,6 +1,7 @@
 package posefile_test
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -115,6 +116,43 @@ func TestAStrayTimeAmongAbsentFramesIsNoPause(t *testing.T) {
 			if at := clock.Advance(&frames[i]); at != time.Duration(frames[i].Number)*40*time.Millisecond {
 				t.Fatalf("with a time of %v: frame %d is at %v", stray, frames[i].Number, at)
 			}
+		}
+	}
+}
+
+func TestOneWarningAboutTimesDoesNotHideAnother(t *testing.T) {
+	odd := map[int]any{5: "soon", 20: 9999}
+	row := -1
+	table := timedTable("time", true, true, func(time.Time) any {
+		row++
+		return cmp.Or(odd[row/2], any(float64(row/2)/5))
+	})
+	_, warnings, err := read(table.path(t), sized)
+	if must(t, err); !strings.Contains(warnings, "is not a time") || !strings.Contains(warnings, "far from those") {
+		t.Errorf("warnings %q", warnings)
+	}
+}
+
+func TestPresentationTimesNeedAUnit(t *testing.T) {
+	millis := func(at time.Time) any { return at.UnixMilli() % 1e6 }
+	_, warnings, err := read(timedTable("pts", true, true, millis).path(t), sized)
+	if must(t, err); !strings.Contains(warnings, "the column pts has no known unit") {
+		t.Errorf("warnings %q", warnings)
+	}
+	if fps := only(t, timedTable("pts_ms", true, true, millis).path(t), sized).FPS; fps != 5 {
+		t.Errorf("pts_ms gives %v frames a second", fps)
+	}
+}
+
+func TestFewFramesAtUnevenStepsAreWarnedOf(t *testing.T) {
+	for steps, wantWarning := range map[[4]int64]bool{{1, 20, 12, 30}: true, {1, 3, 2, 5}: false} {
+		frames := walk(13)
+		for i := 1; i < len(frames); i++ {
+			frames[i].Number = frames[i-1].Number + steps[i%len(steps)]
+		}
+		_, warnings, err := read(alphaPose(frames, coco, jpg, number).path(t), sized)
+		if must(t, err); strings.Contains(warnings, "quick movements are missed") != wantWarning {
+			t.Errorf("steps %v: warnings %q", steps, warnings)
 		}
 	}
 }

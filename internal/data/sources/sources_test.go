@@ -18,8 +18,9 @@ func names(videos files) string { return strings.Join(slices.Sorted(maps.Keys(vi
 
 const (
 	le2iFolder = "classifier/data/le2i_falldataset/"
-	le2iPoints = "1,2,1, 3,4,0.96, 5,6,0.0999, 7,8,0.1, 9,10,0.449, 11,12,1, " +
-		"13,14,1, 15,16,1, 17,18,1, 19,20,1, 21,22,1, 23,24,1"
+	// The expected confidences are Python's round(round(c, 2), 1).
+	le2iPoints = "1,2,1, 3,4,0.96, 5,6,0.0949, 7,8,0.0951, 9,10,0.446, 11,12,0.954, " +
+		"13,14,0.154, 15,16,1, 17,18,1, 19,20,1, 21,22,1, 23,24,1"
 )
 
 func le2iRow(frame string, label int, points string) string {
@@ -39,8 +40,8 @@ func TestLe2i(t *testing.T) {
 		le2iFolder + "Coffee_room_02/annotations/video (61).json": le2iJSON(le2iRow("1.0", 2, le2iPoints)),
 		le2iFolder + "Home_01/Annotation_files/video (7).txt":     "4\n5\n",
 	})
-	person := `[{"joints":[` + missing(5) + `1,2,1,3,4,1,0,0,0,7,8,0.1,9,10,0.4,11,12,1,` +
-		`13,14,1,15,16,1,17,18,1,19,20,1,21,22,1,23,24,1]}]`
+	person := `[{"joints":[` + missing(5) + `1,2,1,3,4,1,0,0,0,7,8,0.1,9,10,0.5,11,12,0.9,` +
+		`13,14,0.1,15,16,1,17,18,1,19,20,1,21,22,1,23,24,1]}]`
 	expect(t, "the fall", got.videos["Le2i/Fall/home_01_07.jsonl"], lines(
 		`{"skelwatch":1,"resolution":"320x180","fps":24}`,
 		`{"frame":1,"detections":[]}`, `{"frame":2,"detections":`+person+`}`, `{"frame":3,"detections":[]}`,

@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"math"
+	"strconv"
 
 	"github.com/skelwatch/skelwatch/internal/data/posefile"
 	"github.com/skelwatch/skelwatch/pose"
@@ -70,16 +71,21 @@ func (v *video) mark(number int64, act string) {
 	v.lastAct = act
 }
 
-// newJoint rounds as in the files that the manual's figures were measured on.
+// newJoint rounds as in the files that the manual's figures were measured on, whose confidences were rounded twice.
 // Estimators put a joint that they did not find at the origin.
 func newJoint(x, y, confidence float64) pose.Joint {
+	confidence = round(confidence, 2)
 	if !(confidence >= minConfidence) || math.IsNaN(x+y) || (x == 0 && y == 0) {
 		return pose.Joint{}
 	}
-	return pose.Joint{X: toTenth(x), Y: toTenth(y), Confidence: toTenth(confidence)}
+	return pose.Joint{X: float32(round(x, 1)), Y: float32(round(y, 1)), Confidence: float32(round(confidence, 1))}
 }
 
-func toTenth(value float64) float32 { return float32(math.RoundToEven(value*10) / 10) }
+// round goes through text to round the exact value, as Python does: 0.95 is stored a little lower, so it gives 0.9.
+func round(value float64, decimals int) float64 {
+	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(value, 'f', decimals, 64), 64)
+	return rounded
+}
 
 // count returns the number of skeletons in all frames, and of their joints that were seen.
 func (v *video) count() (skeletons, joints int) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/skelwatch/skelwatch/internal/learn/acttrain"
@@ -66,6 +67,9 @@ func (c *actsFitCommand) Run(ctx context.Context) error {
 }
 
 func (c *actsFitCommand) load(ctx context.Context) ([]*acttrain.Video, error) {
+	if err := checkNotTestVideos(slices.Concat(c.Inputs.Data, c.Inputs.Normal, c.Mocap)); err != nil {
+		return nil, err
+	}
 	videos, err := c.Inputs.Load(ctx)
 	if err != nil {
 		return nil, err

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"time"
 
 	"github.com/skelwatch/skelwatch/internal/data/dataset"
@@ -59,6 +60,9 @@ func (c *alarmsOnVideos) Run(ctx context.Context) error {
 	s.Retrack = c.Videos.Retrack
 	if c.ActSteps < 1 {
 		return fmt.Errorf("--act-steps %d: want 1 or more", c.ActSteps)
+	}
+	if err := checkNotTestVideos(slices.Concat(c.Acts, c.ActsNormal)); err != nil {
+		return err
 	}
 	recipe := trial.Recipe{Movement: s, Acts: acttrain.DefaultSettings}
 	recipe.Acts.Steps = c.ActSteps

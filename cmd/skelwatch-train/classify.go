@@ -133,6 +133,9 @@ func (c *classifyFitCommand) Run(ctx context.Context) error {
 	if err := (outputFlags{Out: c.Out}).Validate(); err != nil {
 		return err
 	}
+	if err := checkNotTestVideos(c.Training.Classes.Data); err != nil {
+		return err
+	}
 	m, people, err := c.Training.read(ctx, false)
 	if err != nil {
 		return err

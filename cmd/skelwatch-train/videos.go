@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/skelwatch/skelwatch/internal/data/dataset"
@@ -39,10 +40,8 @@ func (v normalVideos) with(use func(*dataset.Dataset) error) error {
 	if len(set.Training) == 0 {
 		return fmt.Errorf("%s has only test videos, and those are never learned from", v.name())
 	}
-	for _, path := range v.Data {
-		if err := checkNotTestVideos(path); err != nil {
-			return err
-		}
+	if err := checkNotTestVideos(v.Data); err != nil {
+		return err
 	}
 	set.Training, err = dataset.Readable(set.Training)
 	if err != nil {
@@ -57,20 +56,32 @@ func (v normalVideos) with(use func(*dataset.Dataset) error) error {
 	return set.Skipped()
 }
 
-// checkNotTestVideos refuses a place within a data set's labelled test videos, because a data set knows only the
-// folders within its input. A folder without masks may be called "test" by chance, so it only gets a warning.
-func checkNotTestVideos(path string) error {
-	folder := testFolderAround(path)
-	if folder == "" {
-		return nil
+// checkNotTestVideos refuses places within a data set's labelled test videos, because a data set knows only the
+// folders within its input. Any other folder may be called "test" by chance, so it only gets a warning.
+func checkNotTestVideos(paths []string) error {
+	for _, path := range paths {
+		switch folder := testFolderAround(path); {
+		case folder == "":
+		case isTestSplit(folder):
+			return fmt.Errorf("%s holds labelled test videos, which are never learned from: give %s instead",
+				path, filepath.Dir(folder))
+		default:
+			logLine("warning: %s is within a folder named %s, and its videos are learned from: "+
+				"do not measure the model on them", path, filepath.Base(folder))
+		}
 	}
-	if _, err := os.Stat(filepath.Join(folder, "frame_level_masks")); err == nil {
-		return fmt.Errorf("%s holds labelled test videos, which are never learned from: give %s instead",
-			path, filepath.Dir(folder))
-	}
-	logLine("warning: %s is within a folder named %s, and its videos are learned from as normal: "+
-		"do not measure the model on them", path, filepath.Base(folder))
 	return nil
+}
+
+// isTestSplit reports whether a folder has masks, or a training folder beside it, as where folders are the labels.
+func isTestSplit(folder string) bool {
+	if _, err := os.Stat(filepath.Join(folder, "frame_level_masks")); err == nil {
+		return true
+	}
+	siblings, _ := os.ReadDir(filepath.Dir(folder)) // Without them, the folder gets the warning.
+	return slices.ContainsFunc(siblings, func(sibling os.DirEntry) bool {
+		return strings.TrimSuffix(strings.ToLower(sibling.Name()), "ing") == "train"
+	})
 }
 
 // testFolderAround returns the path of the innermost folder that names a split, if that is the test split.

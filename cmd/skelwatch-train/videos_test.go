@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/alecthomas/kong"
+
 	"github.com/skelwatch/skelwatch/internal/data/dataset"
 	"github.com/skelwatch/skelwatch/internal/data/posefile"
 	"github.com/skelwatch/skelwatch/internal/sim/scene"
@@ -71,5 +73,27 @@ func TestLabelledTestVideosAreRefusedAsAnInput(t *testing.T) {
 	err := normalVideos{Data: []string{"a/testing/trajectories"}}.with(func(*dataset.Dataset) error { return nil })
 	if err == nil || !strings.Contains(err.Error(), "labelled test videos") {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestTestVideosThatFoldersLabelAreRefusedToo(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for _, folder := range []string{"Training/Normal", "testing/Normal", "testing/Fight"} {
+		writeWalkers(t, filepath.Join("a", folder, "1.jsonl"))
+	}
+	for _, line := range []string{
+		"acts fit a/testing --steps 1", "acts fit a --normal a/testing/Normal --steps 1", "classify fit a/testing",
+	} {
+		var commands struct {
+			Acts     actsCommands     `cmd:""`
+			Classify classifyCommands `cmd:""`
+		}
+		parsed, err := kong.Must(&commands, kong.BindFor(t.Context())).Parse(strings.Fields(line + " --out m.safetensors"))
+		if err == nil {
+			err = parsed.Run()
+		}
+		if err == nil || !strings.Contains(err.Error(), "labelled test videos") {
+			t.Errorf("%s: got %v", line, err)
+		}
 	}
 }

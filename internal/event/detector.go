@@ -155,7 +155,7 @@ func (d *Detector) Observe(frame *pose.Frame, result *pipeline.Result, now time.
 	}
 	d.people.observe(frame, result, &d.rules, d.clock)
 	d.raiseEvents(now)
-	d.learnLevel()
+	d.learnLevel(result.RestartUndone)
 	d.followClips()
 	d.draftExplanations(result)
 }

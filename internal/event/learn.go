@@ -9,7 +9,9 @@ const rewarmTime = 5 * time.Second
 // levelLearner finds the peaks of a camera's ordinary evidence, and keeps the level that follows from them.
 type levelLearner struct {
 	history History
-	value   float32
+	// setAside is the history from before the present warm-up, in case that is undone.
+	setAside *History
+	value    float32
 	// candidate is the highest evidence since the last peak. It becomes one if a Pause brings none higher.
 	candidate episode
 	// quietUntil is the time before which evidence belongs to an outlier's episode.
@@ -26,17 +28,23 @@ type episode struct {
 }
 
 // learnLevel takes the frame's highest evidence that nothing accounts for.
-func (d *Detector) learnLevel() {
+func (d *Detector) learnLevel(restartUndone bool) {
 	l := &d.level
 	step := min(d.elapsed, longestStep)
 	if d.latest.warmingUp {
 		// These scores are not those that the calibration will give, and earlier ones were of another view.
 		l.warmingTime += step
 		if l.warmingTime >= rewarmTime && l.history.Watched > 0 {
+			earlier := l.history
 			d.SetHistory(History{})
+			l.setAside = &earlier
 		}
 		return
 	}
+	if restartUndone && l.setAside != nil {
+		d.SetHistory(*l.setAside)
+	}
+	l.setAside = nil
 	l.warmingTime = 0
 	if d.clock-l.candidate.clock > Pause {
 		l.endPeak(&d.rules)

@@ -197,6 +197,24 @@ func TestTheLevelStartsAfreshWithTheCalibration(t *testing.T) {
 	}
 }
 
+func TestTheLevelComesBackWithTheCalibration(t *testing.T) {
+	for _, undone := range []bool{true, false} {
+		c, life := settledCamera(t)
+		before := c.Status()
+		c.result.WarmingUp = true
+		c.play(time.Minute, life)
+		c.result.WarmingUp = false
+		c.result.RestartUndone = undone
+		c.play(second, nobody)
+		// The level is worked out anew, with the time watched since its last peak.
+		after := c.Status()
+		same := after.WatchedHours == before.WatchedHours && math.Abs(float64(after.Level-before.Level)) < 0.01
+		if same != undone {
+			t.Errorf("undone %v: %+v became %+v", undone, before, after)
+		}
+	}
+}
+
 func TestPlainScoresGetALevelOfTheirOwnScale(t *testing.T) {
 	c := slowCamera(t, Rules{Plain: true, PerHour: 6})
 	if !math.IsInf(float64(c.Level()), 1) {

@@ -42,6 +42,15 @@ type moveDetector struct {
 	strangeShare float64
 	// before is the state at the last move. It is kept until the new warm-up ends.
 	before *state
+	// undone says that this state was taken back.
+	undone bool
+}
+
+// RestartUndone reports whether the latest warm-up ended because the camera took its old calibration back.
+func (c *Camera) RestartUndone() bool {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	return c.move.undone
 }
 
 // SetResolution tells the size of the camera's image. If that is not what it learned from, it warms up anew.
@@ -107,6 +116,7 @@ func (c *Camera) watchForMove(o *Observation, subject *Subject, crowd int) {
 	case !s.Warm && m.strangeShare < settledShare:
 		m.before.Restarts = s.Restarts
 		c.setState(*m.before)
+		c.move.undone = true
 	case s.Warm && m.strangeShare < settledShare && m.referenceAge > referenceSeconds:
 		m.reference.update(s.Profile)
 		m.referenceAge = 0

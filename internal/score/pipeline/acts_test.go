@@ -274,6 +274,11 @@ func TestACameraThatChangedWarmsUpAnew(t *testing.T) {
 	if first := slices.IndexFunc(results, warmingUp); first < 200 || config.Calibration.Status().RestartCause != "moved" {
 		t.Errorf("zoomed in: warming up from frame %d, %+v", first, config.Calibration.Status())
 	}
+	results = live(scorer, config, street(25, 60, strollers...))
+	undone := slices.IndexFunc(results, func(r pipeline.Result) bool { return r.RestartUndone })
+	if undone < 1 || !results[undone-1].WarmingUp || results[undone].WarmingUp || results[undone+1].RestartUndone {
+		t.Errorf("zoomed out again: undone at frame %d, %+v", undone, config.Calibration.Status())
+	}
 
 	m := untrained(1)
 	recording := pipeline.Recording{Config: config, Frames: sequence(street(25, 20, strollers...))}

@@ -61,7 +61,9 @@ func (c *liveCamera) score() {
 	r.Taught = c.scorer.taught
 	r.Admitted = &frame.Frame
 	r.WithholdAlarms = in.WithholdAlarms()
+	wasWarmingUp := r.WarmingUp
 	r.WarmingUp = c.measurer.method.warmingUp()
+	r.RestartUndone = wasWarmingUp && !r.WarmingUp && c.calibration.RestartUndone()
 	r.People = r.People[:0]
 	for i := range frame.People {
 		r.People = append(r.People, newPerson(&frame.People[i]))

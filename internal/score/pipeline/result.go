@@ -20,6 +20,8 @@ type Result struct {
 	Scored bool
 	// WarmingUp says that rarities are those of other cameras, while this one is being learned.
 	WarmingUp bool
+	// RestartUndone marks the first frame after a warm-up that ended by taking the old calibration back.
+	RestartUndone bool
 	// Model is the id of the model that answered.
 	Model string
 	// Taught names the model's taught acts, in their order in Person.Acts. The slice never changes.

@@ -146,6 +146,9 @@ func TestPeopleWhoFallAndLieAreNoProblem(t *testing.T) {
 		"falls from a bed": func(t, side float64) []pose.Detection {
 			return one(400, 500+60*fallen(t, 0.2), side*math.Pi/2)
 		},
+		"falls and slides": func(t, side float64) []pose.Detection {
+			return one(400, 300+60*min(max(t-1, 0), 5), side*math.Pi/2*fallen(t, 0.3))
+		},
 		"turns over in bed": func(t, side float64) []pose.Detection {
 			return one(400, 500+15*math.Sin(t), side*math.Pi/2)
 		},
@@ -161,6 +164,31 @@ func TestPeopleWhoFallAndLieAreNoProblem(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestACameraThatIsTurnedLaterIsNoticed(t *testing.T) {
+	frames := film(25, 90, func(t float64) []pose.Detection { return walker(math.Mod(t, 10)) })
+	copy(frames[250:], edited(frames[250:], transposed))
+	admitted := admitAll(t, camera, frames)
+	if admitted.expectOnly(t, intake.Sideways); admitted.withheld == 0 {
+		t.Error("alarms were never withheld")
+	}
+}
+
+func TestSomebodyWhoMayStandSidewaysIsNamedBeforeTheyAreDown(t *testing.T) {
+	stands := film(25, 59, func(t float64) []pose.Detection { return []pose.Detection{figure(1, 400+t/100, 500, 0)} })
+	sideways := edited(stands, transposed)
+	got := admitAll(t, camera, sideways)
+	if got.expectOnly(t, intake.Sideways); got.withheld > 0 {
+		t.Errorf("they may as well lie, but alarms were withheld in %d frames", got.withheld)
+	}
+
+	declared := camera
+	declared.AxesDeclared = true
+	got = admitAll(t, declared, sideways)
+	got.expectOnly(t)
+	got = admitAll(t, camera, slices.Concat(stands[:25], sideways[25:]))
+	got.expectOnly(t)
 }
 
 func TestDoubtfulViewsAreNamedAndKeepAlarmsOn(t *testing.T) {

@@ -26,6 +26,10 @@ const (
 	stretchLength = 0.5
 	// The image is turned once people have travelled this far. A fall from a bed is shorter.
 	provenTravel = 1.5
+	// Somebody who fell can slide further. So once people have been upright for stoodSeconds, a stretch
+	// counts only if the distance between the feet, where they are seen, has varied by stepRange.
+	stoodSeconds = 0.15
+	stepRange    = 0.2
 
 	// Proof would come after the first false alarm. So on a camera that has hardly shown anybody upright, it is
 	// enough for a while that a whole body has moved at a steady walking pace for steadyLooks. A fall speeds up.
@@ -57,6 +61,9 @@ type turnedBody struct {
 	firstSpeed, lag, steadyTravel float32
 	// stride is the distance across from one foot to the other, and swing how much it has changed in that time.
 	stride, swing float32
+	// Its stride has been between these in the current stretch. hasFeet says that it can be measured.
+	leastStride, mostStride float32
+	hasFeet                 bool
 }
 
 // orientationSurvey tells a turned image from people who lie.
@@ -64,6 +71,8 @@ type orientationSurvey struct {
 	shares        [orientations]share
 	travel        [orientations]float32
 	uprightInView bool
+	// seconds counts all the time for which torsos were seen, and uprightSeconds that for which they were upright.
+	seconds, uprightSeconds float32
 
 	// bodies are those of the last look, and spare is the memory for the next.
 	bodies, spare []turnedBody
@@ -95,7 +104,9 @@ func (o *orientationSurvey) observe(now time.Duration, people []pose.Detection, 
 			o.shares[each].add(each == turn, seconds)
 		}
 		torsos++
+		o.seconds += seconds
 		if turn == upright {
+			o.uprightSeconds += seconds
 			uprights++
 		} else if body, ok := stretchedOut(skeleton, turn, shoulders, hips); ok {
 			o.follow(&body, earlier, float32(elapsed.Seconds()))
@@ -141,11 +152,13 @@ func stretchedOut(skeleton *pose.Skeleton, turn orientation, shoulders, hips pos
 	straight := abs(hipsAcross-shouldersAcross) < slope*(hipsAlong-shouldersAlong) &&
 		abs(kneesAcross-hipsAcross) < slope*(kneesAlong-hipsAlong)
 	var stride float32
-	if left, right := skeleton[pose.LeftAnkle], skeleton[pose.RightAnkle]; left.Present() && right.Present() {
+	left, right := skeleton[pose.LeftAnkle], skeleton[pose.RightAnkle]
+	hasFeet := left.Present() && right.Present()
+	if hasFeet {
 		_, stride = turn.axes(pose.Vector{X: left.X - right.X, Y: left.Y - right.Y})
 	}
 	return turnedBody{
-		stride:      stride,
+		stride: stride, leastStride: stride, mostStride: stride, hasFeet: hasFeet,
 		orientation: turn, height: (kneesAlong - shouldersAlong) / kneeSpan, along: shouldersAlong,
 		shoulders: shouldersAcross, knees: kneesAcross, startShoulders: shouldersAcross, startKnees: kneesAcross,
 	}, hasKnees && straight
@@ -167,11 +180,16 @@ func (o *orientationSurvey) follow(body *turnedBody, earlier []turnedBody, secon
 		return
 	}
 	travel := together(body.shoulders-before.startShoulders, body.knees-before.startKnees) / body.height
-	if abs(travel) >= stretchLength {
-		o.travel[body.orientation] += abs(travel)
-	} else {
+	least, most := min(before.leastStride, body.stride), max(before.mostStride, body.stride)
+	slides := o.somebodyStood() && body.hasFeet && most-least < stepRange*body.height
+	switch {
+	case abs(travel) < stretchLength:
 		body.startShoulders = before.startShoulders
 		body.startKnees = before.startKnees
+		body.leastStride = least
+		body.mostStride = most
+	case !slides:
+		o.travel[body.orientation] += abs(travel)
 	}
 
 	body.continuePace(before, seconds)
@@ -179,6 +197,16 @@ func (o *orientationSurvey) follow(body *turnedBody, earlier []turnedBody, secon
 		o.suspected = body.orientation
 		o.suspectedAt = o.lookedAt
 	}
+}
+
+func (o *orientationSurvey) somebodyStood() bool { return o.uprightSeconds >= stoodSeconds }
+
+// mayStandSideways reports whether everybody so far could be standing, with y before x. They could as well be lying,
+// so this withholds nothing. It holds from shortly before they count as down, and not all through a sleeper's night.
+func (o *orientationSurvey) mayStandSideways() bool {
+	const fromSeconds, untilSeconds = 45, 600
+	return !o.somebodyStood() && o.seconds > fromSeconds && o.seconds < untilSeconds &&
+		o.shares[headLeft].above(mostBodies)
 }
 
 func (b *turnedBody) walks() bool {

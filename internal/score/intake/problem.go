@@ -56,6 +56,9 @@ var (
 	headsLeft = Problem{Sideways, Unusable,
 		"people go about on their side, heads to the left, as when y comes before x",
 		`declare that order (--axes yx, or axes "yx" on a stream), or if the video is on its side, turn it upright`}
+	neverUpright = Problem{Sideways, Degraded,
+		"nobody has been upright and heads point to the left, so if y comes before x, people who stand will count as down",
+		`declare the order (--axes xy or yx, or axes on a stream); nothing is wrong if they really lie`}
 	headsRight = Problem{Sideways, Unusable,
 		"people go about on their side, heads to the right, as in a phone's video that was not turned",
 		"turn the video upright before the pose estimator sees it"}

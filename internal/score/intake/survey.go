@@ -141,6 +141,10 @@ func (s *Survey) conclude(now time.Duration) {
 		problem.Remedy = "check the declared axes, and that the video is upright; if the camera does see people so, " +
 			"calibrate on this view"
 	}
+	if turned == upright && !s.axesDeclared && s.orientation.mayStandSideways() {
+		turned = headLeft
+		problem = neverUpright
+	}
 	for _, code := range [...]Code{Sideways, UpsideDown} {
 		matches := turned != upright && code == problem.Code
 		if matches {

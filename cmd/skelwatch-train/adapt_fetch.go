@@ -6,11 +6,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"slices"
 
-	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/types/known/timestamppb"
@@ -76,25 +74,10 @@ func (f *fetcher) model(ctx context.Context) (*model.Model, error) {
 		return nil, err
 	}
 	var checkpoint bytes.Buffer
-	if err := copyPieces(&checkpoint, pieces, (*pb.ExportModelResponse).GetData); err != nil {
+	if _, err := convert.CopyPieces(&checkpoint, pieces.Recv); err != nil {
 		return nil, err
 	}
 	return model.Unmarshal(checkpoint.Bytes())
-}
-
-func copyPieces[Piece any](w io.Writer, pieces grpc.ServerStreamingClient[Piece], data func(*Piece) []byte) error {
-	for {
-		piece, err := pieces.Recv()
-		if errors.Is(err, io.EOF) {
-			return nil
-		}
-		if err != nil {
-			return err
-		}
-		if _, err := w.Write(data(piece)); err != nil {
-			return err
-		}
-	}
 }
 
 // markedEvents returns the oldest first.
@@ -171,7 +154,7 @@ func (f *fetcher) videos(ctx context.Context, camera string, since *timestamppb.
 		return nil, err
 	}
 	defer file.Close()
-	if err := copyPieces(file, pieces, (*pb.ExportRecordingsResponse).GetData); err != nil {
+	if _, err := convert.CopyPieces(file, pieces.Recv); err != nil {
 		return nil, err
 	}
 	set, err := openExport(file.Name())

@@ -3,14 +3,13 @@ package main
 import (
 	"archive/zip"
 	"context"
-	"errors"
 	"fmt"
-	"io"
 
 	"github.com/google/renameio/v2"
 
 	"github.com/skelwatch/skelwatch/api/client"
 	pb "github.com/skelwatch/skelwatch/api/skelwatchv1"
+	"github.com/skelwatch/skelwatch/internal/convert"
 )
 
 type exportCommand struct {
@@ -33,7 +32,7 @@ func (c *exportCommand) Run(ctx context.Context) error {
 
 // exportPiece is a piece of an export's zip file. The last one says what was left out.
 type exportPiece interface {
-	GetData() []byte
+	convert.Piece
 	GetNotes() []string
 }
 
@@ -44,19 +43,9 @@ func saveExport[Piece exportPiece](path, command string, next func() (Piece, err
 		return err
 	}
 	defer func() { _ = file.Cleanup() }()
-	var notes []string
-	for {
-		piece, err := next()
-		if errors.Is(err, io.EOF) {
-			break
-		}
-		if err == nil {
-			notes = append(notes, piece.GetNotes()...)
-			_, err = file.Write(piece.GetData())
-		}
-		if err != nil {
-			return err
-		}
+	last, err := convert.CopyPieces(file, next)
+	if err != nil {
+		return err
 	}
 	if err := file.CloseAtomicallyReplace(); err != nil {
 		return err
@@ -65,7 +54,7 @@ func saveExport[Piece exportPiece](path, command string, next func() (Piece, err
 	if err != nil {
 		return err
 	}
-	for _, note := range notes {
+	for _, note := range last.GetNotes() {
 		fmt.Println(note)
 	}
 	fmt.Printf("Wrote %d trajectories. To learn from them:\n  skelwatch-train %s %q %s --out model.safetensors\n"+

@@ -170,7 +170,8 @@ func TestAnOutageIsNoEvent(t *testing.T) {
 	must(t, err)
 	r.report("hall", silent)
 	eventually(t, "the webhook has heard", func() bool { return len(hook.all()) > 0 })
-	if got := hook.all()[0].fields; got["kind"] != "outage" || got["phase"] != "EVENT_PHASE_START" || got["alarm"] != true {
+	got := hook.all()[0].fields
+	if got["kind"] != "outage" || got["phase"] != "EVENT_PHASE_START" || got["alarm"] != true {
 		t.Errorf("the webhook got %v", got)
 	}
 

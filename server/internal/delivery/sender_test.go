@@ -150,7 +150,8 @@ func TestOneReplicaSendsAndAnotherTakesOver(t *testing.T) {
 	}
 	hook := newReceiver(t, nil)
 	open := func(name string) *replica {
-		return openReplica(t, Options{Webhook: hook.URL + "/" + name}, store.Options{URL: nats.ClientURL()}).start()
+		options := Options{Webhook: hook.URL + "/" + name, OutageAfter: time.Second}
+		return openReplica(t, options, store.Options{URL: nats.ClientURL()}).start()
 	}
 	// send returns the paths that an event stored by a replica arrives at.
 	send := func(r *replica) string {
@@ -168,10 +169,24 @@ func TestOneReplicaSendsAndAnotherTakesOver(t *testing.T) {
 	if got := send(second); got != "[/first]" {
 		t.Errorf("with both running, an event arrived at %s", got)
 	}
+	heard := func(text string) (n int) {
+		for _, got := range hook.all() {
+			n += strings.Count(string(got.body), text)
+		}
+		return n
+	}
+	second.report("b", silent)
+	eventually(t, "the outage starts", func() bool { return heard("not watching") > 0 })
+	second.awaitBacklog("webhook", store.Backlog{})
 	// Without its store, the first cannot give up its lease.
 	must(t, first.store.Close())
 	if got := send(second); got != "[/second]" {
 		t.Errorf("after the first was cut off, an event arrived at %s", got)
+	}
+	second.report("b", sending)
+	eventually(t, "the outage ends", func() bool { return heard("watching again") > 0 })
+	if starts := heard("not watching"); starts != 1 {
+		t.Errorf("the outage started %d times", starts)
 	}
 }
 

@@ -12,34 +12,59 @@ const nearlyZero = 1e-4
 
 // Features writes a skeleton's scaled features to the start of a row. The skeleton is in the model's resolution.
 func (m *Model) Features(row []float32, s *pose.Skeleton) {
-	m.describe(row, s, nearlyZero)
-	m.Scaler.Apply(row)
+	m.describe(row, s, nearlyZero, &m.Scaler)
 }
 
 // PublishedFeatures is Features as the published figures have them: a coordinate of exactly 0 is missing.
 func (m *Model) PublishedFeatures(row []float32, s *pose.Skeleton) {
-	m.describe(row, s, 0)
-	m.Scaler.Apply(row)
+	m.describe(row, s, 0, &m.Scaler)
 }
 
 // UnscaledFeatures returns FeatureSize values for each of a person's consecutive skeletons, to fit a Scaler to.
 func (m *Model) UnscaledFeatures(skeletons []pose.Skeleton) []float32 {
 	rows := make([]float32, len(skeletons)*FeatureSize)
+	var unscaled Scaler
+	for i := range unscaled.Scale {
+		unscaled.Scale[i] = 1
+	}
 	for i := range skeletons {
-		m.describe(rows[i*FeatureSize:], &skeletons[i], nearlyZero)
+		m.describe(rows[i*FeatureSize:], &skeletons[i], nearlyZero, &unscaled)
 	}
 	return rows
 }
 
-func (m *Model) describe(row []float32, s *pose.Skeleton, zero float32) {
-	var x, y [pose.Joints]float32
-	for i := range s {
-		if joint := &s[i]; joint.Present() {
-			x[i], y[i] = nonZero(joint.X, zero), nonZero(joint.Y, zero)
+// describe replaces a coordinate of exactly 0 by the value of zero.
+func (m *Model) describe(row []float32, s *pose.Skeleton, zero float32, scaler *Scaler) {
+	seen := s.Seen()
+	xs, ys := interval.Empty(), interval.Empty()
+	for i := range seen.All() {
+		if x := nonZero(s[i].X, zero); x != 0 {
+			xs = xs.With(x)
+		}
+		if y := nonZero(s[i].Y, zero); y != 0 {
+			ys = ys.With(y)
 		}
 	}
-	describeAxis(row[:FeatureSize], 0, &x, float32(m.Resolution.Width))
-	describeAxis(row[:FeatureSize], 1, &y, float32(m.Resolution.Height))
+	features := (*[FeatureSize]float32)(row)
+	clear(features[:])
+	set := func(feature int, value float32) { features[feature] = scaler.scale(feature, value) }
+	var centers, sizes [2]float32
+	sides := [...]float32{float32(m.Resolution.Width), float32(m.Resolution.Height)}
+	for axis, extent := range [...]interval.Interval{xs, ys} {
+		centers[axis], sizes[axis] = boxAxis(extent, sides[axis])
+		set(axis, centers[axis]/sides[axis])
+		set(2+axis, sizes[axis]/sides[axis])
+	}
+	setJoint := func(joint, axis int, value float32) {
+		set(imageStart+2*joint+axis, value/sides[axis])
+		if value != 0 && sizes[axis] != 0 {
+			set(localStart+2*joint+axis, (value-centers[axis])/sizes[axis])
+		}
+	}
+	for i := range seen.All() {
+		setJoint(i, 0, nonZero(s[i].X, zero))
+		setJoint(i, 1, nonZero(s[i].Y, zero))
+	}
 }
 
 func nonZero(value, instead float32) float32 {
@@ -49,27 +74,8 @@ func nonZero(value, instead float32) float32 {
 	return value
 }
 
-// describeAxis writes every second feature: those of the x axis (0) or of the y axis (1).
-func describeAxis(row []float32, axis int, coordinates *[pose.Joints]float32, side float32) {
-	center, size := boxAxis(coordinates, side)
-	global, local, image := Global.Of(row), Local.Of(row), Image.Of(row)
-	global[axis], global[2+axis] = center/side, size/side
-	for i, value := range coordinates {
-		local[2*i+axis], image[2*i+axis] = 0, value/side
-		if value != 0 && size != 0 {
-			local[2*i+axis] = (value - center) / size
-		}
-	}
-}
-
-// boxAxis widens the coordinates' extent by a tenth on each side, within the image and to whole pixels.
-func boxAxis(coordinates *[pose.Joints]float32, side float32) (center, size float32) {
-	extent := interval.Empty()
-	for _, value := range coordinates {
-		if value != 0 {
-			extent = extent.With(value)
-		}
-	}
+// boxAxis widens the joints' extent by a tenth on each side, within the image and to whole pixels.
+func boxAxis(extent interval.Interval, side float32) (center, size float32) {
 	if extent.IsEmpty() {
 		return 0, 0
 	}

@@ -16,11 +16,13 @@ const (
 const (
 	globalSize = 4
 	jointsSize = 2 * pose.Joints
+	localStart = globalSize
+	imageStart = localStart + jointsSize
 	// FeatureSize is the number of features at the start of a row.
-	FeatureSize = globalSize + 2*jointsSize
+	FeatureSize = imageStart + jointsSize
 )
 
-var partOffsets = [...]int{0, globalSize, globalSize + jointsSize, FeatureSize}
+var partOffsets = [...]int{0, localStart, imageStart, FeatureSize}
 
 // Size is the number of features in the part.
 func (p Part) Size() int { return partOffsets[p+1] - partOffsets[p] }

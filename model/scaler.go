@@ -57,10 +57,15 @@ func FitScaler(trajectories [][]float32) Scaler {
 // Apply scales the features at the start of a row. Missing ones stay 0.
 func (s *Scaler) Apply(row []float32) {
 	for i, value := range row[:FeatureSize] {
-		if value != 0 {
-			row[i] = (value - s.Center[i]) / s.Scale[i]
-		}
+		row[i] = s.scale(i, value)
 	}
+}
+
+func (s *Scaler) scale(feature int, value float32) float32 {
+	if value == 0 {
+		return 0
+	}
+	return (value - s.Center[feature]) / s.Scale[feature]
 }
 
 // Undo turns the network's output for a part back into unscaled features, in place.

@@ -77,10 +77,7 @@ func (b *body) measure(s *pose.Skeleton, flow []pose.Vector, meanSize float32) {
 	var sum vector
 	var squares, modelSum, modelSquares, confidence float32
 	n := 0
-	for j := range s {
-		if !s[j].Present() {
-			continue
-		}
+	for j := range s.Seen().All() {
 		at, model := vector{s[j].X, s[j].Y}, &anatomy[j]
 		b.joints[n] = point{at, uint8(j)}
 		n++

@@ -19,6 +19,8 @@ const (
 	points        = 13
 	// With fewer points, neither size nor posture can be told.
 	minPoints = 3
+	// trunkPoints is the set of both shoulders and both hips.
+	trunkPoints = 0b11<<shoulderPoint | 0b11<<hipPoint
 )
 
 // uprightHeights is how far below the waist an upright person's points are, in body heights.
@@ -49,7 +51,8 @@ func gainFor(memory float64) float32 { return float32(-math.Expm1(-1 / (memory *
 // figure is a skeleton as the network sees it, in pixels.
 type figure struct {
 	points [points]pose.Vector
-	seen   [points]bool
+	// seen has the bits of points, not of joints.
+	seen   pose.JointSet
 	center pose.Vector
 	// size is the height that the person would have upright. It is 0 until somebody has been seen.
 	size float32
@@ -57,24 +60,22 @@ type figure struct {
 
 // read takes the skeleton's points, and returns how many there are.
 func (f *figure) read(s *pose.Skeleton) (count int) {
-	var head mean
-	for _, joint := range s[:pose.LeftShoulder] {
-		if joint.Present() {
-			head.add(pose.Vector{X: joint.X, Y: joint.Y})
-		}
+	joints := s.Seen()
+	var head, all mean
+	for i := range (joints & (1<<pose.LeftShoulder - 1)).All() {
+		head.add(pose.Vector{X: s[i].X, Y: s[i].Y})
 	}
-	var all mean
+	body := joints >> pose.LeftShoulder << shoulderPoint
+	f.seen = body
 	if head.count > 0 {
 		f.points[headPoint] = head.value()
-		f.seen[headPoint] = true
+		f.seen |= 1 << headPoint
 		all.add(f.points[headPoint])
 	}
-	for i := shoulderPoint; i < points; i++ {
-		if joint := &s[pose.LeftShoulder+i-shoulderPoint]; joint.Present() {
-			f.points[i] = pose.Vector{X: joint.X, Y: joint.Y}
-			f.seen[i] = true
-			all.add(f.points[i])
-		}
+	for i := range body.All() {
+		joint := &s[pose.LeftShoulder+i-shoulderPoint]
+		f.points[i] = pose.Vector{X: joint.X, Y: joint.Y}
+		all.add(f.points[i])
 	}
 	f.center = all.value()
 	return int(all.count)
@@ -85,14 +86,12 @@ func (f *figure) read(s *pose.Skeleton) (count int) {
 func (f *figure) fitUpright() (size, trust, meanHeight float32) {
 	const widthVariance = 0.006 // of a body's points from side to side
 	var count, spread, heights, squares float32
-	for i, p := range &f.points {
-		if f.seen[i] {
-			dx, dy := p.X-f.center.X, p.Y-f.center.Y
-			count++
-			spread += dx*dx + dy*dy
-			heights += uprightHeights[i]
-			squares += uprightHeights[i] * uprightHeights[i]
-		}
+	for i := range f.seen.All() {
+		dx, dy := f.points[i].X-f.center.X, f.points[i].Y-f.center.Y
+		count++
+		spread += dx*dx + dy*dy
+		heights += uprightHeights[i]
+		squares += uprightHeights[i] * uprightHeights[i]
 	}
 	upright := max(squares-heights*heights/count, 0) + widthVariance*count
 	return sqrt((spread + count/4) / upright), min(2*upright, 1), heights / count
@@ -147,42 +146,38 @@ func (m *Measurer) Measure(s *pose.Skeleton, row *[FeatureSize]float32) bool {
 func measurePosture(f *figure, meanHeight float32, row *[FeatureSize]float32) {
 	const emphasis, limit = 5, 6
 	scale := emphasis / f.size
-	for i, p := range &f.points {
-		if f.seen[i] {
-			row[seenFeatures+i] = 1
-			row[postureFeatures+2*i] = clip((p.X-f.center.X)*scale, limit)
-			row[postureFeatures+2*i+1] = clip((p.Y-f.center.Y)*scale-emphasis*(uprightHeights[i]-meanHeight), limit)
-		}
+	for i := range f.seen.All() {
+		p := f.points[i]
+		row[seenFeatures+i] = 1
+		row[postureFeatures+2*i] = clip((p.X-f.center.X)*scale, limit)
+		row[postureFeatures+2*i+1] = clip((p.Y-f.center.Y)*scale-emphasis*(uprightHeights[i]-meanHeight), limit)
 	}
 }
 
 // measureMovement gives velocities in body heights a second.
 func (m *Measurer) measureMovement(now *figure, row *[FeatureSize]float32) {
 	rate := FPS / ((m.skipped + 1) * now.size)
+	shared := now.seen & m.last.seen
+	if shared == 0 {
+		return
+	}
 	var velocities [points]pose.Vector
 	var body, trunk mean
-	for i, p := range &now.points {
-		if !now.seen[i] || !m.last.seen[i] {
-			continue
-		}
-		velocities[i] = pose.Vector{X: (p.X - m.last.points[i].X) * rate, Y: (p.Y - m.last.points[i].Y) * rate}
+	for i := range shared.All() {
+		from, to := m.last.points[i], now.points[i]
+		velocities[i] = pose.Vector{X: (to.X - from.X) * rate, Y: (to.Y - from.Y) * rate}
 		body.add(velocities[i])
-		if isTrunk(i) {
-			trunk.add(velocities[i])
-		}
 	}
-	if body.count == 0 {
-		return
+	for i := range (shared & trunkPoints).All() {
+		trunk.add(velocities[i])
 	}
 	if trunk.count == 0 {
 		trunk = body
 	}
 	whole := body.value()
-	for i, v := range &velocities {
-		if now.seen[i] && m.last.seen[i] {
-			row[limbFeatures+2*i] = compress(v.X - whole.X)
-			row[limbFeatures+2*i+1] = compress(v.Y - whole.Y)
-		}
+	for i := range shared.All() {
+		row[limbFeatures+2*i] = compress(velocities[i].X - whole.X)
+		row[limbFeatures+2*i+1] = compress(velocities[i].Y - whole.Y)
 	}
 	follow(&m.brief, trunk.value(), briefGain)
 	follow(&m.sustained, trunk.value(), sustainedGain)
@@ -193,16 +188,12 @@ func (m *Measurer) measureMovement(now *figure, row *[FeatureSize]float32) {
 	row[sizeFeatures+1] = 1
 }
 
-func isTrunk(point int) bool {
-	return point == shoulderPoint || point == shoulderPoint+1 || point == hipPoint || point == hipPoint+1
-}
-
 // measureDescent compares places and not velocities, so it sees a slow fall, and one whose joints flicker.
 func (m *Measurer) measureDescent(now *figure, row *[FeatureSize]float32) {
 	for i, left := range [...]int{shoulderPoint, hipPoint, anklePoint} {
 		var pair mean
 		for _, point := range [...]int{left, left + 1} {
-			if now.seen[point] {
+			if now.seen.Has(point) {
 				pair.add(now.points[point])
 			}
 		}

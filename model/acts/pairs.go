@@ -126,7 +126,7 @@ func strikingDistance(striker, target *figure, size float32) float32 {
 	nearest := reach * size
 	for _, limb := range [...]int{wristPoint, wristPoint + 1, anklePoint, anklePoint + 1} {
 		for _, mark := range [...]int{headPoint, shoulderPoint, shoulderPoint + 1, hipPoint, hipPoint + 1} {
-			if striker.seen[limb] && target.seen[mark] {
+			if striker.seen.Has(limb) && target.seen.Has(mark) {
 				nearest = min(nearest, distance(striker.points[limb], target.points[mark]))
 			}
 		}

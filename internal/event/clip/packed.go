@@ -8,11 +8,8 @@ import (
 	"github.com/skelwatch/skelwatch/pose"
 )
 
-const (
-	// gridSteps is how many positions are told apart along the image's longer side.
-	gridSteps    = 8192
-	missingJoint = math.MinInt16
-)
+// gridSteps is how many positions are told apart along the image's longer side.
+const gridSteps = 8192
 
 // GridStep is the size in pixels of the grid that the joints in an event's clip lie on.
 func GridStep(resolution pose.Resolution) float32 {
@@ -32,6 +29,7 @@ type packedPerson struct {
 	track  int64
 	score  float32   // NaN when not scored
 	center gridPoint // of the box around the joints
+	seen   pose.JointSet
 	joints [pose.Joints]gridPoint
 }
 
@@ -44,17 +42,17 @@ func (p *packedPerson) pack(person *pipeline.Person, skeleton *pose.Skeleton, st
 	}
 	scale := 1 / step
 	low, high := gridPoint{math.MaxInt16, math.MaxInt16}, gridPoint{math.MinInt16, math.MinInt16}
-	for j := range skeleton {
-		joint := &skeleton[j]
-		x, y := joint.X*scale, joint.Y*scale
-		at := gridPoint{x: missingJoint}
+	p.seen = 0
+	for j := range skeleton.Seen().All() {
+		x, y := skeleton[j].X*scale, skeleton[j].Y*scale
 		// A joint that does not fit is four images away from the picture.
-		if joint.Present() && x*x+y*y < math.MaxInt16*math.MaxInt16 {
-			at = gridPoint{int16(x), int16(y)}
+		if x*x+y*y < math.MaxInt16*math.MaxInt16 {
+			at := gridPoint{int16(x), int16(y)}
+			p.joints[j] = at
+			p.seen |= 1 << j
 			low = gridPoint{min(low.x, at.x), min(low.y, at.y)}
 			high = gridPoint{max(high.x, at.x), max(high.y, at.y)}
 		}
-		p.joints[j] = at
 	}
 	p.center = gridPoint{low.x/2 + high.x/2, low.y/2 + high.y/2}
 }
@@ -65,10 +63,9 @@ func (p *packedPerson) unpack(person *Person, step float32) {
 		person.Score = p.score
 		person.Scored = true
 	}
-	for j, at := range &p.joints {
-		if at.x != missingJoint {
-			person.Skeleton[j] = pose.Joint{X: float32(at.x) * step, Y: float32(at.y) * step, Confidence: 1}
-		}
+	for j := range p.seen.All() {
+		at := p.joints[j]
+		person.Skeleton[j] = pose.Joint{X: float32(at.x) * step, Y: float32(at.y) * step, Confidence: 1}
 	}
 }
 

@@ -147,7 +147,7 @@ func TestCostIsHalfTheSquaredMahalanobisDistance(t *testing.T) {
 		d := newDensity(dimensions)
 		d.update(m)
 		// gonum divides by one point fewer.
-		if got, want := float64(d.cost(point)), distance*distance/2; math.Abs(got/want-1) > 1e-3 {
+		if got, want := float64(d.costs(point).least), distance*distance/2; math.Abs(got/want-1) > 1e-3 {
 			t.Errorf("%d dimensions: cost = %v, want %v", dimensions, got, want)
 		}
 	}

@@ -1,6 +1,11 @@
 package calibration
 
-import "math"
+import (
+	"math"
+	"slices"
+
+	"github.com/skelwatch/skelwatch/internal/compute/interval"
+)
 
 // Every component is widened by blur times the whole mixture's variance, and by minVariance,
 // so that none collapses onto one person who stands still.
@@ -29,16 +34,6 @@ func (g *gaussian) whitened(point []float32, i int) (z float32) {
 
 // squaredDistance is the squared Mahalanobis distance.
 func (g *gaussian) squaredDistance(point []float32) (sum float32) {
-	// The usual size is unrolled, for BenchmarkStream in the pipeline.
-	if len(point) == 4 {
-		mean, w := (*[4]float32)(g.mean), (*[10]float32)(g.whiten)
-		a, b, c, d := point[0]-mean[0], point[1]-mean[1], point[2]-mean[2], point[3]-mean[3]
-		z0 := w[0] * a
-		z1 := w[1]*a + w[2]*b
-		z2 := w[3]*a + w[4]*b + w[5]*c
-		z3 := w[6]*a + w[7]*b + w[8]*c + w[9]*d
-		return z0*z0 + z1*z1 + z2*z2 + z3*z3
-	}
 	for i := range point {
 		z := g.whitened(point, i)
 		sum += z * z
@@ -124,29 +119,48 @@ func (d *density) factorize(m mixture, component int) {
 	}
 }
 
-// costs returns minus the log of each component's weighted density at a point, and which is lowest.
-func (d *density) costs(point []float32) (costs [components]float32, best int) {
-	for k := range d.used {
-		g := &d.gaussians[k]
-		costs[k] = g.base + g.squaredDistance(point)/2
-		if costs[k] < costs[best] {
-			best = k
-		}
-	}
-	return costs, best
+// costs is minus the log of each component's weighted density at a point.
+type costs struct {
+	each [components]float32
+	// least is 0 where points are densest and rises as they thin out. The best component stands for the
+	// sum of all: the two agree in the tails, which are what matters, and it needs no exponential.
+	least float32
 }
 
-// cost is 0 where points are densest and rises as they thin out. The best component stands for the
-// sum of all: the two agree in the tails, which are what matters, and it needs no exponential.
-func (d *density) cost(point []float32) float32 {
-	costs, best := d.costs(point)
-	return costs[best]
+func (d *density) costs(point []float32) (c costs) {
+	if len(point) == 4 {
+		d.costsOfFour((*[4]float32)(point), &c.each)
+	} else {
+		for k := range d.used {
+			c.each[k] = d.gaussians[k].base + d.gaussians[k].squaredDistance(point)/2
+		}
+	}
+	extent := interval.Empty()
+	for _, cost := range c.each[:d.used] {
+		extent = extent.With(cost)
+	}
+	c.least, _ = extent.Bounds()
+	return c
+}
+
+// costsOfFour is unrolled for the usual size, for BenchmarkStream in the pipeline.
+func (d *density) costsOfFour(point *[4]float32, each *[components]float32) {
+	for k := range d.used {
+		g := &d.gaussians[k]
+		mean, w := (*[4]float32)(g.mean), (*[10]float32)(g.whiten)
+		a, b, c, d := point[0]-mean[0], point[1]-mean[1], point[2]-mean[2], point[3]-mean[3]
+		z0 := w[0] * a
+		z1 := w[1]*a + w[2]*b
+		z2 := w[3]*a + w[4]*b + w[5]*c
+		z3 := w[6]*a + w[7]*b + w[8]*c + w[9]*d
+		each[k] = g.base + (z0*z0+z1*z1+z2*z2+z3*z3)/2
+	}
 }
 
 // distanceShares divides a point's squared distance from its best component among its measures.
 func (d *density) distanceShares(point []float32) []float32 {
-	_, best := d.costs(point)
-	g := &d.gaussians[best]
+	c := d.costs(point)
+	g := &d.gaussians[max(0, slices.Index(c.each[:d.used], c.least))]
 	total := max(g.squaredDistance(point), 1e-9)
 	shares := make([]float32, len(point))
 	for i := range shares {

@@ -61,10 +61,11 @@ func (c *Camera) Learn(o *Observation, rarity float32, subject *Subject, crowd i
 	defer c.mutex.Unlock()
 	c.watchForMove(o, subject, crowd)
 	s, seconds := &c.state, Interval.Seconds()
-	subject.evidence = averaged(subject.evidence, c.own.evidence(o), o)
+	rated := c.own.rate(o)
+	subject.evidence = averaged(subject.evidence, rated.evidence(), o)
 	doubted := subject.doubt(rarity)
 	if s.Warm {
-		c.measureDrift(o)
+		c.measureDrift(rated)
 	}
 	if s.Frozen || doubted && s.Warm {
 		return
@@ -73,8 +74,8 @@ func (c *Camera) Learn(o *Observation, rarity float32, subject *Subject, crowd i
 	if doubted {
 		weight *= doubtedWeight
 	}
-	s.Profile.addPoints(o, weight, c.own)
-	s.Profile.addValues(o, weight, c.own)
+	s.Profile.addPoints(&rated, weight)
+	s.Profile.addValues(&rated, weight)
 	s.Profile.Evidence.add(evidenceScale*subject.evidence, weight)
 	s.Profile.Seconds += seconds
 	if !s.Warm {
@@ -86,14 +87,17 @@ func (c *Camera) Learn(o *Observation, rarity float32, subject *Subject, crowd i
 	}
 }
 
-func (c *Camera) measureDrift(o *Observation) {
+func (c *Camera) measureDrift(rated rating) {
+	if rated.rater != c.serving {
+		rated = c.serving.rate(rated.Observation)
+	}
 	s := &c.state
 	for i := range factors {
 		if !c.serving.factors[i].known {
 			continue
 		}
 		excess := -0.1
-		if c.serving.factorRarity(i, o) > 1 {
+		if c.serving.factors[i].values.rarity(rated.value(i)) > 1 {
 			excess++
 		}
 		name := factors[i].name

@@ -107,14 +107,17 @@ func (m mixture) variance(axis int) float64 {
 	return squares/weight - mean*mean
 }
 
-// add is the E step: it shares a point among the components by their responsibilities under d.
-func (m mixture) add(point []float32, weight float64, d *density) {
-	costs, best := d.costs(point)
+// add is the E step: it shares a point among the components by their responsibilities, given its costs under d.
+func (m mixture) add(point []float32, weight float64, d *density, c *costs) {
+	// Beyond this, a responsibility is too small to change the sum's first eight digits.
+	const negligible = 20
 	var responsibilities [components]float64
 	var sum float64
 	for k := range d.used {
-		responsibilities[k] = math.Exp(float64(costs[best] - costs[k]))
-		sum += responsibilities[k]
+		if excess := c.each[k] - c.least; excess < negligible {
+			responsibilities[k] = math.Exp(-float64(excess))
+			sum += responsibilities[k]
+		}
 	}
 	for k := range d.used {
 		if responsibilities[k] > 1e-4 {

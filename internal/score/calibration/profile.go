@@ -97,17 +97,17 @@ func (p *Profile) prior() *Profile {
 	return prior
 }
 
-func (p *Profile) addPoints(o *Observation, weight float64, r *rater) {
+func (p *Profile) addPoints(r *rating, weight float64) {
 	for i := range factors {
 		if f := &factors[i]; f.point != nil {
-			p.Factors[f.name].Mixture.add(f.point(o), weight, &r.factors[i].density)
+			p.Factors[f.name].Mixture.add(f.point(r.Observation), weight, &r.rater.factors[i].density, &r.costs[i])
 		}
 	}
 }
 
-func (p *Profile) addValues(o *Observation, weight float64, r *rater) {
+func (p *Profile) addValues(r *rating, weight float64) {
 	for i := range factors {
-		p.Factors[factors[i].name].Values.add(r.value(i, o), weight)
+		p.Factors[factors[i].name].Values.add(r.value(i), weight)
 	}
 }
 
@@ -130,7 +130,8 @@ func Fit(observations []Observation, general *Profile) *Profile {
 	p := fitMixtures(observations, prior, r)
 	p.Seconds = float64(len(observations)) * Interval.Seconds()
 	for i := range observations {
-		p.addValues(&observations[i], Interval.Seconds(), r)
+		rated := r.rate(&observations[i])
+		p.addValues(&rated, Interval.Seconds())
 	}
 	r.update(p)
 	var evidence float32
@@ -148,7 +149,8 @@ func fitMixtures(observations []Observation, prior *Profile, r *rater) (p *Profi
 	for round := range rounds {
 		p = prior.clone()
 		for i := round % step; i < len(observations); i += step {
-			p.addPoints(&observations[i], float64(step)*Interval.Seconds(), r)
+			rated := r.rate(&observations[i])
+			p.addPoints(&rated, float64(step)*Interval.Seconds())
 		}
 		for i := range factors {
 			m := p.Factors[factors[i].name].Mixture

@@ -52,7 +52,7 @@ func (r *rater) update(p *Profile) {
 // value is a factor's raw measure: the higher, the more unusual.
 func (r *rater) value(factor int, o *Observation) float32 {
 	if point := factors[factor].point; point != nil {
-		return r.factors[factor].density.cost(point(o))
+		return r.factors[factor].density.costs(point(o)).least
 	}
 	return factors[factor].value(o)
 }
@@ -62,11 +62,18 @@ func (r *rater) factorRarity(factor int, o *Observation) float32 {
 }
 
 func (r *rater) factorEvidence(factor int, o *Observation) float32 {
-	weigh := factors[factor].weigh
-	if weigh == nil || !r.factors[factor].known {
+	if !r.scores(factor) {
 		return 0
 	}
-	return weigh(soften(r.factorRarity(factor, o)))
+	return r.evidenceAt(factor, r.value(factor, o))
+}
+
+func (r *rater) scores(factor int) bool {
+	return factors[factor].weigh != nil && r.factors[factor].known
+}
+
+func (r *rater) evidenceAt(factor int, value float32) float32 {
+	return factors[factor].weigh(soften(r.factors[factor].values.rarity(value)))
 }
 
 func (r *rater) evidence(o *Observation) float32 { return r.evidenceWithout("", o) }
@@ -80,7 +87,40 @@ func (r *rater) evidenceWithout(name string, o *Observation) (sum float32) {
 			sum += r.factorEvidence(i, o)
 		}
 	}
-	return sum * min(1, o.Age/provenAge)
+	return sum * o.proven()
+}
+
+func (o *Observation) proven() float32 { return min(1, o.Age/provenAge) }
+
+// rating is an observation with every factor's value under one rater, for learning, which needs each several times.
+type rating struct {
+	*Observation
+	rater *rater
+	// costs has the value of a factor without a mixture as its least.
+	costs [len(factors)]costs
+}
+
+func (r *rater) rate(o *Observation) rating {
+	rated := rating{Observation: o, rater: r}
+	for i := range factors {
+		if point := factors[i].point; point != nil {
+			rated.costs[i] = r.factors[i].density.costs(point(o))
+		} else {
+			rated.costs[i].least = factors[i].value(o)
+		}
+	}
+	return rated
+}
+
+func (r *rating) value(factor int) float32 { return r.costs[factor].least }
+
+func (r *rating) evidence() (sum float32) {
+	for i := range factors {
+		if r.rater.scores(i) {
+			sum += r.rater.evidenceAt(i, r.value(i))
+		}
+	}
+	return sum * r.proven()
 }
 
 func (r *rater) rarity(evidence float32) float32 {

@@ -121,6 +121,6 @@ func (m mixture) sound(dimensions int) bool {
 	}
 	d := newDensity(dimensions)
 	d.update(m)
-	costs, _ := d.costs(slices.Repeat([]float32{1}, dimensions))
-	return slices.Max(costs[:]) < maxWeight // false for NaN too
+	c := d.costs(slices.Repeat([]float32{1}, dimensions))
+	return slices.Max(c.each[:]) < maxWeight // false for NaN too
 }

@@ -25,32 +25,38 @@ func (h *history) movementTo(m *model.Model, row int) (moved movement) {
 	start := row - movementLag(m)
 	from, to := imageOf(h.rows(start, start+1)), imageOf(h.rows(row, row+1))
 	scale := imageOf(m.Scaler.Scale[:])
-	for axis, side := range [...]int{m.Resolution.Width, m.Resolution.Height} {
-		var joints, sum, squares, hips, hipSum float32
-		for joint := range pose.Joints {
-			i := 2*joint + axis
-			if from[i] == 0 || to[i] == 0 {
-				continue
-			}
-			move := (to[i] - from[i]) * scale[i]
-			joints++
-			sum += move
-			squares += move * move
-			if joint == pose.LeftHip || joint == pose.RightHip {
-				hips++
-				hipSum += move
-			}
+	var shared pose.JointSet
+	for joint := pose.Joints - 1; joint >= 0; joint-- {
+		// A feature is either 0 or far from underflow, so one product tells whether both rows have the joint.
+		var both pose.JointSet
+		if from[2*joint]*to[2*joint] != 0 {
+			both = 1
 		}
-		if joints == 0 {
-			continue
-		}
-		body, area := sum/joints, float32(side)*float32(side)
-		if hips > 0 {
-			body = hipSum / hips
-		}
-		moved.global += area * body * body
-		moved.local += area * max(0, (squares-2*body*sum)/joints+body*body)
+		shared = 2*shared + both
 	}
+	if shared == 0 {
+		return moved
+	}
+	width, height := float32(m.Resolution.Width), float32(m.Resolution.Height)
+	// means returns the mean of some joints' movements, and that of their squares.
+	means := func(joints pose.JointSet) (x, y, square float32) {
+		for joint := range joints.All() {
+			dx := (to[2*joint] - from[2*joint]) * scale[2*joint] * width
+			dy := (to[2*joint+1] - from[2*joint+1]) * scale[2*joint+1] * height
+			x += dx
+			y += dy
+			square += dx*dx + dy*dy
+		}
+		share := 1 / float32(joints.Len())
+		return x * share, y * share, square * share
+	}
+	x, y, square := means(shared)
+	bodyX, bodyY := x, y
+	if hips := shared & (1<<pose.LeftHip | 1<<pose.RightHip); hips != 0 {
+		bodyX, bodyY, _ = means(hips)
+	}
+	moved.global = bodyX*bodyX + bodyY*bodyY
+	moved.local = max(0, square-2*(bodyX*x+bodyY*y)+moved.global)
 	return moved
 }
 

@@ -37,6 +37,7 @@ func newSmoothingGains(m *model.Model) smoothingGains {
 // body measures how one person moves, from rows at the model's rate. Lengths are in body heights.
 type body struct {
 	last                      pose.Skeleton
+	lastSeen                  pose.JointSet
 	x, y, lastSize, growth    float32
 	size, tilt, vx, vy, limbs average
 	// age counts all the rows, and sinceLast those since last.
@@ -49,16 +50,18 @@ func (b *body) measured() bool { return b.vx.weight > 0 }
 func (b *body) add(s *pose.Skeleton, gains *smoothingGains) {
 	b.age++
 	b.sinceLast++
-	box, present := s.Extent()
-	if present < minJoints {
+	seen := s.Seen()
+	if seen.Len() < minJoints {
 		return
 	}
+	box, _ := s.Extent()
 	b.x, b.y = box.Center()
-	size, tilt := sizeAndTilt(s, b.x, b.y)
+	size, tilt := sizeAndTilt(s, seen, b.x, b.y)
 	b.size.add(size, gains.size)
 	b.tilt.add(tilt, gains.tilt)
 
-	if whole, limbs, ok := displacement(&b.last, s); ok {
+	if shared := seen & b.lastSeen; shared != 0 {
+		whole, limbs := displacement(&b.last, s, shared)
 		rate := gains.fps / b.sinceLast
 		b.vx.add(whole.X*rate/b.size.value, gains.velocity)
 		b.vy.add(whole.Y*rate/b.size.value, gains.velocity)
@@ -68,18 +71,16 @@ func (b *body) add(s *pose.Skeleton, gains *smoothingGains) {
 		follow(&b.growth, growth, gains.growth)
 	}
 	b.last = *s
+	b.lastSeen = seen
 	b.lastSize = size
 	b.sinceLast = 0
 }
 
 // sizeAndTilt compares the joints, taken about a point near them, with those of an upright body.
 // Tilt is 1 less their correlation with it: near 0 for a walker, and 1 for somebody who lies.
-func sizeAndTilt(s *pose.Skeleton, aboutX, aboutY float32) (size, tilt float32) {
+func sizeAndTilt(s *pose.Skeleton, seen pose.JointSet, aboutX, aboutY float32) (size, tilt float32) {
 	var n, sumX, sumY, squares, heights, heightSquares, products float32
-	for i := range s {
-		if !s[i].Present() {
-			continue
-		}
+	for i := range seen.All() {
 		x, y, height := s[i].X-aboutX, s[i].Y-aboutY, jointHeights[i]
 		n++
 		sumX += x
@@ -99,28 +100,19 @@ func sizeAndTilt(s *pose.Skeleton, aboutX, aboutY float32) (size, tilt float32) 
 	return size, max(0, 1-(products-heights*sumY/n)/sqrt(spread*upright))
 }
 
-// displacement returns how far the joints that both skeletons have went on average, and how far about that average.
-func displacement(from, to *pose.Skeleton) (whole pose.Vector, limbs float32, ok bool) {
-	var moves [pose.Joints]pose.Vector
-	shared := 0
-	for i := range to {
-		if from[i].Present() && to[i].Present() {
-			move := pose.Vector{X: to[i].X - from[i].X, Y: to[i].Y - from[i].Y}
-			moves[shared] = move
-			whole.X += move.X
-			whole.Y += move.Y
-			shared++
-		}
+// displacement returns how far the shared joints went on average, and how far about that average.
+func displacement(from, to *pose.Skeleton, shared pose.JointSet) (whole pose.Vector, limbs float32) {
+	count := float32(shared.Len())
+	for i := range shared.All() {
+		whole.X += to[i].X - from[i].X
+		whole.Y += to[i].Y - from[i].Y
 	}
-	if shared == 0 {
-		return whole, 0, false
+	whole.X /= count
+	whole.Y /= count
+	for i := range shared.All() {
+		limbs += length(to[i].X-from[i].X-whole.X, to[i].Y-from[i].Y-whole.Y)
 	}
-	whole.X /= float32(shared)
-	whole.Y /= float32(shared)
-	for _, move := range moves[:shared] {
-		limbs += length(move.X-whole.X, move.Y-whole.Y)
-	}
-	return whole, limbs / float32(shared), true
+	return whole, limbs / count
 }
 
 // observation lacks the networks' outputs, which come later.

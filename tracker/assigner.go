@@ -3,6 +3,8 @@ package tracker
 import (
 	"math"
 	"slices"
+
+	"github.com/skelwatch/skelwatch/internal/compute/prefetch"
 )
 
 // Unassigned marks a row that was given no column.
@@ -62,6 +64,13 @@ func (a *Assigner) Assign(rows, columns int, pairs []Pair, skip float64) []int {
 		a.augment(row, columns, pairs, skip)
 	}
 	return a.chosen
+}
+
+func (a *Assigner) prefetch() {
+	prefetch.Slice(a.first)
+	prefetch.Slice(a.chosen)
+	prefetch.Slice(a.held)
+	prefetch.Slice(a.columns)
 }
 
 // augment finds the cheapest chain of exchanges that frees a column for row, and makes them.

@@ -69,8 +69,6 @@ func (t *Tracker) Update(at time.Duration, detections []pose.Detection) []Label 
 		t.ended = t.ended[:0]
 		return nil
 	}
-	prefetch.Each(t.tracks)
-	prefetch.Slice(t.bodies)
 	dt := t.advance(at)
 	t.bodies = resize(t.bodies, len(detections))
 	t.labels = resize(t.labels, len(detections))
@@ -88,6 +86,19 @@ func (t *Tracker) Update(at time.Duration, detections []pose.Detection) []Label 
 	t.continueTracks(detections)
 	t.startTracks(detections, dt)
 	return t.labels
+}
+
+// Prefetch starts to bring what Update needs into the processor's cache. It saves time in a program that takes many
+// cameras in turn, and has other work to do before Update.
+func (t *Tracker) Prefetch() {
+	prefetch.Each(t.tracks)
+	prefetch.Slice(t.bodies)
+	prefetch.Slice(t.labels)
+	prefetch.Slice(t.withoutFlow.places)
+	prefetch.Slice(t.withoutFlow.found)
+	prefetch.Slice(t.best.pairs)
+	prefetch.Slice(t.best.fits)
+	t.best.assigner.prefetch()
 }
 
 // Relabel is Update that writes the tracks into the detections, in place of their own.

@@ -131,12 +131,25 @@ func (d *Detector) Ignores(skeleton *pose.Skeleton) bool {
 	return d.rules.ignores(d.people.share(box.Center()))
 }
 
+// Prefetch starts to bring what Observe needs into the processor's cache.
+func (d *Detector) Prefetch() {
+	prefetch.Value(d)
+	prefetch.Each(d.kinds)
+	prefetch.Each(d.open)
+	prefetch.Each(d.people.inView)
+	for _, p := range d.people.lost {
+		prefetch.Value(&p.lastSeen)
+	}
+	if d.buffer != nil {
+		d.buffer.Prefetch()
+	}
+}
+
 // Observe takes a frame and its scores, at the time now.
 func (d *Detector) Observe(frame *pose.Frame, result *pipeline.Result, now time.Time) {
 	if result.Admitted != nil {
 		frame = result.Admitted
 	}
-	prefetch.Each(d.people.inView)
 	// A silence shows in the frames' times one frame late (see pose.Clock), and must not be counted twice.
 	if endsSilence := d.clock > d.latest.clock; !endsSilence {
 		d.shift = max(d.shift, d.clock-result.Time)

@@ -95,7 +95,7 @@ type people struct {
 	lastID       int64
 
 	// Memory that each frame reuses.
-	previous, free []*person
+	previous, known, free []*person
 }
 
 func newPeople(resolution pose.Resolution) people {
@@ -113,12 +113,16 @@ func (ps *people) observe(frame *pose.Frame, result *pipeline.Result, rules *Rul
 		p.inView = false
 	}
 	// Known tracks go first, so that a new one cannot be taken for somebody who is still there.
+	ps.known = ps.known[:0]
 	for i := range result.People {
+		var p *person
 		if answer := &result.People[i]; answer.Tracked && !result.WithholdAlarms {
-			if p := ps.byTrack[answer.Track]; p != nil && now-p.lastSeen <= handoverTime {
-				p.inView = true
-			}
+			p = ps.recall(answer.Track, i, now)
 		}
+		if p != nil {
+			p.inView = true
+		}
+		ps.known = append(ps.known, p)
 	}
 	ps.sortOutLost(now)
 	for i := range result.People {
@@ -127,7 +131,7 @@ func (ps *people) observe(frame *pose.Frame, result *pipeline.Result, rules *Rul
 			continue
 		}
 		box, joints := skeleton.Extent()
-		p := ps.byTrack[answer.Track]
+		p := ps.known[i]
 		if p == nil {
 			p = ps.identify(answer.Track, skeleton, box, now)
 		}
@@ -137,6 +141,20 @@ func (ps *people) observe(frame *pose.Frame, result *pipeline.Result, rules *Rul
 		p.counts = !answer.Static && !rules.ignores(ps.share(box.Center()))
 		ps.inView = append(ps.inView, p)
 	}
+}
+
+// recall returns the person of a track, unless they are new or have been lost for too long.
+func (ps *people) recall(track int64, detection int, now time.Duration) (p *person) {
+	// Most senders keep their people in order, and the map is slow once it has left the cache.
+	if detection < len(ps.previous) && ps.previous[detection].track == track {
+		p = ps.previous[detection]
+	} else {
+		p = ps.byTrack[track]
+	}
+	if p == nil || now-p.lastSeen > handoverTime {
+		return nil
+	}
+	return p
 }
 
 // loseAll notes that time has passed without a frame.

@@ -14898,3 +14898,21 @@ done344:
 done336:
 	VZEROUPPER
 	RET
+
+// func Prefetch(start *byte, lines int)
+// Requires: MMX+
+TEXT ·Prefetch(SB), NOSPLIT, $0-16
+	MOVQ start+0(FP), AX
+	MOVQ lines+8(FP), CX
+	CMPQ CX, $+1
+	JL   done2
+
+loop1:
+	PREFETCHT0 (AX)
+	ADDQ       $+64, AX
+	ADDQ       $-1, CX
+	CMPQ       CX, $+1
+	JGE        loop1
+
+done2:
+	RET

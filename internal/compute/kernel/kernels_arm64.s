@@ -9055,3 +9055,19 @@ overlap:
 	B overlap
 done:
 	RET
+
+// func Prefetch(start *byte, lines int)
+TEXT ·Prefetch(SB), NOSPLIT, $0-16
+	MOVD $constants<>(SB), R19
+	MOVD start+0(FP), R0
+	MOVD lines+8(FP), R1
+	CMP $1, R1
+	BLT done2
+loop1:
+	PRFM 0(R0), PLDL1KEEP
+	ADD $64, R0
+	SUB $1, R1
+	CMP $1, R1
+	BGE loop1
+done2:
+	RET

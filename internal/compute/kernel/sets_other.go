@@ -3,3 +3,6 @@
 package kernel
 
 func supportedAssembly() []*Set { return nil }
+
+// Prefetch does nothing in plain Go.
+func Prefetch(*byte, int) {}

@@ -1,12 +1,15 @@
-// Package prefetch brings memory into the processor's cache ahead of use, by reading a byte of each cache line.
-// The caller must be free to read that memory.
+// Package prefetch starts to bring memory into the processor's cache, and does not wait for it.
 //
-// A server takes hundreds of cameras in turn, so each one's state has left the cache by its next frame. Read a person
-// at a time, every cache miss is waited for alone; read together, they overlap. That makes BenchmarkFleet in
-// internal/sim/bench a sixth faster, and prefetch instructions would add little.
+// A server takes hundreds of cameras in turn, so each one's state has left the cache by its next frame. Each stage
+// therefore asks for what a later one will need, which then arrives while the processor is busy. That makes
+// BenchmarkFleet in internal/sim/bench about a quarter faster.
 package prefetch
 
-import "unsafe"
+import (
+	"unsafe"
+
+	"github.com/skelwatch/skelwatch/internal/compute/kernel"
+)
 
 const cacheLine = 64 // bytes
 
@@ -15,8 +18,9 @@ func Value[T any](p *T) { Slice(unsafe.Slice(p, 1)) }
 
 // Slice prefetches the elements of s.
 func Slice[T any](s []T) {
-	start := (*byte)(unsafe.Pointer(unsafe.SliceData(s)))
-	readLines(unsafe.Slice(start, uintptr(len(s))*unsafe.Sizeof(s[0])))
+	start := unsafe.Pointer(unsafe.SliceData(s))
+	bytes := uintptr(start)%cacheLine + uintptr(len(s))*unsafe.Sizeof(s[0])
+	kernel.Prefetch((*byte)(start), int((bytes+cacheLine-1)/cacheLine))
 }
 
 // Each prefetches what the elements of s point to.
@@ -24,14 +28,4 @@ func Each[T any](s []*T) {
 	for _, p := range s {
 		Value(p)
 	}
-}
-
-// readLines returns a sum and is not inlined, so that the compiler keeps its reads.
-//
-//go:noinline
-func readLines(memory []byte) (sum byte) {
-	for i := 0; i < len(memory); i += cacheLine {
-		sum += memory[i]
-	}
-	return sum
 }

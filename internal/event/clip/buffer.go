@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/skelwatch/skelwatch/internal/compute/prefetch"
 	"github.com/skelwatch/skelwatch/internal/score/pipeline"
 	"github.com/skelwatch/skelwatch/pose"
 )
@@ -46,6 +47,12 @@ func NewBuffer(camera string, resolution pose.Resolution, fps float64) *Buffer {
 }
 
 func (b *Buffer) frame(index int) *bufferedFrame { return &b.ring[index&(len(b.ring)-1)] }
+
+// Prefetch starts to bring the memory that the next frame is likely to take into the processor's cache.
+func (b *Buffer) Prefetch() {
+	prefetch.Value(b.frame(b.added))
+	prefetch.Slice(b.frame(b.oldest).people)
+}
 
 // Add copies a frame's tracked people.
 func (b *Buffer) Add(frame *pose.Frame, result *pipeline.Result) {

@@ -99,6 +99,12 @@ func New(config Config) *Intake {
 func (in *Intake) Admit(sent *pose.Frame) (*Frame, error) {
 	prefetch.Value(in)
 	prefetch.Slice(in.slots.states)
+	prefetch.Slice(in.slots.keys)
+	prefetch.Slice(in.keys)
+	prefetch.Slice(in.frame.People)
+	if in.tracker != nil {
+		in.tracker.Prefetch()
+	}
 	frame, rescaled := in.mend(sent)
 	if err := frame.ValidateAfter(in.numbering.floor(frame.Number)); err != nil {
 		return nil, err

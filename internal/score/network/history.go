@@ -58,11 +58,22 @@ func (h *history) recent() *history { return h }
 
 func historyOf(track Track) *history { return track.(interface{ recent() *history }).recent() }
 
-// Prefetch covers the rows that are kept, and the place of the next.
-func (h *history) Prefetch() {
-	prefetch.Value(h)
-	prefetch.Slice(h.values[:min(len(h.values)+h.rowSize, cap(h.values))])
+// Prefetch leaves the rows to PrefetchRows, since it does not know where they are until this has arrived.
+func (h *history) Prefetch() { prefetch.Value(h) }
+
+// PrefetchRows prefetches what the next row of a Prediction or Plain track will need as it is added.
+func PrefetchRows(m *model.Model, track Track) {
+	h := historyOf(track)
+	if h.isFull() {
+		prefetch.Slice(h.values)
+		return
+	}
+	prefetch.Slice(h.values[len(h.values):][:h.rowSize])
+	moved := h.count - movementLag(m)
+	prefetch.Slice(h.rows(moved, moved+1))
 }
+
+func (h *history) isFull() bool { return len(h.values)+h.rowSize > cap(h.values) }
 
 // rows returns those from first up to end.
 func (h *history) rows(first, end int) []float32 {
@@ -70,7 +81,7 @@ func (h *history) rows(first, end int) []float32 {
 }
 
 func (h *history) add(m *model.Model, skeleton *pose.Skeleton) {
-	if len(h.values)+h.rowSize > cap(h.values) {
+	if h.isFull() {
 		h.makeRoom(m)
 	}
 	h.values = h.values[:len(h.values)+h.rowSize]
@@ -121,6 +132,7 @@ func newWindowQueue(m *model.Model, details model.Detail) windowQueue {
 // add returns the index that the window will have in the results.
 func (q *windowQueue) add(h *history, first, end int) int {
 	h.pinned = min(h.pinned, first)
+	prefetch.Slice(h.rows(first, first+q.model.Window))
 	q.waiting = append(q.waiting, window{h, first, end})
 	return len(q.waiting) - 1
 }

@@ -22,7 +22,7 @@ type Network interface {
 
 // Track is what a network remembers of one person. Only that network's engines can read it.
 type Track interface {
-	// Prefetch brings what the next row will need into the processor's cache.
+	// Prefetch starts to bring the track into the processor's cache.
 	Prefetch()
 }
 
@@ -31,7 +31,7 @@ type Track interface {
 type Engine interface {
 	// Add gives a track its next rows, and does not keep them.
 	Add(track Track, rows []pose.Skeleton)
-	// Ask has Run fill in the network's part of out, as of the rows added so far.
+	// Ask has the network's part of out filled in, by the next Run at the latest, as of the rows added so far.
 	Ask(track Track, out *Output)
 	// EndScene says that the people asked about since the last call are in view together.
 	EndScene()

@@ -49,6 +49,8 @@ type predictionEngine struct {
 	windows  windowQueue
 	requests []predictionRequest
 	ended    []*predictionTrack
+	// windowsRun counts those since the last Run.
+	windowsRun int
 }
 
 type predictionRequest struct {
@@ -73,6 +75,10 @@ func (e *predictionEngine) Ask(track Track, out *Output) {
 		t.dueAt = t.count + t.stride
 	}
 	e.requests = append(e.requests, predictionRequest{t, out, window})
+	// A full tile runs at once, while its rows are in the cache.
+	if len(e.windows.waiting) == model.TileSize() {
+		e.runWindows()
+	}
 }
 
 func (*predictionEngine) EndScene() {}
@@ -83,8 +89,20 @@ func (e *predictionEngine) End(track Track) {
 	}
 }
 
-func (e *predictionEngine) Run() int {
+func (e *predictionEngine) Run() (windows int) {
+	e.runWindows()
+	for _, t := range e.ended {
+		e.spare.put(t)
+	}
+	e.ended = emptied(e.ended)
+	windows = e.windowsRun
+	e.windowsRun = 0
+	return windows
+}
+
+func (e *predictionEngine) runWindows() {
 	results, windows := e.windows.run()
+	e.windowsRun += windows
 	for _, r := range e.requests {
 		if r.window != noWindow {
 			r.track.logError = newestLogError(results, r.window)
@@ -92,12 +110,7 @@ func (e *predictionEngine) Run() int {
 		r.out.Error = r.track.logError
 		r.out.HasError = true
 	}
-	for _, t := range e.ended {
-		e.spare.put(t)
-	}
 	e.requests = emptied(e.requests)
-	e.ended = emptied(e.ended)
-	return windows
 }
 
 func newestLogError(results *model.Results, window int) float32 {

@@ -3,7 +3,6 @@ package pipeline
 import (
 	"time"
 
-	"github.com/skelwatch/skelwatch/internal/compute/prefetch"
 	"github.com/skelwatch/skelwatch/internal/score/calibration"
 	"github.com/skelwatch/skelwatch/internal/score/intake"
 	"github.com/skelwatch/skelwatch/internal/score/network"
@@ -86,8 +85,6 @@ func (m *defaultMethod) actEvidenceOf(measured *measurement) float32 {
 }
 
 func (m *defaultMethod) scoreFrame(r *Result, measurements []measurement) {
-	prefetch.Slice(m.people)
-	m.calibration.Prefetch()
 	elapsed := (r.Time - m.lastAt).Seconds()
 	m.lastAt = r.Time
 	gain, actGain := gainOver(elapsed, calibration.Memory.Seconds()), gainOver(elapsed, personActMemory)

@@ -3,7 +3,6 @@ package pipeline
 import (
 	"time"
 
-	"github.com/skelwatch/skelwatch/internal/compute/prefetch"
 	"github.com/skelwatch/skelwatch/internal/score/calibration"
 	"github.com/skelwatch/skelwatch/internal/score/intake"
 	"github.com/skelwatch/skelwatch/internal/score/network"
@@ -45,6 +44,8 @@ type method interface {
 	scoreClip(c *clip)
 	// divide gives its shares to the explanation of a live person.
 	divide(e *Explanation, slot int)
+	// prefetch covers what scoreFrame will need.
+	prefetch()
 	// warmingUp reports whether the scores wait for a calibration.
 	warmingUp() bool
 }
@@ -94,22 +95,6 @@ func (s *Scorer) newMeasurer(config *Config, method method, schedule network.Sch
 		mped:   method.network(s, schedule),
 		acts:   s.acts,
 		stride: stride,
-	}
-}
-
-// prefetch brings the people's state into the processor's cache, for a camera that has waited while others ran.
-func (m *measurer) prefetch() {
-	prefetch.Slice(m.chains)
-	prefetch.Slice(m.tracks)
-	for i := range m.chains {
-		if acts := m.chains[i].acts; acts != nil {
-			acts.Prefetch()
-		}
-	}
-	for i := range m.tracks {
-		if mped := m.tracks[i].mped; mped != nil {
-			mped.Prefetch()
-		}
 	}
 }
 

@@ -48,6 +48,7 @@ func (s *Stream) Prepare(frame *pose.Frame) error {
 		Run(s) // The tracks need every frame, even if nobody wanted the last result.
 	}
 	prefetch.Slice(s.frame.Detections)
+	s.current.prefetchSlots()
 	admitted, err := s.intake.Admit(frame)
 	if err != nil {
 		return err
@@ -62,6 +63,7 @@ func (s *Stream) Prepare(frame *pose.Frame) error {
 		s.next = nil
 	}
 	s.current.waiting = true
+	s.current.prefetchTracks()
 	if s.next != nil {
 		s.next.waiting = true
 	}
@@ -89,7 +91,7 @@ func (s *Scorer) run(streams []*Stream) (windows int) {
 	for _, stream := range streams {
 		for _, c := range stream.cameras() {
 			if c != nil && c.waiting && c.scorer == s {
-				c.measurer.prefetch()
+				c.prefetchRows()
 				c.measure(w)
 				w.cameras = append(w.cameras, c)
 			}

@@ -65,9 +65,15 @@ func (s *Stitcher) Len() int { return len(s.chains) }
 // Open reports whether a chain may still go on.
 func (s *Stitcher) Open(chain int) bool { return s.chains[chain].open }
 
+// Prefetch starts to bring what Update needs into the processor's cache.
+func (s *Stitcher) Prefetch() {
+	prefetch.Slice(s.chains)
+	prefetch.Slice(s.bySlot)
+	prefetch.Slice(s.links)
+}
+
 // Update returns a link for each person in the next frame. They are valid until the next call.
 func (s *Stitcher) Update(frame *intake.Frame) []Link {
-	prefetch.Slice(s.chains)
 	s.frame++
 	s.links = s.links[:0]
 	// Unbroken tracks go first, so that no newcomer takes their chains.

@@ -43,6 +43,7 @@ func (c *loopedCamera) prepare(b *testing.B) {
 	frame := c.frames[c.next%len(c.frames)]
 	frame.Number = int64(c.next)
 	c.next++
+	c.detector.Prefetch()
 	if err := c.stream.Prepare(&frame); err != nil {
 		b.Fatal(err)
 	}

@@ -103,6 +103,13 @@ func (c *Camera) Detach() {
 	c.attachment.end()
 }
 
+// Prefetch starts to bring what Observe needs into the processor's cache.
+func (c *Camera) Prefetch() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.detector.Prefetch()
+}
+
 // Observe takes each scored frame, before the stream prepares the next. captured is the time that the frame came with.
 // It returns the events that the store has confirmed since the last call: an event is announced only once a crash
 // cannot lose it. Their clips are valid until the next call.

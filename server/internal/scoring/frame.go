@@ -48,6 +48,7 @@ func (ch *channel) admit(message *pb.Frame, now time.Time) error {
 	}
 	if ch.live {
 		camera.stream.ChangeScorer(ch.scorer())
+		camera.monitored.Prefetch()
 	}
 	return camera.stream.Prepare(&ch.frame)
 }

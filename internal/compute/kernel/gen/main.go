@@ -20,6 +20,7 @@ func main() {
 	avx512.arithmetic()
 	// Gathering 16 records at once would take more integer registers than there are.
 	avx512.borrow(avx2, "gather")
+	(&generator{target: &x86{}}).prefetch()
 	build.Generate()
 	write("../kernels_amd64.go", declarations("amd64", avx2, avx512))
 
@@ -27,6 +28,7 @@ func main() {
 	arm64 := &generator{target: arm, name: "NEON", vectorBytes: neonBytes, sumRegisters: 24}
 	arm64.arithmetic()
 	arm64.gather()
+	(&generator{target: arm}).prefetch()
 	write("../kernels_arm64.s", arm.source())
 	write("../kernels_arm64.go", declarations("arm64", arm64))
 }

@@ -134,6 +134,8 @@ func (n *neon) offsetBy(base integer, offset address) address {
 	return address{base: sum}
 }
 
+func (n *neon) requestLine(at address) { n.emit("PRFM %s, PLDL1KEEP", n.memory(at)) }
+
 func (n *neon) addInteger(to, value integer) { n.emit("ADD %s, %s", general(value), general(to)) }
 func (n *neon) subtractInteger(from, value integer) {
 	n.emit("SUB %s, %s", general(value), general(from))

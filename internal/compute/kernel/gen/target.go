@@ -77,6 +77,8 @@ type target interface {
 	storeElement(array, index, value integer)
 	// offsetBy returns base plus the uint32 that is stored at offset.
 	offsetBy(base integer, offset address) address
+	// requestLine starts to bring an address into the cache, and does not wait for it.
+	requestLine(at address)
 	addInteger(to, value integer)
 	subtractInteger(from, value integer)
 	increase(a integer, n int)

@@ -27,7 +27,9 @@ func (x *x86) begin(name, signature string) {
 func (x *x86) setResult(value integer) { build.Store(x.gp(value), build.ReturnIndex(0)) }
 
 func (x *x86) end() {
-	build.VZEROUPPER()
+	if x.vectorBytes > 0 {
+		build.VZEROUPPER()
+	}
 	build.RET()
 }
 
@@ -82,6 +84,7 @@ func (x *x86) offsetBy(base integer, offset address) address {
 	return address{base: base, index: index}
 }
 
+func (x *x86) requestLine(at address)              { build.PREFETCHT0(x.memory(at)) }
 func (x *x86) addInteger(to, value integer)        { build.ADDQ(x.gp(value), x.gp(to)) }
 func (x *x86) subtractInteger(from, value integer) { build.SUBQ(x.gp(value), x.gp(from)) }
 func (x *x86) increase(a integer, n int)           { build.ADDQ(op.I32(n), x.gp(a)) }

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"log/slog"
 	"math"
-	"os"
 	"path/filepath"
 
 	"github.com/skelwatch/skelwatch/api/client"
@@ -93,9 +92,8 @@ func (c *scoreCommand) score(ctx context.Context, scorer filescore.Scorer) error
 	if !c.Plain {
 		clips.Level = render.DefaultLevel
 	}
-	warn := func(err error) { fmt.Fprintln(os.Stderr, "warning:", err) }
 	err = writeOutput(c.Out, c.Input, func(out *bufio.Writer) error {
-		outputs := []filescore.Output{filescore.NewProblems(warn), c.output(ctx, out, scorer, len(input.Videos) > 1)}
+		outputs := []filescore.Output{filescore.NewProblems(), c.output(ctx, out, scorer, len(input.Videos) > 1)}
 		if c.Report != "" {
 			outputs = append(outputs, &clips)
 		}

@@ -73,7 +73,9 @@ func (r *reader) checkBodies() {
 		turned := problem.Code == intake.Sideways || problem.Code == intake.UpsideDown
 		switch {
 		case problem.Severity != intake.Unusable && turned, settled[problem.Code]:
-			r.doubt("%v", problem)
+			if !r.lenient {
+				v.WarnOfProblem(v.place(), problem)
+			}
 		case problem.Severity == intake.Unusable && (turned || 2*unusable >= withPeople):
 			r.refuse("%v", problem)
 		}

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/skelwatch/skelwatch/internal/score/intake"
 	"github.com/skelwatch/skelwatch/pose"
 )
 
@@ -178,6 +179,19 @@ func (v *Video) place() string {
 		return v.input.name
 	}
 	return v.input.name + "/" + v.Path
+}
+
+// WarnOfProblem warns of a problem once, whether reading or scoring finds it first, and again if it gets graver.
+func (v *Video) WarnOfProblem(place string, problem intake.Problem) {
+	key := intake.Problem{Code: problem.Code, Severity: problem.Severity}
+	if _, said := v.warned.LoadOrStore(key, true); said {
+		return
+	}
+	consequence := ""
+	if problem.Severity == intake.Unusable {
+		consequence = " (no events are raised while this lasts)"
+	}
+	v.input.options.warn(fmt.Errorf("%s: %v%s", place, problem, consequence))
 }
 
 // warn says each thing once, however often the video is read.

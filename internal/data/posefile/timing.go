@@ -94,13 +94,19 @@ func (r *reader) surveyTimes() {
 		r.doubt("its times count 1, 2, 3 like frames, so they are taken as %g a second: correct that with --fps", r.video.FPS)
 		return
 	}
-	if fps := math.Round(100/(period*t.unit)) / 100; fps >= slowestMeasured && fps <= fastestMeasured {
+	fps := math.Round(100/(period*t.unit)) / 100
+	if fps >= slowestMeasured && fps <= fastestMeasured {
 		t.fps = fps
 	}
 	if !t.fromColumn {
 		return
 	}
 	given := r.video.input.options.FPS
+	if given == 0 && fps > fastestMeasured {
+		r.doubt("its times show %.0f frames a second, so the frames are timed at %g instead: check the times' unit, "+
+			"and save them without thousands separators, or pass --fps", fps, r.video.FPS)
+		return
+	}
 	if given != 0 && t.fps != 0 && math.Abs(math.Log(given/t.fps)) > math.Log(1.25) {
 		r.doubt("its times show %g frames a second, but --fps %g is used", t.fps, given)
 	}

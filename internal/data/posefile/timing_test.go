@@ -200,3 +200,18 @@ func TestConvertedFilesKeepTimesAndNames(t *testing.T) {
 		t.Errorf("%v frames a second", converted.FPS)
 	}
 }
+
+func TestTimesTooCloseForACameraAreWarnedOfAndNotUsed(t *testing.T) {
+	// A spreadsheet's 1,200 for 1200 milliseconds could as well have a decimal comma.
+	grouped := func(at time.Time) any {
+		millis := at.UnixMilli() % 1e6
+		return fmt.Sprintf(`"%d,%03d"`, millis/1000, millis%1000)
+	}
+	frames, warnings, err := read(timedTable("pts_ms", true, true, grouped).path(t), sized)
+	if must(t, err); !strings.Contains(warnings, "its times show 5000 frames a second") {
+		t.Errorf("warnings %q", warnings)
+	}
+	if last := frames[len(frames)-1]; !last.Time.IsZero() {
+		t.Errorf("the last frame has the time %v", last.Time)
+	}
+}

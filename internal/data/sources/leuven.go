@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/skelwatch/skelwatch/internal/data/posefile"
+	"github.com/skelwatch/skelwatch/internal/data/table"
 	"github.com/skelwatch/skelwatch/pose"
 )
 
@@ -29,7 +30,7 @@ var leuvenColumns = strings.Fields(`
 	LKnee_x LKnee_y RKnee_x RKnee_y LAnkle_x LAnkle_y RAnkle_x RAnkle_y
 	frame class`)
 
-var leuvenActs = map[string]string{"0": "", "1": "fall"}
+var leuvenActs = map[int64]string{0: "", 1: "fall"}
 
 func readLeuven(clone string, add func(*video) error) error {
 	files, err := find(clone, leuvenFile)
@@ -67,8 +68,9 @@ func addLeuvenRow(v *video, cells []string) error {
 	if err != nil {
 		return err
 	}
-	act, known := leuvenActs[cells[classColumn]]
-	if !known {
+	class, whole := table.WholeNumber(cells[classColumn])
+	act, known := leuvenActs[class]
+	if !whole || !known {
 		return fmt.Errorf("class %q: want 0 or 1", cells[classColumn])
 	}
 	coordinates, err := parseNumbers(cells[:frameColumn], leuvenColumns)

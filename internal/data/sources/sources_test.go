@@ -87,6 +87,11 @@ func TestLeuven(t *testing.T) {
 	expect(t, "videos", len(got.videos), 15)
 }
 
+func TestLeuvenTakesFramesAndClassesAsPandasWritesFloats(t *testing.T) {
+	got := mustConvert(t, "Leuven", leuvenClone(lines(leuvenHeader, leuvenPoints+",7.0,1.0", leuvenPoints+",8.0,0.0")))
+	expect(t, "times", got.times, lines("video,first,last,label", "Fall2_Cam5,7,7,fall"))
+}
+
 const (
 	setupFolder = "train5/setup/"
 	rlvsFolder  = setupFolder + "npy_file_yolov8m_RLVSD/"

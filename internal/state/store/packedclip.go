@@ -14,7 +14,7 @@ import (
 	"github.com/skelwatch/skelwatch/pose"
 )
 
-// A packed clip takes a seventh of the room of its message. It can, because an event's joints lie on a grid, and
+// A packed clip takes about a fifth of the room of its message. It can, because an event's joints lie on a grid, and
 // move only a few steps of it from frame to frame. Floats are little-endian, and all else is a varint.
 //
 //	clip    the length of a Clip without frames, that Clip, the grid's step (float32), and frames up to the end

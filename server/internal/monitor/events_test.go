@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	pb "github.com/skelwatch/skelwatch/api/skelwatchv1"
@@ -210,5 +211,28 @@ func TestOnlyTheSameSenderGetsWhatCameBeforeItReconnected(t *testing.T) {
 		if len(p.events) == 0 || earlier != sameSender {
 			t.Errorf("same sender %v: %d events, with earlier frames %v", sameSender, len(p.events), earlier)
 		}
+	}
+}
+
+// A reply is encoded after Observe has returned, and by then the camera may have gone to another stream.
+func TestAnAnnouncedClipOutlastsItsStreamAndOtherCamerasEvents(t *testing.T) {
+	t.Parallel()
+	r := start(t, Options{})
+	door, yard := r.attach("door"), r.attach("yard")
+	eventually(t, "an event is announced", func() bool {
+		door.play(1, 99)
+		r.outbox.Flush(t.Context())
+		return len(door.events) > 0
+	})
+	announced := door.events[len(door.events)-1]
+	want := proto.CloneOf(announced.GetClip())
+
+	door.leave(t)
+	door.Resume(r.series.Connect("door"), true)
+	door.play(2, 0.1)
+	yard.incident()
+	r.outbox.Flush(t.Context())
+	if len(want.GetFrames()) == 0 || !proto.Equal(announced.GetClip(), want) {
+		t.Errorf("the announced clip of %d frames has changed", len(want.GetFrames()))
 	}
 }

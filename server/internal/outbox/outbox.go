@@ -22,8 +22,8 @@ import (
 	"github.com/skelwatch/skelwatch/model"
 )
 
-// What may wait for a stalled store. An event takes 2 KB, its footage of 10 people up to 200 KB,
-// and a batch of recorded frames up to 300 KB.
+// What may wait for a stalled store. An event takes 2 KB, its footage of 10 people up to 300 KB,
+// and a batch of recorded frames as much.
 const (
 	maxEvents      = 10_000
 	maxWithFootage = 200

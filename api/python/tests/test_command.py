@@ -15,12 +15,9 @@ import numpy as np
 import pytest
 import square
 from programs import CAMERA, PATIENCE, Program, eventually, free_address, listens, run_camera
-from scene import BODY, FORBIDDEN
+from scene import FORBIDDEN
 
 import skelwatch
-from skelwatch.capture.outputs import ServerOutput
-from skelwatch.capture.settings import parse_arguments
-from skelwatch.capture.video import Picture
 from skelwatch.v1.events_pb2 import EVENT_PHASE_END
 
 SQUARE = "--estimator=square:create"
@@ -77,21 +74,6 @@ def test_files_run_to_their_end_and_a_bad_one_stops_no_other(serve, tmp_path):
 def test_a_file_without_a_server_fails_and_says_why(tmp_path):
     done = run_camera(square.write(tmp_path / "a.mp4", range(2)), SQUARE, "--server", free_address())
     assert done.returncode == 1 and "is skelwatchd running" in done.stderr
-
-
-def test_somebody_who_lies_brings_no_request_to_declare_the_axes(serve, caplog):
-    address = serve().address
-    (settings,) = parse_arguments(["rtsp://127.0.0.1/bed", "--name=ours", "--server", address])
-    head_left = [np.column_stack([BODY[:, ::-1] + 100, np.ones(17)])]
-    output = ServerOutput(settings, threading.Event())
-    start = time.time() - 60
-    with skelwatch.Camera("undeclared", skelwatch.Server(address), resolution=(320, 240)) as undeclared:
-        for n in range(300):
-            output.send(head_left, (320, 240), Picture(av.VideoFrame(), start + n / 5, 1))
-            undeclared.score(head_left, time=start + n / 5)
-    output.close()
-    (hint,) = [message for message in caplog.messages if "nobody has been upright" in message]
-    assert "undeclared" in hint
 
 
 class RTSPServer(Program):

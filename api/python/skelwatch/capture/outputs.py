@@ -51,8 +51,7 @@ class ServerOutput:
     def send(self, people: Any, resolution: Resolution, picture: video.Picture) -> None:
         if self._camera is None or resolution != self._resolution:
             self.close()
-            # With the axes declared, the server does not suspect somebody who lies of standing in a swapped image.
-            self._camera = Camera(self._settings.name, self._server, resolution=resolution, fps=picture.fps, axes="xy")
+            self._camera = Camera(self._settings.name, self._server, resolution=resolution, fps=picture.fps)
             self._resolution = resolution
         try:
             reply = self._camera.score(people, number=picture.number, time=picture.time)

@@ -11,10 +11,11 @@ import (
 type Codec struct{}
 
 // Buffers has a size for every power of two. gRPC's own pool has none between 32 KiB and 1 MiB, and so clears a
-// megabyte for each message of many cameras, which empties the processor's cache.
+// megabyte for each message of many cameras, which empties the processor's cache. The sizes start above 1 KiB,
+// because gRPC gives no smaller buffer back.
 var Buffers = func() mem.BufferPool {
 	var sizes []int
-	for size := 1 << 10; size <= 1<<22; size *= 2 {
+	for size := 1 << 11; size <= 1<<22; size *= 2 {
 		sizes = append(sizes, size)
 	}
 	return mem.NewTieredBufferPool(sizes...)
@@ -35,13 +36,7 @@ func (Codec) Marshal(v any) (mem.BufferSlice, error) {
 	if !ok {
 		return encoding.GetCodecV2(proto.Name).Marshal(v)
 	}
-	size := message.SizeVT()
-	if mem.IsBelowBufferPoolingThreshold(size) {
-		data := make([]byte, size)
-		_, err := message.MarshalToSizedBufferVT(data)
-		return mem.BufferSlice{mem.SliceBuffer(data)}, err
-	}
-	data := Buffers.Get(size)
+	data := Buffers.Get(message.SizeVT())
 	_, err := message.MarshalToSizedBufferVT(*data)
 	return mem.BufferSlice{mem.NewBuffer(data, Buffers)}, err
 }

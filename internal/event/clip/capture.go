@@ -31,6 +31,8 @@ type Capture struct {
 // Capture begins a clip with the buffered frames. start is the offset of the event's first frame.
 func (b *Buffer) Capture(start time.Duration, tracks []int64) *Capture {
 	c := &Capture{buffer: b, start: start, openingEnd: start + afterStart}
+	// The opening will be about three times what is buffered.
+	c.opening = make([]packedFrame, 0, 3*(b.added-b.oldest))
 	c.Update(start, tracks)
 	return c
 }
@@ -95,6 +97,6 @@ func (c *Capture) Snapshot(peak time.Duration, tracks []int64) *Snapshot {
 	c.Update(peak, tracks)
 	return &Snapshot{
 		header: c.buffer.header, step: c.buffer.step,
-		frames: slices.Concat(c.opening, c.climax), start: c.start, peak: c.peak,
+		frames: append(slices.Clip(c.opening), c.climax...), start: c.start, peak: c.peak,
 	}
 }

@@ -65,8 +65,17 @@ func (s *Store) changeOutage(ctx context.Context, camera string, next func(lates
 	if revision == nil {
 		return nil
 	}
-	if err := s.events.put(ctx, key, revision, unchangedSince(r)); !isConflict(err) {
+	err = s.events.put(ctx, key, revision, unchangedSince(r))
+	if isConflict(err) {
+		return nil
+	}
+	if err != nil {
 		return err
+	}
+	if isOpen(revision) {
+		s.log.Warn("outage started", "camera", camera, "summary", revision.GetSummary())
+	} else {
+		s.log.Info("outage ended", "camera", camera)
 	}
 	return nil
 }

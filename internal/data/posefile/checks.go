@@ -17,7 +17,7 @@ func (r *reader) refuse(format string, arguments ...any) {
 
 // doubt warns of something that may be a mistake.
 func (r *reader) doubt(format string, arguments ...any) {
-	if !r.lenient {
+	if !r.quiet {
 		r.video.warn(fmt.Errorf("%s: %w", r.video.place(), fmt.Errorf(format, arguments...)))
 	}
 }
@@ -73,7 +73,7 @@ func (r *reader) checkBodies() {
 		turned := problem.Code == intake.Sideways || problem.Code == intake.UpsideDown
 		switch {
 		case problem.Severity != intake.Unusable && turned, settled[problem.Code]:
-			if !r.lenient {
+			if !r.quiet {
 				v.WarnOfProblem(v.place(), problem)
 			}
 		case problem.Severity == intake.Unusable && (turned || 2*unusable >= withPeople):

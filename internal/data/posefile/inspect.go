@@ -40,7 +40,8 @@ type Inspection struct {
 	Problems []string `json:"problems"`
 }
 
-// Inspect reads the whole video. It reports what Frames would refuse, as far as the video can be read at all.
+// Inspect reads the whole video. It warns as Frames does, and reports what Frames would refuse, as far as the video
+// can be read at all.
 func (v *Video) Inspect() (*Inspection, error) {
 	found := &Inspection{Video: v.Path, Format: v.kind.name, Resolution: v.Resolution, FPS: v.FPS, Problems: []string{}}
 	counts := tally{tracks: map[int64]bool{}}

@@ -29,6 +29,8 @@ type reader struct {
 	survey survey
 	// lenient readers note what the survey would refuse, and go on.
 	lenient bool
+	// quiet readers warn of nothing, since they see only the start of a video that will be read again.
+	quiet bool
 
 	layout *pose.Layout
 	// rival is the other layout with as many points, until the survey has chosen. rivalSkeleton is the last person in it.

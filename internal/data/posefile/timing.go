@@ -44,7 +44,7 @@ func (s timeStep) perFrame() float64 { return s.value / s.frames }
 func (v *Video) measurePace() {
 	const enoughToMeasure = 2000
 	r := newReader(v, func(pose.Frame) bool { return false })
-	r.lenient = true
+	r.lenient, r.quiet = true, true
 	r.holdLimit = enoughToMeasure
 	// A fault is reported when the video is read.
 	if _ = r.read(); r.timing.fps > 0 {

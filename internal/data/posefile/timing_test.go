@@ -144,6 +144,21 @@ func TestPresentationTimesNeedAUnit(t *testing.T) {
 	}
 }
 
+func TestInspectingWarnsAsReadingDoes(t *testing.T) {
+	counter := func(at time.Time) any { return at.UnixMilli() % 1e6 / 200 }
+	for _, column := range []string{"pts", "time"} {
+		path := timedTable(column, true, true, counter).path(t)
+		_, want, err := read(path, sized)
+		must(t, err)
+		got, options := "", sized
+		options.Warn = func(err error) { got += err.Error() + "\n" }
+		_, err = only(t, path, options).Inspect()
+		if must(t, err); got != want || got == "" {
+			t.Errorf("with a column %s, inspecting warns %q and reading %q", column, got, want)
+		}
+	}
+}
+
 func TestFewFramesAtUnevenStepsAreWarnedOf(t *testing.T) {
 	for steps, wantWarning := range map[[4]int64]bool{{1, 20, 12, 30}: true, {1, 3, 2, 5}: false} {
 		frames := walk(13)

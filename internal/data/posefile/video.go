@@ -166,7 +166,7 @@ func (v *Video) RequireResolution() error {
 // surveyStart reads no further than it takes to survey the video, and refuses nothing that the survey finds.
 func (v *Video) surveyStart() (*survey, error) {
 	r := newReader(v, func(frame pose.Frame) bool { return len(frame.Detections) == 0 })
-	r.lenient = true
+	r.lenient, r.quiet = true, true
 	return &r.survey, r.read()
 }
 

@@ -137,6 +137,11 @@ func TestRemovingIsSingleAndCanBeUndone(t *testing.T) {
 		t.Errorf("after a double click, the zones are %v", names)
 	}
 	b.press("Undo")
+	// The list alone does not show that the undo is over, and until then no other change can be saved.
+	b.see("Restored.")
+	if names := zoneNames(s.settings("yard")); !slices.Equal(names, []string{"B", "A"}) {
+		t.Errorf("after the undo, the zones are %v", names)
+	}
 	b.until(control("main", "Edit A"))
 
 	b.press("Edit Ignored area 1")

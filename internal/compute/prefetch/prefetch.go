@@ -2,7 +2,7 @@
 //
 // A server takes hundreds of cameras in turn, so each one's state has left the cache by its next frame. Each stage
 // therefore asks for what a later one will need, which then arrives while the processor is busy. That makes
-// BenchmarkFleet in internal/sim/bench about a quarter faster.
+// BenchmarkFleet in internal/sim/bench about 7% faster on a Zen 5.
 package prefetch
 
 import (

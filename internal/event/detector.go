@@ -131,7 +131,7 @@ func (d *Detector) Ignores(skeleton *pose.Skeleton) bool {
 	return d.rules.ignores(d.people.share(box.Center()))
 }
 
-// Prefetch starts to bring what Observe needs into the processor's cache.
+// Prefetch starts to bring what Step needs into the processor's cache.
 func (d *Detector) Prefetch() {
 	prefetch.Value(d)
 	prefetch.Each(d.kinds)
@@ -145,8 +145,8 @@ func (d *Detector) Prefetch() {
 	}
 }
 
-// Observe takes a frame and its scores, at the time now.
-func (d *Detector) Observe(frame *pose.Frame, result *pipeline.Result, now time.Time) {
+// Step takes a frame and its scores, at the time now, and returns the Changes.
+func (d *Detector) Step(frame *pose.Frame, result *pipeline.Result, now time.Time) []Event {
 	if result.Admitted != nil {
 		frame = result.Admitted
 	}
@@ -171,6 +171,7 @@ func (d *Detector) Observe(frame *pose.Frame, result *pipeline.Result, now time.
 	d.learnLevel(result.RestartUndone)
 	d.followClips()
 	d.draftExplanations(result)
+	return d.Changes()
 }
 
 // Tick lets time pass when no frames come, as many pipelines send none while they see nobody. Events end, and a
@@ -209,12 +210,6 @@ func (d *Detector) End() {
 	d.streaming = false
 	d.endWhere(Interrupted, func(*openEvent) bool { return true })
 	d.level.endPeak(&d.rules)
-}
-
-// Step is Observe and Changes in one.
-func (d *Detector) Step(frame *pose.Frame, result *pipeline.Result, now time.Time) []Event {
-	d.Observe(frame, result, now)
-	return d.Changes()
 }
 
 func (d *Detector) followClips() {

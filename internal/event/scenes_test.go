@@ -71,8 +71,7 @@ func (c *testCamera) replay(r recording) []Event {
 	for i, result := range r.results {
 		c.elapsed = start + result.Time - r.results[0].Time
 		result.Time = c.elapsed - c.streamStart
-		c.Observe(&r.frames[i], &result, c.wallClock())
-		c.collect(c.Changes())
+		c.collect(c.Step(&r.frames[i], &result, c.wallClock()))
 	}
 	c.end()
 	return c.events

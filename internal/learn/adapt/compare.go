@@ -113,8 +113,7 @@ func (c *comparer) play(scorers pair, r pipeline.Recording, level float32) (kind
 		playback := pipeline.Playback{Batch: pipeline.Batch{Config: r.Config}}
 		c.err = scorer.Play(c.ctx, playback, r.Frames, func(frame *pose.Frame, result *pipeline.Result) error {
 			frames++
-			detector.Observe(frame, result, time.Time{}.Add(result.Time))
-			note(detector.Changes())
+			note(detector.Step(frame, result, time.Time{}.Add(result.Time)))
 			return nil
 		})
 		detector.End()

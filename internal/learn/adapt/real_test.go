@@ -52,8 +52,7 @@ func raised(b *testing.B, scorer *pipeline.Scorer, r pipeline.Recording) (events
 			}
 		}
 		whole.Frames = append(whole.Frames, shown)
-		detector.Observe(frame, result, time.Time{}.Add(result.Time))
-		changes = append(changes, detector.Changes()...)
+		changes = append(changes, detector.Step(frame, result, time.Time{}.Add(result.Time))...)
 		return nil
 	})
 	if err != nil {

@@ -53,8 +53,7 @@ func OnScenes(
 }
 
 func newAlarms(d *event.Detector, frame *pose.Frame, result *pipeline.Result) (count int) {
-	d.Observe(frame, result, time.Time{}.Add(result.Time))
-	for _, e := range d.Changes() {
+	for _, e := range d.Step(frame, result, time.Time{}.Add(result.Time)) {
 		if e.Revision == 1 && e.Alarm {
 			count++
 		}

@@ -78,8 +78,7 @@ type detection struct {
 }
 
 func (l *eventLog) observe(d *event.Detector, frame *pose.Frame, result *pipeline.Result, number int64) {
-	d.Observe(frame, result, time.Time{}.Add(result.Time))
-	l.add(d.Changes())
+	l.add(d.Step(frame, result, time.Time{}.Add(result.Time)))
 	if wait, happening := d.Happening(); happening {
 		l.detections = append(l.detections, detection{number, wait})
 	}

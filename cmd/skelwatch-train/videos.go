@@ -80,7 +80,7 @@ func isTestSplit(folder string) bool {
 	}
 	siblings, _ := os.ReadDir(filepath.Dir(folder)) // Without them, the folder gets the warning.
 	return slices.ContainsFunc(siblings, func(sibling os.DirEntry) bool {
-		return strings.TrimSuffix(strings.ToLower(sibling.Name()), "ing") == "train"
+		return dataset.Split(sibling.Name()) == "train"
 	})
 }
 
@@ -90,10 +90,10 @@ func testFolderAround(path string) string {
 		path = absolute
 	}
 	for ; path != filepath.Dir(path); path = filepath.Dir(path) {
-		switch strings.ToLower(filepath.Base(path)) {
-		case "test", "testing":
+		switch dataset.Split(filepath.Base(path)) {
+		case "test":
 			return path
-		case "train", "training":
+		case "train":
 			return ""
 		}
 	}

@@ -43,7 +43,7 @@ func Open(name string, options posefile.Options) (*Dataset, error) {
 	d := &Dataset{inputs: []*posefile.Input{input}, EmptyFolders: input.EmptyFolders()}
 	var candidates []*Video
 	for _, video := range withoutRepeatedCamera(input.Videos) {
-		if v := (&Video{Video: video}); split(video.Path) == "train" {
+		if v := (&Video{Video: video}); Split(video.Path) == "train" {
 			d.Training = append(d.Training, v)
 		} else {
 			candidates = append(candidates, v)
@@ -57,7 +57,7 @@ func Open(name string, options posefile.Options) (*Dataset, error) {
 		candidates = append(candidates, unseen...)
 	}
 	for _, v := range candidates {
-		if v.Mask != nil || split(v.Path) == "test" {
+		if v.Mask != nil || Split(v.Path) == "test" {
 			d.Testing = append(d.Testing, v)
 		} else {
 			d.Training = append(d.Training, v)
@@ -123,8 +123,8 @@ func (d *Dataset) Close() error {
 	return err
 }
 
-// split returns "train" or "test" after the outermost folder of that meaning, or "".
-func split(place string) string {
+// Split returns "train" or "test" after the outermost folder of that meaning, or "".
+func Split(place string) string {
 	for folder := range strings.SplitSeq(strings.ToLower(place), "/") {
 		if name := strings.TrimSuffix(folder, "ing"); name == "train" || name == "test" {
 			return name

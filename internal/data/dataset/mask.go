@@ -24,7 +24,7 @@ func attachMasks(input *posefile.Input, videos []*Video) (unseen []*Video, err e
 	}
 	files := slices.DeleteFunc(slices.Clone(input.Files), func(f *posefile.File) bool {
 		isArray := strings.EqualFold(path.Ext(f.Path), ".npy")
-		return !isArray || f.HasPoses || split(f.Path) == "train" || strings.Contains(f.Path, "pixel_mask")
+		return !isArray || f.HasPoses || Split(f.Path) == "train" || strings.Contains(f.Path, "pixel_mask")
 	})
 	slices.SortStableFunc(files, func(a, b *posefile.File) int {
 		return strings.Compare(path.Base(a.Path), path.Base(b.Path))

@@ -4,7 +4,6 @@ import (
 	"encoding/binary"
 	"errors"
 	"math"
-	"math/bits"
 
 	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/proto"
@@ -66,7 +65,7 @@ func appendPackedPerson(data []byte, p *pb.ClipPerson, step float32, last *[pose
 	if len(p.Joints) != 3*pose.Joints {
 		return data, false
 	}
-	var present uint32
+	var present pose.JointSet
 	for j := range pose.Joints {
 		switch [3]float32(p.Joints[3*j:]) {
 		case [3]float32{}:
@@ -84,8 +83,7 @@ func appendPackedPerson(data []byte, p *pb.ClipPerson, step float32, last *[pose
 		data = protowire.AppendFixed32(data, math.Float32bits(*p.Score))
 	}
 	scale := 1 / float64(step)
-	for ; present != 0; present &= present - 1 {
-		j := bits.TrailingZeros32(present)
+	for j := range present.All() {
 		for axis, value := range p.Joints[3*j : 3*j+2] {
 			steps := int64(math.RoundToEven(float64(value) * scale))
 			if float32(steps)*step != value {
@@ -141,14 +139,12 @@ func unpackClip(data []byte) (*pb.Clip, error) {
 
 func (r *packedReader) person(step float32, last lastPlaces) *pb.ClipPerson {
 	p := &pb.ClipPerson{Track: consume(r, binary.Varint), Joints: make([]float32, 3*pose.Joints)}
-	present, places := consume(r, binary.Uvarint), last.of(p.Track)
-	if present&scoredBit != 0 {
+	bits, places := consume(r, binary.Uvarint), last.of(p.Track)
+	if bits&scoredBit != 0 {
 		p.Score = new(r.float32())
 	}
-	for j := range places {
-		if present&(1<<j) == 0 {
-			continue
-		}
+	present := pose.JointSet(bits % scoredBit)
+	for j := range present.All() {
 		for axis := range places[j] {
 			places[j][axis] += consume(r, binary.Varint)
 			p.Joints[3*j+axis] = float32(places[j][axis]) * step

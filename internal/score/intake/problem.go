@@ -25,6 +25,8 @@ const (
 	TimeInMillis      Code = "time_in_milliseconds"
 	FrameNumbers      Code = "frame_numbers"
 	UnstableIDs       Code = "unstable_ids"
+	// FramesRefused is the server's to report, since an Intake does not see every refused frame.
+	FramesRefused Code = "frames_refused"
 )
 
 // Severity says what a problem means for the camera.

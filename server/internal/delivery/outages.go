@@ -102,7 +102,7 @@ func outageCause(status *pb.CameraStatus) string {
 	}
 	for _, problem := range status.GetProblems() {
 		// A camera whose frames are refused counts as streaming, though it is as good as silent.
-		if problem.GetSeverity() == intake.Unusable.String() || problem.GetCode() == "frames_refused" {
+		if problem.GetSeverity() == intake.Unusable.String() || problem.GetCode() == string(intake.FramesRefused) {
 			return fmt.Sprintf("%s. What to do: %s", problem.GetCause(), problem.GetRemedy())
 		}
 	}

@@ -54,7 +54,7 @@ func (p *problems) refused(refusal *pb.Refusal) bool {
 		return false
 	}
 	p.refusals = &pb.InputProblem{
-		Code:     "frames_refused",
+		Code:     string(intake.FramesRefused),
 		Severity: intake.Degraded.String(),
 		Cause:    "many frames are refused, such as for " + refusal.Field + ": " + refusal.Message,
 		Remedy:   "mend what the sender puts in that field, or the camera that it declares",
